@@ -1,0 +1,92 @@
+import type { Block, Message, ToolDefinition } from "../journal/messages.js";
+import type { JsonObject } from "../run/json.js";
+import type { TokenCounts } from "../usage/tokens.js";
+
+export interface Prompt {
+  model: string;
+  system: string;
+  tools: ToolDefinition[];
+  messages: Message[];
+  effort?: "low" | "medium" | "high" | "xhigh" | "max";
+  /** Already within the provider's structured-output subset. */
+  outputSchema?: JsonObject;
+}
+
+export interface QuotaBucket {
+  /** For a minute. */
+  limit: number;
+  remaining: number;
+  /** When the bucket is full again, in epoch milliseconds. */
+  resetAtMs?: number;
+}
+
+/** The provider's rate-limit headers on one response. */
+export interface Quota {
+  requests?: QuotaBucket;
+  inputTokens?: QuotaBucket;
+  outputTokens?: QuotaBucket;
+}
+
+export interface ModelCall {
+  maxTokens: number;
+  signal: AbortSignal;
+  /** Response headers arrived with rate limits, on a success or an error. */
+  onQuota?(quota: Quota): void;
+  /** The first content of any kind arrived. */
+  onFirstToken?(): void;
+  onText?(text: string): void;
+}
+
+export interface ModelReply {
+  kind: "reply";
+  /** The model that answered. */
+  model: string;
+  content: Block[];
+  stopReason: string;
+  refusal?: { category?: string; explanation?: string };
+  counts: TokenCounts;
+  /** The answer came from the simulated API. */
+  simulated: boolean;
+}
+
+/**
+ * - `transient`: worth another attempt.
+ * - `throttled`, `overloaded`: wait at the gate, with no attempt spent.
+ * - `account`: the key, the credit or a spend cap. No request from this worker can work.
+ * - `forbidden`: a 403, which may be about the key or only about this request.
+ * - `rejected`: the request itself is wrong. `too-long`: it does not fit the context.
+ * - `aborted`: the call's own signal fired.
+ */
+export type FaultKind =
+  | "transient"
+  | "throttled"
+  | "overloaded"
+  | "account"
+  | "forbidden"
+  | "rejected"
+  | "too-long"
+  | "aborted";
+
+export interface ModelFault {
+  kind: "fault";
+  fault: FaultKind;
+  /** From a small fixed set, free of content: safe in logs and as a metric label. */
+  type: string;
+  /** May quote the request, so it is journalled and never logged. */
+  message: string;
+  retryAfterMs?: number;
+  /** False only when the provider certainly did no paid work: an HTTP error, or no connection was made. */
+  mayBeBilled: boolean;
+  /** The counts reported before the stream broke. */
+  counts?: TokenCounts;
+  simulated: boolean;
+}
+
+export type ModelOutcome = ModelReply | ModelFault;
+
+/** A provider. It never throws and never retries: every failure is a value. */
+export interface Model {
+  call(prompt: Prompt, call: ModelCall): Promise<ModelOutcome>;
+  /** The provider's count of a prompt's tokens, or undefined if it gives none. */
+  countTokens(prompt: Prompt, signal: AbortSignal): Promise<number | undefined>;
+}

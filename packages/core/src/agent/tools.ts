@@ -1,0 +1,42 @@
+import type { ToolContent, ToolDefinition } from "../journal/messages.js";
+import type { Label } from "../policy/confidentiality.js";
+import type { Json, JsonObject } from "../run/json.js";
+
+/** What happens to a call that was started and has no journalled result. */
+export type OnCrash = "ask" | "retry" | "report";
+
+/** Who a tool is working for. */
+export interface ToolCaller {
+  runRef: string;
+  space: string;
+  userId?: string;
+  /** The request's `context`, or `{}`. The model never sees it. */
+  context: JsonObject;
+}
+
+export interface ToolContext extends ToolCaller {
+  /** The same on every execution of one call, across attempts and `retry`. */
+  idempotencyKey: string;
+  /** Fires on timeout, cancellation, a lost lease or the end of a drain. */
+  signal: AbortSignal;
+}
+
+export type ToolOutcome =
+  /** The tool returned or threw. `content` is bounded, well-formed and not empty. */
+  | { kind: "result"; content: ToolContent; isError: boolean }
+  /** It ran past its time limit, so it may or may not have had its effect. */
+  | { kind: "timeout"; timeoutMs: number }
+  /** The run's signal fired or the tool's server died, and no result came. */
+  | { kind: "interrupted" };
+
+export type ToolCheck = { ok: true; needsApproval: boolean } | { ok: false; problem: string };
+
+/** A tool as the agent sees it. Neither method throws. */
+export interface AgentTool {
+  definition: ToolDefinition;
+  onCrash: OnCrash;
+  label: Label;
+  /** Validates the model's arguments and asks the approval rule. It has no effect. */
+  check(args: Json, caller: ToolCaller): Promise<ToolCheck>;
+  run(args: Json, context: ToolContext): Promise<ToolOutcome>;
+}

@@ -1,0 +1,8 @@
+packages:
+  - apps/*
+  - packages/*
+  - test
+
+allowBuilds:
+  esbuild: false
+  msgpackr-extract: false
