@@ -27,16 +27,16 @@ importers:
         specifier: 6.9.0
         version: 6.9.0(ioredis@6.2.0)
       canonicalize:
-        specifier: ^4.0.0
+        specifier: 4.0.0
         version: 4.0.0
       cli-progress:
         specifier: 3.12.0
         version: 3.12.0
       commander:
-        specifier: ^14.0.3
+        specifier: 14.0.3
         version: 14.0.3
       eventsource-parser:
-        specifier: ^3.1.1
+        specifier: 3.1.1
         version: 3.1.1
       fastify:
         specifier: 5.12.10
@@ -63,7 +63,7 @@ importers:
         specifier: 1.4.2
         version: 1.4.2
       undici:
-        specifier: ^7.30.5
+        specifier: 7.30.5
         version: 7.30.5
       zod:
         specifier: 4.6.7
@@ -82,19 +82,19 @@ importers:
         specifier: 3.11.6
         version: 3.11.6
       '@types/node':
-        specifier: ^20.19.43
+        specifier: 20.19.43
         version: 20.19.43
       esbuild:
-        specifier: ~0.28.2
+        specifier: 0.28.2
         version: 0.28.2
       fast-check:
-        specifier: ^4.11.1
+        specifier: 4.11.1
         version: 4.11.1
       playwright-core:
         specifier: 1.66.1
         version: 1.66.1
       preact:
-        specifier: ~11.3.0
+        specifier: 11.3.0
         version: 11.3.0
       turbo:
         specifier: 2.11.14
@@ -103,10 +103,10 @@ importers:
         specifier: 7.1.2
         version: 7.1.2
       vite:
-        specifier: ~8.4.5
+        specifier: 8.4.5
         version: 8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1)
       vitest:
-        specifier: ^4.1.12
+        specifier: 4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1))
 
   apps/producer: {}
