@@ -7,8 +7,20 @@ export type Label = Json[];
 
 const isAnyOf = (clause: unknown): clause is { anyOf: Json } => isJsonObject(clause) && "anyOf" in clause;
 
+const json = z.json();
+
+/** Atoms are compared by their canonical text, so a value that has none would make `fits` throw. */
+function isComparable(value: unknown) {
+  try {
+    return canonicalize(value) !== undefined && json.safeParse(value).success;
+  } catch {
+    return false;
+  }
+}
+
 function isClause(clause: unknown) {
-  if (!isAnyOf(clause)) return clause !== undefined;
+  if (!isComparable(clause)) return false;
+  if (!isAnyOf(clause)) return true;
   const { anyOf, ...rest } = clause;
   return Array.isArray(anyOf) && anyOf.length > 0 && !anyOf.some(isAnyOf) && Object.keys(rest).length === 0;
 }
