@@ -1,0 +1,1 @@
+export { buildInspector as setup } from "../../scripts/inspector.mjs";
