@@ -1,0 +1,128 @@
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { beforeAll, describe, expect, test } from "vitest";
+import { tempDir } from "../support/cleanup.js";
+import { ROOT, runProcess, spawnProcess } from "../support/process.js";
+
+// npm needs this machine's way to its registry, but not the settings of an npm that runs these tests.
+const NETWORK = /^(npm_config_(registry|cache|userconfig|cafile)|(https?|no)_proxy|node_extra_ca_certs)$/i;
+const NETWORK_ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK.test(name)));
+const { devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+
+async function succeed(cwd: string, command: string, ...args: string[]) {
+  const { code, stdout, stderr } = await runProcess(command, args, NETWORK_ENV, { cwd });
+  if (code !== 0) throw new Error(`${command} ${args.join(" ")} exited with ${code}\n${stdout}${stderr}`);
+  return stdout;
+}
+
+/** What a commit of the working tree would hold. Building there leaves this checkout's dist/ alone. */
+async function copyCheckout() {
+  const copy = tempDir();
+  const files = await succeed(ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
+  for (const file of files.split("\0")) {
+    if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(copy, file));
+  }
+  return copy;
+}
+
+async function makeTarball() {
+  const copy = await copyCheckout();
+  symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
+  const destination = tempDir();
+  await succeed(copy, "npm", "pack", "--pack-destination", destination);
+  return join(destination, readdirSync(destination)[0]!);
+}
+
+async function makeGitUrl() {
+  const copy = await copyCheckout();
+  await succeed(copy, "git", "init");
+  await succeed(copy, "git", "add", ".");
+  await succeed(
+    copy,
+    "git",
+    "-c",
+    "user.name=test",
+    "-c",
+    "user.email=test@localhost",
+    "commit",
+    "-m",
+    "Copy",
+  );
+  return `git+${pathToFileURL(copy)}`;
+}
+
+describe.each([
+  ["a tarball", makeTarball],
+  ["a git URL", makeGitUrl],
+])("installed from %s", (_, makeSource) => {
+  let project: string;
+
+  beforeAll(async () => {
+    project = tempDir();
+    writeFileSync(join(project, "package.json"), '{ "private": true, "type": "module" }');
+    const flags = ["--allow-git=root", "--prefer-offline", "--no-audit", "--no-fund"];
+    const nodeTypes = `@types/node@${devDependencies["@types/node"]}`;
+    await succeed(project, "npm", "install", ...flags, await makeSource(), nodeTypes);
+  });
+
+  async function typeCheck(source: string, ...flags: string[]) {
+    writeFileSync(join(project, "use.ts"), source);
+    const args = ["--noEmit", "--strict", "--module", "nodenext", "--types", "node", ...flags, "use.ts"];
+    return runProcess(join(ROOT, "node_modules/.bin/tsc"), args, {}, { cwd: project });
+  }
+
+  test("holds the build and no sources or tests", () => {
+    const installed = join(project, "node_modules/runlease");
+    const files = readdirSync(installed, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => join(entry.parentPath, entry.name).slice(installed.length + 1));
+    const expected =
+      /^(package\.json|LICENSE|README\.md|dist\/([^/]+\.js|types\/.+\.d\.ts|inspector\/.+)|node_modules\/.+)$/;
+    expect(files.filter((file) => !expected.test(file) || /^dist\/.*\.test[.-]/.test(file))).toEqual([]);
+    expect(files).toEqual(expect.arrayContaining(["LICENSE", "dist/inspector/index.html"]));
+  });
+
+  test("runlease dev runs a task", async () => {
+    const runlease = join(project, "node_modules/.bin/runlease");
+    const dev = spawnProcess(runlease, ["dev", "--port", "0", "--data-dir", tempDir()], {}, { cwd: project });
+    const [, url] = await dev.waitForOutput(/(http:\/\/127\.0\.0\.1:\d+)\D/);
+
+    const run = await runProcess(runlease, ["run", "Say hello"], { RUNLEASE_URL: url }, { cwd: project });
+    expect(run).toMatchObject({ code: 0, stdout: expect.stringMatching(/\S/) });
+
+    dev.kill("SIGTERM");
+    expect(await dev.exited).toEqual({ code: 0, signal: null });
+  });
+
+  test("both entries import, and leave nothing open", async () => {
+    const script = `
+      import { createClient } from "runlease";
+      import * as testing from "runlease/testing";
+      console.log(typeof createClient, Object.keys(testing).length > 0);`;
+    expect(await succeed(project, process.execPath, "--input-type=module", "-e", script)).toBe(
+      "function true\n",
+    );
+  });
+
+  test("a right use type-checks, and every import in the declarations resolves", async () => {
+    const source = `
+      import { createClient } from "runlease";
+      export * from "runlease/testing";
+      const run = await createClient({ redis: "redis://127.0.0.1:6379" }).submit({ task: "Say hello" });
+      export const runRef: string = run.runRef;`;
+    expect(await typeCheck(source, "--skipLibCheck")).toMatchObject({ code: 0, stdout: "" });
+    // An import that fails to resolve would silently be `any` above. Dependencies' faults are not ours.
+    expect((await typeCheck(source)).stdout).not.toMatch(/^node_modules\/runlease\/dist.*/m);
+  });
+
+  test.each([
+    'await createClient({ redis: "redis://127.0.0.1:6379" }).submit({ task: 5 });',
+    'const runRef: number = (await createClient({ redis: "" }).submit({ task: "Say hello" })).runRef;',
+    "const exported: boolean = testing[Object.keys(testing)[0] as keyof typeof testing];",
+  ])("a wrong use fails: %s", async (line) => {
+    const imports = 'import { createClient } from "runlease"; import * as testing from "runlease/testing";';
+    const { stdout } = await typeCheck(`${imports}\n${line}`, "--skipLibCheck");
+    expect(stdout).toMatch(/^use\.ts\(2,.*is not assignable/s);
+  });
+});
