@@ -1,0 +1,113 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import { invalid } from "@runlease/core/run/errors.js";
+import { type Limits, limitsSchema } from "@runlease/core/run/limits.js";
+import { pricesSchema } from "@runlease/core/usage/prices.js";
+import { z } from "zod";
+import { durationMs, fields } from "./fields.js";
+import { mcpServersSchema } from "./mcp-server.js";
+import { SPAWN_TOOL_NAME, type Tool, toolSchema } from "./tool.js";
+
+export type { McpServerConfig } from "./mcp-server.js";
+export type { Tool } from "./tool.js";
+
+/** What the Anthropic, Bedrock and Vertex clients have in common. */
+export interface ProviderClient {
+  messages: Pick<Anthropic["messages"], "create" | "stream">;
+}
+
+const MAX_PROBLEMS = 10;
+const bytes = z.int("must be a whole number of bytes").min(1);
+const nonBlank = z.string().regex(/\S/, "must not be blank; leave it out instead");
+
+const configSchema = fields({
+  /** For requests that name none. */
+  model: nonBlank.default("claude-sonnet-5-6"),
+  /** For requests that bring none. */
+  system: nonBlank.optional(),
+  tools: z.array(toolSchema, "must be a list of tools").default([]),
+  mcpServers: mcpServersSchema.default({}),
+  /** What a request without `tools` gets. All by default. */
+  defaultTools: z.array(z.string()).optional(),
+  prices: pricesSchema.optional(),
+  client: z
+    .custom<ProviderClient>(
+      (value) => typeof (value as Partial<ProviderClient> | null)?.messages?.create === "function",
+      "must be an SDK client, such as new AnthropicBedrock()",
+    )
+    .optional(),
+  /** For requests that set none. */
+  limits: limitsSchema.default({}),
+  /** What no request can exceed. */
+  maxLimits: limitsSchema.default({}),
+  maxToolResultBytes: bytes.default(100_000),
+  maxSessionBytes: bytes.default(400_000),
+  streamIdleMs: durationMs.default(90_000),
+  streamTotalMs: durationMs.default(1_800_000),
+  missingToolsGraceMs: durationMs.or(z.literal(0)).default(60_000),
+  /** The base of the backoff between attempts. */
+  retryBackoffMs: durationMs.or(z.literal(0)).default(1_000),
+});
+
+export type WorkerConfig = Omit<z.input<typeof configSchema>, "tools"> & { tools?: Tool[] };
+export type CheckedConfig = z.output<typeof configSchema>;
+
+/** Adds types, and nothing else. */
+export const defineConfig = (config: WorkerConfig): WorkerConfig => config;
+
+/** Adds types, and nothing else. A zod `inputSchema` types `args`. */
+export const defineTool = <Args = Record<string, unknown>>(tool: Tool<Args>): Tool<Args> => tool;
+
+export function configError(problems: string[]) {
+  const more = problems.length > MAX_PROBLEMS ? [`and ${problems.length - MAX_PROBLEMS} more`] : [];
+  const lines = [...problems.slice(0, MAX_PROBLEMS), ...more];
+  return invalid(`Invalid worker config:${lines.length > 1 ? "\n  " : " "}${lines.join("\n  ")}`);
+}
+
+export function unknownDefaultTool(name: string, known: string[]) {
+  if (name === SPAWN_TOOL_NAME) return `defaultTools: "${name}" is offered only to requests that name it`;
+  return `defaultTools: no tool is named "${name}"; the tools are ${known.join(", ") || "none"}`;
+}
+
+function* conflicts({ tools, mcpServers, defaultTools = [], limits, maxLimits }: CheckedConfig) {
+  const names = tools.map(({ name }) => name);
+  for (const [at, name] of names.entries()) {
+    const first = names.indexOf(name);
+    if (first < at) yield `tools[${at}].name: "${name}" is also the name of tools[${first}]; rename one`;
+  }
+  // A server's tools are known, and checked, only once it has started.
+  const mayBeMcp = (name: string) => Object.keys(mcpServers).some((server) => name.startsWith(`${server}_`));
+  for (const name of defaultTools) {
+    if (!names.includes(name) && !mayBeMcp(name)) yield unknownDefaultTool(name, names);
+  }
+  for (const key of Object.keys(limits) as (keyof Limits)[]) {
+    const [usual, most] = [limits[key], maxLimits[key]];
+    if (usual !== undefined && most !== undefined && usual > most) {
+      yield `limits.${key}: ${usual} is above maxLimits.${key} (${most}); lower it, or raise the maximum`;
+    }
+  }
+}
+
+/** Fills in the defaults. Throws INVALID_INPUT, naming each wrong field. */
+export function checkConfig(value: unknown): CheckedConfig {
+  if (typeof value !== "object" || value === null || Array.isArray(value) || value instanceof Promise) {
+    throw configError(["it must be an object, such as { tools: [] }"]);
+  }
+  const given = (value as WorkerConfig).tools;
+  const parsed = configSchema.safeParse(value);
+  if (!parsed.success) {
+    const describe = ({ path, message }: z.core.$ZodIssue) => {
+      const name = path[0] === "tools" && given?.[Number(path[1])]?.name;
+      const field = z.core.toDotPath(path) + (typeof name === "string" ? ` (tool "${name}")` : "");
+      return field ? `${field}: ${message}` : message;
+    };
+    throw configError(parsed.error.issues.map(describe));
+  }
+  const problems = [...conflicts(parsed.data)];
+  if (problems.length > 0) throw configError(problems);
+  // Parsing copies each tool, and its methods may use `this`.
+  for (const [at, tool] of parsed.data.tools.entries()) {
+    tool.execute = tool.execute.bind(given?.[at]);
+    if (typeof tool.needsApproval === "function") tool.needsApproval = tool.needsApproval.bind(given?.[at]);
+  }
+  return parsed.data;
+}

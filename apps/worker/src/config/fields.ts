@@ -1,0 +1,15 @@
+import { z } from "zod";
+
+// A longer delay makes Node's timers fire at once.
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export const durationMs = z.int("must be a whole number of milliseconds").min(1).max(MAX_TIMER_MS);
+
+/** An object whose answer to an unknown key lists the known ones, since it is most often a misspelling. */
+export const fields = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `unknown field "${issue.keys.join('", "')}"; the fields are ${Object.keys(shape).join(", ")}`
+        : undefined,
+  });

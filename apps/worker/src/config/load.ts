@@ -1,0 +1,43 @@
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { isModuleNamespaceObject } from "node:util/types";
+import { invalid, messageOf, RunleaseError } from "@runlease/core/run/errors.js";
+import * as zod from "zod";
+import { toolContent } from "../tools/content.js";
+import { defineConfig, defineTool, type WorkerConfig } from "./config.js";
+
+const EXTENSION = /\.[cm]?[jt]s$/;
+
+async function importConfig(file: string): Promise<Record<string, unknown> | undefined> {
+  const { createJiti } = await import("jiti");
+  const resolver = createJiti(file, { fsCache: false });
+  // Under npx or a global install, nothing is installed beside the config. What is there wins.
+  const lent = Object.entries({ zod, runlease: { defineConfig, defineTool, toolContent, RunleaseError } });
+  const virtualModules = Object.fromEntries(
+    lent.filter(([name]) => !resolver.esmResolve(name, { try: true })),
+  );
+  return createJiti(file, { fsCache: false, interopDefault: false, virtualModules }).import(file);
+}
+
+/** Imports a config module. `checkConfig` checks what it exports. */
+export async function loadConfig(path: string): Promise<WorkerConfig> {
+  const file = resolve(path);
+  const failed = (cause: unknown): never => {
+    const isMissing = (cause as NodeJS.ErrnoException | undefined)?.path === file;
+    const reason = isMissing
+      ? `there is no readable file at that path (${messageOf(cause)})`
+      : messageOf(cause);
+    throw new RunleaseError("INVALID_INPUT", `Cannot load the config ${file}: ${reason}`, { cause });
+  };
+  const stats = await stat(file).catch(failed);
+  if (!stats.isFile() || !EXTENSION.test(file))
+    throw invalid(`The config ${file} must be a .ts, .js or .mjs file.`);
+  const module = await importConfig(file).catch(failed);
+  const isCommonJs =
+    !isModuleNamespaceObject(module) && !module?.__esModule && Object.keys(module ?? {}).length > 0;
+  const config = await Promise.resolve(isCommonJs ? module : module?.default).catch(failed);
+  if (config === undefined) {
+    throw invalid(`The config ${file} has no default export. Add: export default { tools: [] };`);
+  }
+  return config as WorkerConfig;
+}

@@ -1,0 +1,104 @@
+import type { OnCrash, ToolCaller, ToolContext } from "@runlease/core/agent/tools.js";
+import { type Label, labelSchema } from "@runlease/core/policy/confidentiality.js";
+import { schemaProblem } from "@runlease/core/policy/schema-check.js";
+import { isZodSchema, toJsonSchema } from "@runlease/core/policy/zod-schema.js";
+import { messageOf } from "@runlease/core/run/errors.js";
+import { isJsonObject, type JsonObject } from "@runlease/core/run/json.js";
+import { z } from "zod";
+import { durationMs, fields } from "./fields.js";
+
+type AnyArgs = Record<string, unknown>;
+
+// Taken from a method, so that tools with different arguments fit in one list.
+export type ApprovalRule<Args = AnyArgs> = {
+  rule(args: Args, caller: ToolCaller): boolean | Promise<boolean>;
+}["rule"];
+
+export interface ToolPolicy<Args = AnyArgs> {
+  /** Whether a person must approve a call first. A rule that throws or hangs counts as true. */
+  needsApproval?: boolean | ApprovalRule<Args>;
+  /** For a call of unknown outcome: "ask" a person (default), "retry" with the same key, or "report" to the model. */
+  onCrash?: OnCrash;
+  /** The confidentiality of what the tool returns. */
+  label?: Label;
+  /** 60,000 by default. */
+  timeoutMs?: number;
+}
+
+export interface Tool<Args = AnyArgs> extends ToolPolicy<Args> {
+  name: string;
+  description?: string;
+  /** A JSON Schema or a zod 4 schema of an object. Without one, the tool is offered with no parameters. */
+  inputSchema?: { _zod: { output: Args } } | { [keyword: string]: unknown };
+  /** A string goes to the model as it is, anything else as JSON, and a thrown error as an error result. */
+  execute(args: Args, context: ToolContext): unknown;
+}
+
+export const SPAWN_TOOL_NAME = "spawn_agent";
+export const MAX_TOOL_NAME_CHARS = 64;
+/** The provider refuses these at the root of a tool's schema. */
+export const ROOT_COMBINATORS = ["oneOf", "anyOf", "allOf"];
+
+export const policyFields = {
+  needsApproval: z
+    .custom<boolean | ApprovalRule>(
+      (value) => typeof value === "boolean" || typeof value === "function",
+      "must be true, false or a function of (args, caller)",
+    )
+    .optional(),
+  onCrash: z.enum(["ask", "retry", "report"], 'must be "ask", "retry" or "report"').optional(),
+  label: labelSchema.optional(),
+  timeoutMs: durationMs.optional(),
+};
+
+export interface ToolInput {
+  jsonSchema: JsonObject;
+  /** When present it parses the arguments, so that its defaults, refinements and transforms apply. */
+  zodSchema?: Pick<z.ZodType, "safeParseAsync">;
+}
+
+function readInput(given: unknown): ToolInput {
+  const schema = toJsonSchema(given);
+  const problem = schemaProblem(schema);
+  if (problem) throw new Error(`is not a valid JSON Schema ${problem}`);
+  const combinator = ROOT_COMBINATORS.find((keyword) => isJsonObject(schema) && keyword in schema);
+  if (combinator) {
+    throw new Error(`the provider refuses ${combinator} at the root; move it under a property of an object`);
+  }
+  if (!isJsonObject(schema) || schema.type !== "object") {
+    throw new Error(
+      'must describe an object: write { type: "object", properties: { … } } or z.object({ … })',
+    );
+  }
+  const jsonSchema = JSON.parse(JSON.stringify(schema));
+  return isZodSchema(given) ? { jsonSchema, zodSchema: given as z.ZodType } : { jsonSchema };
+}
+
+export const toolSchema = fields({
+  name: z
+    .string()
+    .regex(
+      new RegExp(`^[\\w-]{1,${MAX_TOOL_NAME_CHARS}}$`),
+      `must be 1 to ${MAX_TOOL_NAME_CHARS} letters, digits, "_" or "-"`,
+    )
+    .refine((name) => name !== SPAWN_TOOL_NAME, `"${SPAWN_TOOL_NAME}" is built in; choose another name`),
+  description: z.string().optional(),
+  inputSchema: z
+    .unknown()
+    .default({ type: "object", properties: {} })
+    .transform((given, context) => {
+      try {
+        return readInput(given);
+      } catch (error) {
+        context.addIssue(messageOf(error));
+        return z.NEVER;
+      }
+    }),
+  execute: z.custom<Tool["execute"]>(
+    (value) => typeof value === "function",
+    "must be a function of (args, context)",
+  ),
+  ...policyFields,
+});
+
+export type CheckedTool = z.output<typeof toolSchema>;

@@ -1,0 +1,107 @@
+import type { CallToolRequestParams, CallToolResult, Tool } from "@modelcontextprotocol/client";
+import { clip } from "@runlease/core/policy/clip.js";
+import { messageOf } from "@runlease/core/run/errors.js";
+import type { McpServerConfig } from "../config/mcp-server.js";
+import { createTransport, type Environment, STREAM_ENDED } from "./transport.js";
+
+export type CallEnding =
+  | { kind: "answered"; result: CallToolResult }
+  /** The server refused the call or never got it. */
+  | { kind: "failed"; reason: string }
+  /** The server no longer knows this session, and did not run the call. */
+  | { kind: "expired" }
+  | { kind: "unknown" };
+
+/** One process, or one HTTP session. */
+export interface McpSession {
+  tools: Tool[];
+  call(params: CallToolRequestParams, signal: AbortSignal): Promise<CallEnding>;
+  /** Resolves when the process has exited or the session is closed. */
+  closed: Promise<void>;
+  close(): Promise<void>;
+}
+
+const START_TIMEOUT_MS = 60_000;
+// The tool's own limit ends a call, through its signal.
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
+const NEVER_CONNECTED = new Set<unknown>([
+  "ECONNREFUSED",
+  "ENOTFOUND",
+  "EAI_AGAIN",
+  "UND_ERR_CONNECT_TIMEOUT",
+]);
+
+const causeOf = (error: unknown) => (error as { cause?: NodeJS.ErrnoException } | undefined)?.cause;
+
+function whyNotStarted(error: unknown, stderr: string, server: McpServerConfig) {
+  const cause = causeOf(error);
+  const status = (error as { status?: number } | undefined)?.status;
+  const detail = status ? `HTTP ${status}` : cause && (cause.message || cause.code);
+  const isMissing = (error as NodeJS.ErrnoException | undefined)?.code === "ENOENT";
+  let reason = isMissing ? `the command "${server.command}" or its cwd was not found` : messageOf(error);
+  if (detail) reason += ` (${detail})`;
+  if (stderr.trim()) reason += `. It wrote: ${stderr.trim()}`;
+  for (const secret of Object.values({ ...server.env, ...server.headers })) {
+    if (secret.length >= 8) reason = reason.replaceAll(secret, "[hidden]");
+  }
+  return clip(reason.replace(/[\p{Cc}\s]+/gu, " "), 2_000);
+}
+
+/** Connects and lists the tools. If it throws, nothing is left running. */
+export async function openSession(
+  server: McpServerConfig,
+  env: Environment,
+  signal: AbortSignal,
+): Promise<McpSession> {
+  const { Client, ProtocolError, SdkError, SdkErrorCode, SdkHttpError } = await import(
+    "@modelcontextprotocol/client"
+  );
+  const { transport, stderr } = await createTransport(server, env);
+  const client = new Client({ name: "runlease", version: "1" }, { logger: {} });
+  const closed = new Promise<void>((resolve) => {
+    client.onclose = resolve;
+  });
+
+  /** Anything that does not prove that the call was refused leaves its outcome unknown. */
+  function classify(error: unknown): CallEnding {
+    if (error instanceof ProtocolError) {
+      return error.message.includes(STREAM_ENDED)
+        ? { kind: "unknown" }
+        : { kind: "failed", reason: error.message };
+    }
+    if (error instanceof SdkHttpError && error.status < 500 && error.status !== 408) {
+      // The protocol says 404 for a forgotten session. Many servers say 400.
+      const isExpired = transport.sessionId !== undefined && [400, 404].includes(error.status);
+      return isExpired
+        ? { kind: "expired" }
+        : { kind: "failed", reason: `The server refused the call (HTTP ${error.status}).` };
+    }
+    const isUnsent =
+      error instanceof SdkError
+        ? error.code === SdkErrorCode.NotConnected
+        : NEVER_CONNECTED.has(causeOf(error)?.code);
+    return isUnsent
+      ? { kind: "failed", reason: "The server cannot be reached, so the call was not sent." }
+      : { kind: "unknown" };
+  }
+
+  async function call(params: CallToolRequestParams, callSignal: AbortSignal): Promise<CallEnding> {
+    try {
+      // Not `callTool`, which throws away the result of a call that ran when it misses its output schema.
+      const options = { signal: callSignal, timeout: NO_TIMEOUT_MS };
+      return { kind: "answered", result: await client.request({ method: "tools/call", params }, options) };
+    } catch (error) {
+      return classify(error);
+    }
+  }
+
+  try {
+    signal.throwIfAborted();
+    await client.connect(transport, { signal, timeout: START_TIMEOUT_MS });
+    const { tools } = await client.listTools(undefined, { signal, timeout: START_TIMEOUT_MS });
+    return { tools, call, closed, close: () => transport.close() };
+  } catch (cause) {
+    await transport.close();
+    throw new Error(whyNotStarted(cause, stderr(), server));
+  }
+}

@@ -1,0 +1,45 @@
+import type { ImageBlock } from "@runlease/core/journal/messages.js";
+
+const MAX_IMAGE_CHARS = 5_000_000;
+const MAX_TOTAL_CHARS = 10_000_000;
+const MAX_IMAGES = 20;
+
+// By first bytes, in hex. The provider refuses the whole request when a declared type is wrong.
+const SIGNATURES = Object.entries({
+  "image/png": /^89504e470d0a1a0a/,
+  "image/jpeg": /^ffd8ff/,
+  "image/gif": /^47494638/,
+  "image/webp": /^52494646.{8}57454250/,
+});
+
+const omitted = (reason: string) => `[An image was left out: ${reason}.]`;
+
+/** Admits the images of one result in turn. Each gives a block, or a note to stand in its place. */
+export function imageAdmitter() {
+  let count = 0;
+  let totalChars = 0;
+  return (given: unknown): ImageBlock | string => {
+    if (typeof given !== "string" && !(given instanceof Uint8Array)) {
+      return omitted("it must be given as base64 or bytes");
+    }
+    const bytes =
+      typeof given === "string"
+        ? Buffer.from(given.replace(/^data:[^,]*,/, ""), "base64")
+        : Buffer.from(given);
+    const head = bytes.toString("hex", 0, 12);
+    const mediaType = SIGNATURES.find(([, signature]) => signature.test(head))?.[0];
+    if (!mediaType) return omitted("it is not a PNG, JPEG, GIF or WebP");
+    const chars = Math.ceil(bytes.length / 3) * 4;
+    if (chars > MAX_IMAGE_CHARS)
+      return omitted(`its ${chars} bytes of base64 exceed the limit of ${MAX_IMAGE_CHARS}`);
+    if (count >= MAX_IMAGES || totalChars + chars > MAX_TOTAL_CHARS) {
+      return omitted(`one result holds at most ${MAX_IMAGES} images and ${MAX_TOTAL_CHARS} bytes of base64`);
+    }
+    count += 1;
+    totalChars += chars;
+    return {
+      type: "image",
+      source: { type: "base64", media_type: mediaType, data: bytes.toString("base64") },
+    };
+  };
+}

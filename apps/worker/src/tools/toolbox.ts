@@ -1,0 +1,35 @@
+import type { AgentTool } from "@runlease/core/agent/tools.js";
+import type { Logger } from "pino";
+import { type CheckedConfig, configError, unknownDefaultTool } from "../config/config.js";
+import { openMcpTools } from "../mcp/tools.js";
+import type { Environment } from "../mcp/transport.js";
+import { toAgentTool } from "./agent-tool.js";
+
+export interface Toolbox {
+  tools: Map<string, AgentTool>;
+  /** What a request without `tools` gets. */
+  defaultTools: string[];
+  close(): Promise<void>;
+}
+
+/** Starts the MCP servers and gathers every tool. If it throws, nothing is left running. */
+export async function openToolbox(
+  config: CheckedConfig,
+  options: { log: Logger; env: Environment },
+): Promise<Toolbox> {
+  const ownNames = config.tools.map(({ name }) => name);
+  const mcp = await openMcpTools(config.mcpServers, ownNames, options);
+  const tools = new Map(
+    [...config.tools, ...mcp.tools].map((tool) => [
+      tool.name,
+      toAgentTool(tool, config.maxToolResultBytes, options.log),
+    ]),
+  );
+  const defaultTools = [...new Set(config.defaultTools ?? tools.keys())];
+  const unknown = defaultTools.filter((name) => !tools.has(name));
+  if (unknown.length > 0) {
+    await mcp.close();
+    throw configError(unknown.map((name) => unknownDefaultTool(name, [...tools.keys()])));
+  }
+  return { tools, defaultTools, close: mcp.close };
+}
