@@ -1,0 +1,19 @@
+import type { PendingCall } from "./pending-call.js";
+
+export interface PromptBody {
+  model: string;
+  messages: unknown[];
+}
+
+export interface StreamBody extends PromptBody {
+  max_tokens: number;
+  stream: true;
+}
+
+/** A way to reach the provider: our own SDK client, or the user's. */
+export interface Carrier {
+  /** Sends the request and reports all that follows to `pending`. Never throws. */
+  stream(body: StreamBody, pending: PendingCall): void;
+  countTokens(body: PromptBody, signal: AbortSignal): Promise<{ input_tokens: number } | undefined>;
+  close(): Promise<void>;
+}

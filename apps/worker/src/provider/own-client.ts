@@ -1,0 +1,97 @@
+import Anthropic from "@anthropic-ai/sdk";
+import { invalid } from "@runlease/core/run/errors.js";
+import type { Carrier, StreamBody } from "./carrier.js";
+import { readEventStream } from "./event-stream.js";
+import { failureOf } from "./faults.js";
+import type { HeaderReader } from "./headers.js";
+import type { PendingCall } from "./pending-call.js";
+import { createTransport, type Tap, type TransportOptions } from "./transport.js";
+
+export interface OwnClientOptions extends TransportOptions {
+  /** With neither this nor `authToken`, the SDK looks for credentials by itself. */
+  apiKey?: string;
+  authToken?: string;
+  baseUrl?: string;
+}
+
+// A class and not a closure, which would keep the request's body alive for as long as the stream.
+class CallTap implements Tap {
+  dispatched = false;
+  readonly #pending: PendingCall;
+
+  constructor(pending: PendingCall) {
+    this.#pending = pending;
+  }
+
+  onDispatch(): void {
+    this.dispatched = true;
+  }
+
+  onConnection(hangUp: () => void): void {
+    const pending = this.#pending;
+    if (pending.isSettled) {
+      hangUp();
+      return;
+    }
+    pending.wasSent = true;
+    pending.hangUp = hangUp;
+    pending.onLife();
+  }
+
+  onSuccess(headers: HeaderReader) {
+    return readEventStream(this.#pending, headers);
+  }
+}
+
+function checkUrl(what: string, url: string | undefined, protocols: RegExp): void {
+  if (url === undefined || (URL.canParse(url) && protocols.test(url))) return;
+  // The value is not quoted, because it may hold a password.
+  throw invalid(`${what} is not a valid URL. Write it in full, starting with https:// or http://.`);
+}
+
+/** The SDK builds and signs each request and parses its errors. Successful streams bypass it. */
+export function ownClient(options: OwnClientOptions, idleTimeoutMs: number): Carrier {
+  const { apiKey, authToken, baseUrl, proxy } = options;
+  // The SDK would take an empty base URL to mean the real service.
+  checkUrl("The provider's base URL", baseUrl, /^https?:/i);
+  checkUrl("HTTP_PROXY", proxy?.httpProxy || undefined, /^(https?|socks5?):/i);
+  checkUrl("HTTPS_PROXY", proxy?.httpsProxy || undefined, /^(https?|socks5?):/i);
+  const transport = createTransport(options);
+  const connect = () =>
+    new Anthropic({
+      ...(apiKey ? { apiKey } : authToken && { authToken }),
+      baseURL: baseUrl,
+      fetch: transport.fetch,
+      maxRetries: 0,
+      openTelemetry: false,
+      logLevel: "off",
+    });
+  let sdk: Anthropic | undefined;
+
+  async function send(body: StreamBody, tap: Tap) {
+    sdk ??= connect();
+    // `messages.create` would print a warning for each call to a deprecated model.
+    return sdk.post("/v1/messages", { body, stream: true, fetchOptions: { tap } as object }).asResponse();
+  }
+
+  return {
+    stream(body, pending) {
+      const tap = new CallTap(pending);
+      pending.watchIdle(idleTimeoutMs);
+      send(body, tap).catch((error) => {
+        // The SDK remembers that it found no credentials. A new one looks again.
+        if (!tap.dispatched) sdk = undefined;
+        pending.onFailure(failureOf(error, !tap.dispatched));
+      });
+    },
+    async countTokens(body, signal) {
+      sdk ??= connect();
+      return sdk.post<Anthropic.MessageTokensCount>("/v1/messages/count_tokens", {
+        body,
+        signal,
+        timeout: idleTimeoutMs,
+      });
+    },
+    close: transport.close,
+  };
+}

@@ -1,0 +1,107 @@
+import type { ModelCall, ModelFault, ModelOutcome } from "@runlease/core/agent/model.js";
+import { Accumulator, type StreamEvent } from "./accumulator.js";
+import { type Cause, cause, type Failure } from "./faults.js";
+import { type HeaderReader, quotaOf } from "./headers.js";
+
+/** One call from its start to its single outcome, whichever client carries it. */
+export class PendingCall {
+  isSettled = false;
+  /** The request may have reached the provider. */
+  wasSent = false;
+  /** Closes the connection. Whoever holds it sets this. */
+  hangUp: (() => void) | undefined;
+  readonly #call: ModelCall;
+  readonly #onOutcome: (outcome: ModelOutcome) => void;
+  readonly #accumulator: Accumulator;
+  readonly #totalTimer: NodeJS.Timeout;
+  #idleTimer: NodeJS.Timeout | undefined;
+  #simulated = false;
+
+  constructor(call: ModelCall, totalTimeoutMs: number, onOutcome: (outcome: ModelOutcome) => void) {
+    this.#call = call;
+    this.#onOutcome = onOutcome;
+    this.#accumulator = new Accumulator(call);
+    this.#totalTimer = this.#limit(
+      totalTimeoutMs,
+      "total_timeout",
+      "The provider's reply did not end within",
+    );
+    call.signal.addEventListener("abort", this.#onAbort);
+  }
+
+  /** Fails the call once `onLife` has not been called for this long. */
+  watchIdle(idleTimeoutMs: number): void {
+    this.#idleTimer = this.#limit(idleTimeoutMs, "idle_timeout", "The provider sent nothing for");
+  }
+
+  onLife(): void {
+    this.#idleTimer?.refresh();
+  }
+
+  onHeaders(headers: HeaderReader): void {
+    if (this.isSettled) return;
+    this.#simulated = headers.get("runlease-simulated") === "true";
+    const quota = quotaOf(headers);
+    if (quota) this.#call.onQuota?.(quota);
+  }
+
+  onEvent(event: StreamEvent): void {
+    if (this.isSettled) return;
+    const breach = this.#accumulator.add(event);
+    if (breach) this.fail(breach);
+  }
+
+  /** The response ended cleanly, so its connection stays open for the next call. */
+  onEnd(): void {
+    if (this.isSettled) return;
+    const result = this.#accumulator.result(this.#simulated);
+    this.#settle("kind" in result ? result : this.#faultOf(result));
+  }
+
+  onFailure({ cause, unbilled, headers }: Failure): void {
+    // Once usage has been reported, no later error makes the call free.
+    if (unbilled && !this.#accumulator.counts) this.wasSent = false;
+    try {
+      if (headers) this.onHeaders(headers);
+    } catch {
+      // The provider's error matters more than the listener's.
+    }
+    this.fail(cause);
+  }
+
+  fail(cause: Cause): void {
+    if (this.isSettled) return;
+    // A reply that arrived whole has been paid for, whatever then became of its connection.
+    if (this.#accumulator.isComplete) this.onEnd();
+    else this.#settle(this.#faultOf(this.#call.signal.aborted ? ABORTED : cause));
+    this.hangUp?.();
+  }
+
+  readonly #onAbort = () => this.fail(ABORTED);
+
+  #limit(ms: number, type: string, words: string): NodeJS.Timeout {
+    return setTimeout(() => this.fail(cause("transient", type, `${words} ${ms} ms.`)), ms);
+  }
+
+  #faultOf(cause: Cause): ModelFault {
+    const { counts } = this.#accumulator;
+    return {
+      kind: "fault",
+      ...cause,
+      mayBeBilled: this.wasSent,
+      ...(counts && { counts }),
+      simulated: this.#simulated,
+    };
+  }
+
+  #settle(outcome: ModelOutcome): void {
+    this.isSettled = true;
+    clearTimeout(this.#totalTimer);
+    clearTimeout(this.#idleTimer);
+    this.#idleTimer = undefined;
+    this.#call.signal.removeEventListener("abort", this.#onAbort);
+    this.#onOutcome(outcome);
+  }
+}
+
+export const ABORTED = cause("aborted", "aborted", "The call was aborted.");

@@ -1,0 +1,189 @@
+import type { Transform } from "node:stream";
+import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
+import { type Dispatcher, EnvHttpProxyAgent } from "undici";
+import type { HeaderReader } from "./headers.js";
+
+/** The values of HTTP_PROXY, HTTPS_PROXY and NO_PROXY. */
+export interface ProxySettings {
+  httpProxy?: string;
+  httpsProxy?: string;
+  noProxy?: string;
+}
+
+export interface TransportOptions {
+  proxy?: ProxySettings;
+  /** PEM certificates to trust instead of Node's own. */
+  ca?: string;
+}
+
+export interface BodyReader {
+  write(chunk: Buffer): void;
+  end(): void;
+  fail(error: unknown): void;
+}
+
+/** Takes a successful response's body as it arrives, in place of a web stream. */
+export interface Tap {
+  /** The SDK has built the request and handed it over. */
+  onDispatch(): void;
+  /** A connection is ready. The request is sent unless `hangUp` is called at once. */
+  onConnection(hangUp: () => void): void;
+  onSuccess(headers: HeaderReader): BodyReader;
+}
+
+export type TappedInit = RequestInit & { tap?: Tap };
+
+type RawHeaders = Record<string, string | string[] | undefined>;
+
+/** Errors, token counts and access tokens are all small. */
+const MAX_BUFFERED_BYTES = 1024 * 1024;
+const KEEP_ALIVE_MS = 30_000;
+
+// A body that ends early is judged by what it holds, not by its missing trailer.
+const unzip = () => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
+const DECODERS = new Map<unknown, () => Transform>([
+  ["gzip", unzip],
+  ["deflate", unzip],
+  ["br", () => createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })],
+]);
+
+/** One request's undici handler. */
+class Exchange implements Dispatcher.DispatchHandler {
+  readonly #body: Buffer[];
+  readonly #tap: Tap | undefined;
+  readonly #signal: AbortSignal | null | undefined;
+  readonly #resolve: (response?: Response) => void;
+  readonly #reject: (error: unknown) => void;
+  #controller: Dispatcher.DispatchController | undefined;
+  #reader: BodyReader | undefined;
+  #decoder: Transform | undefined;
+
+  constructor(
+    body: Buffer[],
+    init: TappedInit,
+    resolve: (response?: Response) => void,
+    reject: (error: unknown) => void,
+  ) {
+    this.#body = body;
+    this.#tap = init.tap;
+    this.#resolve = resolve;
+    this.#reject = reject;
+    // A tap hangs up by itself. The SDK's signal lasts as long as its request, so the listener needs no removal.
+    this.#signal = init.tap ? undefined : init.signal;
+    this.#signal?.addEventListener("abort", () => this.#fail(this.#signal?.reason));
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    this.#controller = controller;
+    if (this.#signal?.aborted) this.#fail(this.#signal.reason);
+    this.#tap?.onConnection(() => this.#fail(new Error("The call ended.")));
+  }
+
+  onResponseStart(_: unknown, status: number, headers: RawHeaders): void {
+    if (status < 200) return;
+    // undici keeps a request's body until the response ends, so it was given a list that can be emptied.
+    this.#body.length = 0;
+    const tap = status < 300 ? this.#tap : undefined;
+    const reader =
+      tap?.onSuccess({ get: (name) => headers[name]?.toString() }) ?? this.#buffer(status, headers);
+    this.#reader = reader;
+    if (tap) this.#resolve();
+    this.#decoder = DECODERS.get(headers["content-encoding"])?.()
+      .on("data", (chunk: Buffer) => this.#write(chunk))
+      .on("end", () => reader.end())
+      .on("error", (error) => this.#fail(error));
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    if (this.#decoder) this.#decoder.write(chunk);
+    else this.#write(chunk);
+  }
+
+  onResponseEnd(): void {
+    if (this.#decoder) this.#decoder.end();
+    else this.#reader?.end();
+  }
+
+  onResponseError(_: unknown, error: unknown): void {
+    this.#decoder?.destroy();
+    if (this.#reader) this.#reader.fail(error);
+    else this.#reject(error);
+  }
+
+  #write(chunk: Buffer): void {
+    try {
+      this.#reader?.write(chunk);
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #fail(error: unknown): void {
+    this.onResponseError(undefined, error);
+    this.#controller?.abort(error instanceof Error ? error : new Error("The request was aborted."));
+  }
+
+  #buffer(status: number, rawHeaders: RawHeaders): BodyReader {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    const end = () => {
+      try {
+        const headers = Object.entries(rawHeaders).map(([name, value]) => [name, String(value)]);
+        this.#resolve(new Response(bytes > 0 ? Buffer.concat(chunks) : null, { status, headers }));
+      } catch (error) {
+        this.#reject(error);
+      }
+    };
+    return {
+      write(chunk) {
+        chunks.push(chunk);
+        bytes += chunk.length;
+        if (bytes > MAX_BUFFERED_BYTES)
+          throw new Error(`The response is larger than ${MAX_BUFFERED_BYTES} bytes.`);
+      },
+      end,
+      // An error's status and headers are worth having even when its body is not whole.
+      fail: (error) => (status >= 300 ? end() : this.#reject(error)),
+    };
+  }
+}
+
+/** A `fetch` for the SDK over kept-alive connections. It takes string bodies only and follows no redirect. */
+export function createTransport({ proxy = {}, ca }: TransportOptions) {
+  // Empty strings stop undici from reading the environment. Time limits belong to the caller.
+  const dispatcher = new EnvHttpProxyAgent({
+    httpProxy: proxy.httpProxy ?? "",
+    httpsProxy: proxy.httpsProxy ?? "",
+    noProxy: proxy.noProxy ?? "",
+    keepAliveTimeout: KEEP_ALIVE_MS,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    ...(ca && { connect: { ca }, proxyTls: { ca } }),
+  });
+  /** What the SDK gets when a tap took the body. Having no body, it can be shared. */
+  const tapped = new Response(null);
+
+  function fetch(input: string | URL | Request, init: TappedInit = {}): Promise<Response> {
+    init.tap?.onDispatch();
+    const { origin, pathname, search } = new URL(input instanceof Request ? input.url : input);
+    const body = init.body ? [Buffer.from(String(init.body))] : [];
+    const headers = ["content-length", String(body[0]?.length ?? 0)];
+    for (const [name, value] of init.headers instanceof Headers ? init.headers : new Headers(init.headers)) {
+      headers.push(name, value);
+    }
+    // undici takes any iterable as a body, though its types name only streams.
+    const request = {
+      origin,
+      path: pathname + search,
+      method: init.method ?? "GET",
+      headers,
+      body: body as never,
+    };
+    const response = new Promise<Response | undefined>((resolve, reject) => {
+      dispatcher.dispatch(request, new Exchange(body, init, resolve, reject));
+    });
+    return response.then((buffered) => buffered ?? tapped);
+  }
+
+  return { fetch, close: () => dispatcher.destroy() };
+}

@@ -1,0 +1,51 @@
+import type { StreamEvent } from "./accumulator.js";
+import type { Carrier, PromptBody, StreamBody } from "./carrier.js";
+import { failureOf } from "./faults.js";
+import type { HeaderReader } from "./headers.js";
+import type { PendingCall } from "./pending-call.js";
+
+interface RequestOptions {
+  signal?: AbortSignal | null;
+  maxRetries?: number;
+  timeout?: number;
+  streamIdleTimeout?: number | null;
+}
+
+/** What is used of an SDK client: `Anthropic`, `AnthropicBedrock`, `AnthropicVertex` and the like. */
+export interface AnthropicClient {
+  messages: {
+    create(
+      body: StreamBody,
+      options?: RequestOptions,
+    ): { withResponse(): Promise<{ data: AsyncIterable<unknown>; response: { headers: HeaderReader } }> };
+    countTokens?(body: PromptBody, options?: RequestOptions): PromiseLike<{ input_tokens: number }>;
+  };
+}
+
+/** Reads the client's own event iterator, since what is on its wire may not be server-sent events. */
+export function userClient(client: AnthropicClient, idleTimeoutMs: number): Carrier {
+  // The iterator hides pings, so only the client itself can tell a quiet stream from a dead one.
+  const limits = { maxRetries: 0, timeout: idleTimeoutMs, streamIdleTimeout: idleTimeoutMs };
+
+  async function stream(body: StreamBody, pending: PendingCall): Promise<void> {
+    const controller = new AbortController();
+    pending.hangUp = () => controller.abort();
+    pending.wasSent = true;
+    const options = { ...limits, signal: controller.signal };
+    const { data, response } = await client.messages.create(body, options).withResponse();
+    pending.onHeaders(response.headers);
+    for await (const event of data) {
+      pending.onEvent(event as StreamEvent);
+      if (pending.isSettled) return;
+    }
+    pending.onEnd();
+  }
+
+  return {
+    stream: (body, pending) =>
+      void stream(body, pending).catch((error) => pending.onFailure(failureOf(error))),
+    countTokens: async (body, signal) => client.messages.countTokens?.(body, { ...limits, signal }),
+    // The client is the user's, and so are its connections.
+    close: async () => {},
+  };
+}
