@@ -1,4 +1,5 @@
 import { stat } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { isModuleNamespaceObject } from "node:util/types";
 import { invalid, messageOf, RunleaseError } from "@runlease/core/run/errors.js";
@@ -36,7 +37,10 @@ export async function loadConfig(path: string): Promise<WorkerConfig> {
   const isCommonJs =
     !isModuleNamespaceObject(module) && !module?.__esModule && Object.keys(module ?? {}).length > 0;
   const config = await Promise.resolve(isCommonJs ? module : module?.default).catch(failed);
-  if (config === undefined) {
+  // Node reads a .js file without exports as CommonJS, whose default export is an empty object.
+  const { cache } = createRequire(file);
+  const exportsNothing = config === cache[file]?.exports && Object.keys(config ?? {}).length === 0;
+  if (config === undefined || exportsNothing) {
     throw invalid(`The config ${file} has no default export. Add: export default { tools: [] };`);
   }
   return config as WorkerConfig;
