@@ -58,14 +58,7 @@ export interface ModelReply {
  * - `aborted`: the call's own signal fired.
  */
 export type FaultKind =
-  | "transient"
-  | "throttled"
-  | "overloaded"
-  | "account"
-  | "forbidden"
-  | "rejected"
-  | "too-long"
-  | "aborted";
+  "transient" | "throttled" | "overloaded" | "account" | "forbidden" | "rejected" | "too-long" | "aborted";
 
 export interface ModelFault {
   kind: "fault";

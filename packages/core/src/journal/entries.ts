@@ -1,0 +1,162 @@
+import type { Label } from "../policy/confidentiality.js";
+import type { Json } from "../run/json.js";
+import type { DecisionKind } from "../run/record.js";
+import type { TokenCounts } from "../usage/tokens.js";
+import type { Block, Message, ToolContent, ToolDefinition } from "./messages.js";
+
+// These shapes are the stored format. A field may be added; none may change its meaning.
+
+/** What a run keeps from the worker that began it. Runs with the same setup share one stored copy. */
+export interface Setup {
+  system: string;
+  tools: ToolDefinition[];
+}
+
+/** The first user message is `openingMessage` of the stored request, so its content is not stored twice. */
+export interface StartEntry {
+  type: "start";
+  model: string;
+  label?: Label;
+}
+
+/** The conversation that precedes the turns after this entry. */
+export interface HistoryEntry {
+  type: "history";
+  /** A digest of the setup and the earlier exchanges. */
+  prefix: string;
+  /** Turns of one thread saw the same history, so their thinking blocks are valid together. */
+  thread: string;
+  label?: Label;
+}
+
+export interface TurnEntry {
+  type: "turn";
+  model: string;
+  content: Block[];
+  stopReason: string;
+  counts: TokenCounts;
+  costNanoUsd?: number;
+  durationMs: number;
+  /** The `max_tokens` of a reply that ran into it, and the limit that set it. */
+  cut?: { maxTokens: number; by: Clamp };
+  refusal?: { category?: string; explanation?: string };
+}
+
+export type Clamp = "maxOutputTokens" | "maxTotalTokens" | "maxCostUsd" | "maxCostUsdPerDay";
+
+/** A model call or a tool's server failed, or a call was aborted. */
+export interface FaultEntry {
+  type: "fault";
+  cause: string;
+  message: string;
+  model?: string;
+  counts?: TokenCounts;
+  costNanoUsd?: number;
+  /** The provider would not take the structured-output schema, so later calls go without it. */
+  dropsOutputSchema?: boolean;
+}
+
+/** Written by the script that finds a lease lost. */
+export interface LostEntry {
+  type: "lost";
+}
+
+export interface IntentEntry {
+  type: "intent";
+  callId: string;
+  idempotencyKey: string;
+}
+
+export interface SpawnEntry {
+  type: "spawn";
+  callId: string;
+  childRef: string;
+}
+
+export interface ResultEntry {
+  type: "result";
+  callId: string;
+  content: ToolContent;
+  isError?: boolean;
+  label?: Label;
+  /** The call was started, and nobody knows whether it had its effect. */
+  unresolved?: boolean;
+  /** The content is our own notice, not something that a tool or a child returned. */
+  notice?: boolean;
+  childRef?: string;
+}
+
+/** The run parked for these decisions. */
+export interface AskEntry {
+  type: "ask";
+  calls: { callId: string; name: string; kind: DecisionKind }[];
+}
+
+export interface DecisionEntry {
+  type: "decision";
+  callId: string;
+  decision: "approve" | "deny" | "resolve";
+  decidedBy: string;
+  decidedAt: string;
+  reason?: string;
+  result?: Json;
+}
+
+export interface SteerEntry {
+  type: "steer";
+  texts: string[];
+}
+
+export interface RepairEntry {
+  type: "repair";
+  text: string;
+}
+
+/** The run parked because its worker lacks these tools. */
+export interface NeedsEntry {
+  type: "needs";
+  tools: string[];
+}
+
+/** Everything before this entry was inherited from the run that this one retries. */
+export interface RetryEntry {
+  type: "retry";
+  of: string;
+}
+
+/** Written when a worker ends the run. A run that a script ends has none. */
+export interface EndEntry {
+  type: "end";
+  error?: string;
+  label?: Label;
+}
+
+/** The only entry of an imported conversation. */
+export interface ImportEntry {
+  type: "import";
+  messages: Message[];
+}
+
+export type Entry =
+  | StartEntry
+  | HistoryEntry
+  | TurnEntry
+  | FaultEntry
+  | LostEntry
+  | IntentEntry
+  | SpawnEntry
+  | ResultEntry
+  | AskEntry
+  | DecisionEntry
+  | SteerEntry
+  | RepairEntry
+  | NeedsEntry
+  | RetryEntry
+  | EndEntry
+  | ImportEntry;
+
+/** An entry with the time, on Redis's clock, at which it was written. */
+export type TimedEntry = Entry & { atMs: number };
+
+/** What others leave for the lease holder to journal. */
+export type InboxItem = SteerEntry | DecisionEntry | { type: "child"; childRef: string };

@@ -1,0 +1,66 @@
+import { sha256 } from "../run/request-hash.js";
+import type { HistoryEntry } from "./entries.js";
+import { replay, type ThreadedMessage } from "./state.js";
+import { type Exchange, exchangeMessages } from "./transcript.js";
+
+export interface History {
+  messages: ThreadedMessage[];
+  /** How many of the oldest exchanges no longer fit. */
+  dropped: number;
+  prefix: string;
+  thread: string;
+}
+
+/** Files are large as base64 and small as tokens, so their data counts for a tenth. */
+export function conversationBytes(messages: unknown): number {
+  let fileBytes = 0;
+  const text = JSON.stringify(messages, (_, value) => {
+    if (value?.type !== "base64" || typeof value.data !== "string") return value;
+    fileBytes += value.data.length;
+    return undefined;
+  });
+  return Buffer.byteLength(text) + Math.ceil(fileBytes / 10);
+}
+
+/** Past the bound it drops to half, so that the cache and the thinking then last for many exchanges. */
+function countDropped(sizes: number[], maxBytes: number) {
+  let bytes = sizes.reduce((sum, size) => sum + size, 0);
+  if (bytes <= maxBytes) return 0;
+  let dropped = 0;
+  for (const size of sizes) {
+    const isLastThatFits = dropped === sizes.length - 1 && size <= maxBytes;
+    if (bytes <= maxBytes / 2 || isLastThatFits) break;
+    bytes -= size;
+    dropped++;
+  }
+  return dropped;
+}
+
+/**
+ * The conversation before a run. `setup` is all else that thinking blocks are bound to, and `own` is the
+ * history that the run has already journalled, if any.
+ */
+export function planHistory(
+  exchanges: Exchange[],
+  options: { setup: string; own: HistoryEntry | undefined; maxBytes: number; newThread: string },
+): History {
+  const { setup, own, maxBytes, newThread } = options;
+  const prefixOf = (ids: string[]) => sha256(JSON.stringify([setup, ids])).slice(0, 32);
+  const all = exchanges.map((exchange) => {
+    const state = replay(exchange.entries);
+    return { id: exchange.id, history: state.history, messages: exchangeMessages(exchange, true, state) };
+  });
+  const isUnchanged = own?.prefix === prefixOf(all.map(({ id }) => id));
+  const sizes = isUnchanged ? [] : all.map(({ messages }) => conversationBytes(messages));
+  const dropped = countDropped(sizes, maxBytes);
+  const kept = all.slice(dropped);
+  const ids = kept.map(({ id }) => id);
+  const last = kept.at(-1)?.history;
+  const continued = !own && last?.prefix === prefixOf(ids.slice(0, -1)) ? last.thread : newThread;
+  return {
+    messages: kept.flatMap(({ messages }) => messages),
+    dropped,
+    prefix: prefixOf(ids),
+    thread: isUnchanged ? own.thread : continued,
+  };
+}

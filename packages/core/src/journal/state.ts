@@ -1,0 +1,222 @@
+import { joinLabels, type Label } from "../policy/confidentiality.js";
+import type { Json } from "../run/json.js";
+import type { DecisionKind } from "../run/record.js";
+import { promptTokens } from "../usage/tokens.js";
+import type { DecisionEntry, Entry, HistoryEntry, ResultEntry, TurnEntry } from "./entries.js";
+import {
+  type Block,
+  isText,
+  isThinking,
+  isToolUse,
+  type Message,
+  type ToolResultBlock,
+  textBlock,
+} from "./messages.js";
+
+export interface CallState {
+  callId: string;
+  name: string;
+  arguments: Json;
+  /** Set by the first intent. With no result beside it, the outcome is unknown. */
+  idempotencyKey?: string;
+  asked?: DecisionKind;
+  /** A person allowed the next execution. The intent uses it up. */
+  approved?: boolean;
+  childRef?: string;
+  /** The child belongs to the run that this one retries. */
+  inheritedChild?: boolean;
+  result?: ToolResultBlock;
+}
+
+export interface ThreadedMessage extends Message {
+  thread?: string;
+}
+
+/** All that a journal says about a run. `messages` lacks the opening message, and only ever grows. */
+export interface AgentState {
+  model?: string;
+  history?: HistoryEntry;
+  messages: ThreadedMessage[];
+  /** The last turn's calls, until every one has a result. */
+  calls: CallState[];
+  /** Steering that must follow those results. */
+  heldSteering: Block[];
+  /** The last turn, until something is said in reply to it. */
+  reply?: TurnEntry;
+  /** The provider's count of the prompt up to this many of `messages`. */
+  counted?: { tokens: number; messages: number };
+  unresolved: CallState[];
+  label: Label;
+  turns: number;
+  toolCalls: number;
+  children: number;
+  repairs: number;
+  /** Turns in a row that were paused or unusable. */
+  resends: number;
+  noOutputSchema?: boolean;
+}
+
+export const emptyState: AgentState = {
+  messages: [],
+  calls: [],
+  heldSteering: [],
+  unresolved: [],
+  label: [],
+  turns: 0,
+  toolCalls: 0,
+  children: 0,
+  repairs: 0,
+  resends: 0,
+};
+
+/** What a turn amounts to. Only the first three enter the conversation. */
+export function turnKind({ stopReason, content }: TurnEntry) {
+  const hasCalls = content.some(isToolUse);
+  switch (stopReason) {
+    case "tool_use":
+      return hasCalls ? "calls" : "unusable";
+    case "end_turn":
+    case "stop_sequence":
+      return hasCalls ? "unusable" : "answer";
+    case "pause_turn":
+      return hasCalls ? "unusable" : "paused";
+    case "schema_enforcement_failed":
+      return "unusable";
+    default:
+      return "halted";
+  }
+}
+
+export const answerText = (turn: TurnEntry) => turn.content.findLast(isText)?.text ?? "";
+
+/** The provider can send blank text, or thinking with nothing after it, and then refuses to take it back. */
+function resendable(content: Block[]) {
+  const blocks = content.filter((block) => !isText(block) || block.text.trim() !== "");
+  return blocks.slice(0, blocks.findLastIndex((block) => !isThinking(block)) + 1);
+}
+
+function applyTurn(state: AgentState, turn: TurnEntry): AgentState {
+  const kind = turnKind(turn);
+  const isResent = kind === "paused" || kind === "unusable";
+  const next = { ...state, reply: turn, turns: state.turns + 1, resends: isResent ? state.resends + 1 : 0 };
+  const content = kind === "unusable" || kind === "halted" ? [] : resendable(turn.content);
+  const { counts } = turn;
+  const isCounted = counts.input !== undefined && counts.output !== undefined;
+  if (content.length === 0) {
+    const counted = { tokens: promptTokens(counts), messages: state.messages.length };
+    return isCounted ? { ...next, counted } : next;
+  }
+  const messages = [
+    ...state.messages,
+    { role: "assistant" as const, content, thread: state.history?.thread },
+  ];
+  const tokens = promptTokens(counts) + (counts.output ?? 0);
+  return {
+    ...next,
+    messages,
+    counted: isCounted ? { tokens, messages: messages.length } : state.counted,
+    calls: content.filter(isToolUse).map(({ id, name, input }) => ({ callId: id, name, arguments: input })),
+  };
+}
+
+function say(state: AgentState, content: Block[]): AgentState {
+  if (state.calls.length > 0) return { ...state, heldSteering: [...state.heldSteering, ...content] };
+  return { ...state, reply: undefined, messages: [...state.messages, { role: "user", content }] };
+}
+
+export const isUntouched = (call: CallState) => !call.idempotencyKey && !call.childRef && !call.result;
+
+function updateCall(state: AgentState, callId: string, change: Partial<CallState>): AgentState {
+  const before = state.calls.find((call) => call.callId === callId);
+  if (!before || before.result) return state;
+  const after = { ...before, ...change };
+  const calls = state.calls.map((call) => (call === before ? after : call));
+  const toolCalls = state.toolCalls + (isUntouched(before) && !isUntouched(after) ? 1 : 0);
+  const results = calls.flatMap((call) => call.result ?? []);
+  if (results.length < calls.length) return { ...state, calls, toolCalls };
+  return say({ ...state, toolCalls, calls: [], heldSteering: [] }, [...results, ...state.heldSteering]);
+}
+
+export function resultBlock({ callId, content, isError }: Omit<ResultEntry, "type">): ToolResultBlock {
+  return { type: "tool_result", tool_use_id: callId, content, ...(isError && { is_error: true }) };
+}
+
+function applyResult(state: AgentState, result: Omit<ResultEntry, "type">): AgentState {
+  const call = state.calls.find(({ callId }) => callId === result.callId);
+  // A later result under the same key settles the doubt about an earlier call.
+  const others = state.unresolved.filter((doubt) => doubt.idempotencyKey !== call?.idempotencyKey);
+  const settles = !result.notice && !result.isError;
+  const unresolved = call && result.unresolved ? [...others, call] : settles ? others : state.unresolved;
+  const next = { ...observe(state, result.label), unresolved };
+  return updateCall(next, result.callId, { result: resultBlock(result) });
+}
+
+/** The texts here reach the model, so they are part of the stored format. */
+function applyDecision(state: AgentState, { callId, decision, reason, result }: DecisionEntry): AgentState {
+  if (decision === "approve") return updateCall(state, callId, { asked: undefined, approved: true });
+  if (decision === "resolve") {
+    const content = typeof result === "string" && result.trim() ? result : JSON.stringify(result ?? null);
+    return applyResult(state, { callId, content });
+  }
+  const unresolved = state.calls.some((call) => call.callId === callId && call.idempotencyKey);
+  const denial = unresolved
+    ? "This call was interrupted and may have had its effect. A person denied running it again."
+    : "A person denied this call, so it was not run.";
+  const content = reason ? `${denial} Reason: ${reason}` : denial;
+  return applyResult(state, { callId, content, isError: true, unresolved, notice: true });
+}
+
+const observe = (state: AgentState, label: Label | undefined) =>
+  label?.length ? { ...state, label: joinLabels(state.label, label) } : state;
+
+function applyRetry(state: AgentState): AgentState {
+  const calls = state.calls.map((call) => ({ ...call, asked: undefined, inheritedChild: !!call.childRef }));
+  const keepsReply = state.reply && turnKind(state.reply) !== "halted";
+  return { ...state, calls, reply: keepsReply ? state.reply : undefined, repairs: 0, resends: 0 };
+}
+
+export function apply(state: AgentState, entry: Entry): AgentState {
+  switch (entry.type) {
+    case "start":
+      return { ...observe(state, entry.label), model: entry.model };
+    case "history":
+      return { ...observe(state, entry.label), history: entry, counted: undefined };
+    case "turn":
+      return applyTurn(state, entry);
+    case "fault":
+      return entry.dropsOutputSchema ? { ...state, noOutputSchema: true } : state;
+    case "intent":
+      return updateCall(state, entry.callId, { idempotencyKey: entry.idempotencyKey, approved: false });
+    case "spawn": {
+      const isNew = !state.calls.some((call) => call.callId === entry.callId && call.childRef);
+      const next = { ...state, children: state.children + (isNew ? 1 : 0) };
+      return updateCall(next, entry.callId, { childRef: entry.childRef, inheritedChild: false });
+    }
+    case "result":
+      return applyResult(state, entry);
+    case "ask":
+      return entry.calls.reduce((next, { callId, kind }) => updateCall(next, callId, { asked: kind }), state);
+    case "decision":
+      return applyDecision(state, entry);
+    case "steer":
+      return say(state, entry.texts.map(textBlock));
+    case "repair":
+      return say({ ...state, repairs: state.repairs + 1 }, [textBlock(entry.text)]);
+    case "retry":
+      return applyRetry(state);
+    case "import":
+      return { ...state, messages: entry.messages };
+    case "lost":
+    case "needs":
+    case "end":
+      return state;
+  }
+}
+
+export const replay = (entries: Entry[]) => entries.reduce(apply, emptyState);
+
+/** Calls that were started and whose effect is unknown, if the run ended in this state. */
+export const unresolvedCalls = (state: AgentState) => [
+  ...state.unresolved,
+  ...state.calls.filter((call) => call.idempotencyKey && !call.result),
+];

@@ -1,0 +1,47 @@
+import type { AcceptedRequest } from "../run/request.js";
+import type { Entry } from "./entries.js";
+import { type Block, isThinking, type Message } from "./messages.js";
+import { openingMessage } from "./opening.js";
+import { type AgentState, type CallState, replay, resultBlock, type ThreadedMessage } from "./state.js";
+
+/** One run's part of a conversation, or an imported part, which has no request. */
+export interface Exchange {
+  id: string;
+  request?: AcceptedRequest;
+  attachments: Block[];
+  entries: Entry[];
+}
+
+export interface Transcript {
+  /** The system prompt of the first request. Absent until the run has begun. */
+  systemInstruction?: string;
+  messages: Message[];
+}
+
+function danglingResult({ callId, idempotencyKey, childRef }: CallState) {
+  const content =
+    idempotencyKey || childRef
+      ? "The run ended during this call. It may or may not have had its effect."
+      : "The run ended before this call, so it was not run.";
+  return resultBlock({ callId, content, isError: true });
+}
+
+/** The messages so far. When `closed`, calls that never got a result are answered, so that more can follow. */
+export function exchangeMessages(exchange: Exchange, closed: boolean, state = replay(exchange.entries)) {
+  const opening = exchange.request ? [openingMessage(exchange.request, exchange.attachments)] : [];
+  return [...opening, ...state.messages, ...unfinishedMessage(state, closed)] as ThreadedMessage[];
+}
+
+function unfinishedMessage({ calls, heldSteering }: AgentState, closed: boolean): Message[] {
+  if (calls.length === 0 || !closed) return [];
+  const results = calls.map((call) => call.result ?? danglingResult(call));
+  return [{ role: "user", content: [...results, ...heldSteering] }];
+}
+
+export const plainMessage = ({ role, content }: Message): Message => ({ role, content });
+
+/** A message as the provider may be sent it: thinking from another thread saw another history, and goes. */
+export function inThread(message: ThreadedMessage, thread: string | undefined): Message {
+  if (message.thread === thread || message.role === "user") return plainMessage(message);
+  return { role: message.role, content: message.content.filter((block) => !isThinking(block)) };
+}

@@ -1,0 +1,42 @@
+import { z } from "zod";
+
+const count = (min: number, meaning: string) => z.int().min(min).optional().describe(meaning);
+
+export const limitsSchema = z.strictObject({
+  maxTurns: count(1, "Model turns. Default 25."),
+  maxToolCalls: count(0, "Tool calls."),
+  maxTotalTokens: count(1, "Input plus output tokens of the run and its descendants."),
+  maxCostUsd: z.number().positive().max(1e6).optional().describe("Cost of the run and its descendants."),
+  maxOutputTokens: count(1, "Output tokens of one call. Default 16,000."),
+  maxWorkingMs: count(1, "Time on a worker, without waiting."),
+  maxAttempts: count(1, "Failures in a row without progress. Default 5."),
+  approvalTimeoutMs: count(1, "How long a decision may take."),
+  maxDepth: count(0, "Levels of children. Default 3."),
+  maxChildren: count(0, "Children of one run. Default 20."),
+});
+
+export type Limits = z.infer<typeof limitsSchema>;
+
+export const DEFAULT_LIMITS = {
+  maxTurns: 25,
+  maxOutputTokens: 16_000,
+  maxAttempts: 5,
+  maxDepth: 3,
+  maxChildren: 20,
+};
+
+export type EffectiveLimits = Limits & typeof DEFAULT_LIMITS;
+
+/** The request's limits over the worker's defaults, each held to the worker's maximum. */
+export function effectiveLimits(asked: Limits = {}, defaults: Limits = {}, maximums: Limits = {}) {
+  const builtIn: Limits = DEFAULT_LIMITS;
+  const limits: EffectiveLimits = { ...DEFAULT_LIMITS };
+  for (const name of limitsSchema.keyof().options) {
+    const value = Math.min(
+      asked[name] ?? defaults[name] ?? builtIn[name] ?? Infinity,
+      maximums[name] ?? Infinity,
+    );
+    if (value !== Infinity) limits[name] = value;
+  }
+  return limits;
+}

@@ -1,0 +1,74 @@
+import { Counter, Gauge, Registry } from "prom-client";
+import { RUN_ERROR_CODES } from "../run/record.js";
+import type { Store } from "../store/store.js";
+import { readTotals, type TotalName } from "../store/totals.js";
+import { listWorkers } from "../store/workers.js";
+import { toUsd } from "../usage/cost.js";
+
+export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
+
+const COUNTERS: Record<Exclude<TotalName, "runs">, [name: string, help: string, labelNames: string[]]> = {
+  finished: [
+    "runlease_runs_finished_total",
+    "Runs that reached a terminal state.",
+    ["outcome", "error_code"],
+  ],
+  tokens: [
+    "runlease_tokens_total",
+    "Tokens that the provider reported. The types are disjoint.",
+    ["model", "space", "type"],
+  ],
+  cost: ["runlease_cost_usd_total", "Estimated cost in US dollars.", ["model", "space"]],
+  interruptedCost: [
+    "runlease_interrupted_cost_usd_total",
+    "The part of the cost that interrupted calls reported.",
+    ["model"],
+  ],
+  unmetered: [
+    "runlease_unmetered_calls_total",
+    "Calls that may have been billed and reported no counts.",
+    ["model"],
+  ],
+  lostLeases: ["runlease_runs_reclaimed_total", "Runs taken up again after their worker lost its lease.", []],
+};
+
+const OUTCOME_OF: Record<string, string> = { "": "completed", CANCELLED: "cancelled", REFUSED: "refused" };
+const FINISHES = ["", ...RUN_ERROR_CODES].map((code) => ({
+  outcome: OUTCOME_OF[code] ?? "failed",
+  error_code: code,
+}));
+
+/** The fleet's totals, read from Redis at each scrape, so that any one process can give them. */
+export async function fleetMetrics(store: Store): Promise<string> {
+  const [{ totals, pools }, workers] = await Promise.all([readTotals(store), listWorkers(store)]);
+  const registry = new Registry();
+  const registers = [registry];
+  const gauge = (name: string, help: string, labelNames: string[]) =>
+    new Gauge({ name, help, labelNames, registers });
+
+  const runs = gauge("runlease_runs", "Stored runs.", ["pool", "state", "waiting_for"]);
+  for (const { name, labels, value } of totals) if (name === "runs") runs.set(labels, value);
+
+  for (const [total, [name, help, labelNames]] of Object.entries(COUNTERS)) {
+    const counter = new Counter({ name, help, labelNames, registers });
+    // A series that first appears at 1 shows no increase, so the known ones start at 0.
+    if (total === "finished") for (const labels of FINISHES) counter.inc(labels, 0);
+    const scale = name.includes("_usd_") ? toUsd : Number;
+    for (const each of totals) if (each.name === total) counter.inc(each.labels, scale(each.value));
+  }
+
+  const oldest = gauge("runlease_oldest_runnable_seconds", "How long a run has waited for a free slot.", [
+    "pool",
+  ]);
+  const demand = gauge("runlease_demand_slots", "Running plus runnable runs, without parked ones.", ["pool"]);
+  const idle = { pool: "default", running: 0, runnable: 0, oldestRunnableMs: 0 };
+  for (const { pool, running, runnable, oldestRunnableMs } of [idle, ...pools]) {
+    oldest.set({ pool }, oldestRunnableMs / 1000);
+    demand.set({ pool }, running + runnable);
+  }
+
+  const live = gauge("runlease_workers", "Live workers.", ["pool", "status"]);
+  for (const { pool } of [idle, ...pools]) live.set({ pool, status: "ready" }, 0);
+  for (const { pool, status } of workers) live.inc({ pool, status });
+  return registry.metrics();
+}

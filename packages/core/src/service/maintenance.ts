@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { runReconciler } from "../queue/reconciler.js";
+import { isUnavailable } from "../store/redis-link.js";
+import { deploymentWarnings } from "../store/server-info.js";
+import type { Store } from "../store/store.js";
+import { type Logger, loggable } from "./log.js";
+
+export interface Maintenance {
+  /** Settles after the first try at Redis. It rejects if this process may not join the deployment. */
+  started: Promise<void>;
+  /** Resolves once Redis has been reached, and rejects if this process may not join, or is closed first. */
+  connected: Promise<void>;
+  close(): Promise<void>;
+}
+
+const RETRY_MS = 200;
+
+/** What workers and producers alike do in the background. It waits for a Redis that is not up yet. */
+export function startMaintenance(store: Store, { log }: { log: Logger }): Maintenance {
+  const closing = new AbortController();
+  const { signal } = closing;
+
+  const tryToJoin = () =>
+    deploymentWarnings(store).then(
+      (warnings) => {
+        for (const warning of warnings) log.warn(warning);
+      },
+      (error: Error) => (isUnavailable(error) ? error : Promise.reject(error)),
+    );
+
+  const firstTry = tryToJoin();
+  const connected = firstTry.then(async (outage) => {
+    if (!outage) return;
+    log.warn(`${outage.message} Waiting for it.`);
+    do await sleep(RETRY_MS, undefined, { signal });
+    while (await tryToJoin());
+  });
+
+  const onError = (error: unknown) => log.error({ error: loggable(error) }, "maintenance failed");
+  const working = connected.then(() => runReconciler(store, { signal, onError })).catch(() => {});
+
+  return {
+    started: firstTry.then(() => {}),
+    connected,
+    async close() {
+      closing.abort();
+      await working;
+    },
+  };
+}

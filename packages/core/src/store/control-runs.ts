@@ -1,0 +1,70 @@
+import { randomUUID } from "node:crypto";
+import type { DecisionEntry, SteerEntry } from "../journal/entries.js";
+import { RunleaseError } from "../run/errors.js";
+import type { RunRecord } from "../run/record.js";
+import { sha256 } from "../run/request-hash.js";
+import cancelLua from "./lua/cancel.lua?raw";
+import decideLua from "./lua/decide.lua?raw";
+import eraseLua from "./lua/erase.lua?raw";
+import steerLua from "./lua/steer.lua?raw";
+import { fromSnapshot, type Snapshot } from "./read-runs.js";
+import { Content, defineScript } from "./script.js";
+import { runNotFound, type Store } from "./store.js";
+import { inboxPlace } from "./stored-run.js";
+
+const cancel = defineScript<Snapshot | null>(cancelLua);
+const erase = defineScript<"erased" | "live" | "child" | null>(eraseLua);
+const steer = defineScript<"accepted" | "ended" | "full" | null>(steerLua);
+const decide = defineScript<["decided" | "conflict" | "ended", Snapshot] | null>(decideLua);
+
+export const MAX_STEERING_POSTS = 200;
+
+export async function cancelRun(store: Store, id: string): Promise<RunRecord> {
+  const snapshot = await store.run(await store.shardOfRun(id), cancel, { id });
+  if (!snapshot) throw runNotFound(id);
+  return fromSnapshot(store, snapshot).record;
+}
+
+export async function eraseRun(store: Store, id: string): Promise<void> {
+  const status = await store.run(await store.shardOfRun(id), erase, { id });
+  if (!status) throw runNotFound(id);
+  if (status === "live") throw new RunleaseError("CONFLICT", `${id} has not finished. Cancel it first.`);
+  if (status === "child") {
+    throw new RunleaseError(
+      "CONFLICT",
+      `${id} is a child run. Delete its root, which erases the whole tree.`,
+    );
+  }
+}
+
+export async function steerRun(
+  store: Store,
+  id: string,
+  entry: SteerEntry,
+  messageId?: string,
+): Promise<void> {
+  const content = new Content();
+  const args = {
+    id,
+    messageId: sha256(messageId ?? randomUUID()).slice(0, 24),
+    item: content.add(store.codec.encode(entry, inboxPlace(id))),
+    most: MAX_STEERING_POSTS,
+  };
+  const status = await store.run(await store.shardOfRun(id), steer, args, content);
+  if (!status) throw runNotFound(id);
+  if (status === "ended")
+    throw new RunleaseError("CONFLICT", `${id} has ended, so it hears no more messages.`);
+  if (status === "full") {
+    throw new RunleaseError("LIMIT_REACHED", `A run takes at most ${MAX_STEERING_POSTS} posts of messages.`);
+  }
+}
+
+/** `askEntry` says which ask the decider saw, so that a decision cannot land on a later one. */
+export async function decideCall(store: Store, id: string, askEntry: number, entry: DecisionEntry) {
+  const content = new Content();
+  const item = content.add(store.codec.encode(entry, inboxPlace(id)));
+  const args = { id, callId: entry.callId, entry: askEntry, decision: entry.decision, item };
+  const reply = await store.run(await store.shardOfRun(id), decide, args, content);
+  if (!reply) throw runNotFound(id);
+  return { status: reply[0], record: fromSnapshot(store, reply[1]).record };
+}

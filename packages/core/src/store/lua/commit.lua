@@ -1,0 +1,115 @@
+-- @include asks reserving routing erasing
+-- Every write by a lease holder: journal entries, the settling of a call, and then at most one step.
+-- In: the CommitArgs of lease-store.ts. Out: { verdict as JSON, inbox, is the run to stop }.
+local run = openRun(args.id)
+
+local function answer(verdict)
+  local inbox = isLeased(run) and run.inbox and call("LRANGE", runKey("inbox", run), 0, -1) or {}
+  return { verdict, inbox, run.stop and 1 or 0 }
+end
+
+local LOST = { '["lost"]', {}, 0 }
+if not run or run.epoch ~= args.epoch then return LOST end
+if run.write == args.write then return answer(run.verdict) end
+-- The fence: the lock is ours, and nobody has written since we last did.
+if not isLeased(run) or call("GET", lockKey(run)) ~= args.token then return LOST end
+if run.write + 1 ~= args.write or (run.entries or 0) ~= args.sequence then return LOST end
+
+local function append(indexes)
+  for _, index in ipairs(indexes) do appendEntry(run, ARGV[index]) end
+  if #indexes > 0 then tellWatchers(run) end
+end
+
+local function keepSetup(setup)
+  local key = base .. "setup:" .. setup.digest
+  if call("HINCRBY", key, "users", 1) == 1 then call("HSET", key, "content", ARGV[setup.content]) end
+  run.setup = setup.digest
+end
+
+local function updateSession(session)
+  for _, id in ipairs(session.drop) do dropExchange(run.space, run.session, id) end
+  if session.label then call("SET", ownedKey("session:label", run.space, run.session), ARGV[session.label]) end
+  run.inSession = 1
+end
+
+local function spawn(spec)
+  spec.fields.root = run.root or refs[run]
+  add(run, "liveChildren", 1)
+  run.spawned = 1
+  if spec.journal and not openRun(spec.retryOf) then spec.journal = nil end
+  createRun(spec)
+end
+
+local steps = {}
+
+function steps.call(step) return reserveCall(run, step.plan) end
+
+function steps.act(step)
+  append(step.entries)
+  run.toolCalls = step.toolCalls
+  for _, spec in ipairs(step.children) do spawn(spec) end
+  return { "ok" }
+end
+
+function steps.park(step)
+  append(step.entries)
+  if step.tools then
+    route(run, step.tools)
+  else
+    park(run, step.kind, step.calls and openAsks(run, step.calls, step.timeoutMs))
+  end
+  wakeContenders(run)
+  return { "parked" }
+end
+
+function steps.finish(step)
+  append(step.entries)
+  run.stop = step.errorCode
+  conclude(run)
+  return { "ended" }
+end
+
+-- The job goes back to the queue. Only a failure spends an attempt.
+function steps.release(step)
+  if step.isFailure then
+    run.failed, run.losses = 1, nil
+    if add(run, "failures", 1) >= run.allowedAttempts then
+      mark(run, "PROVIDER_FAILURE", "attempts")
+      conclude(run)
+      return { "ended" }
+    end
+  end
+  move(run, "queued", { kind = step.kind, untilMs = step.delayMs > 0 and now + step.delayMs or nil })
+  if step.delayMs > 0 then releasePermit(run) end
+  wakeContenders(run)
+  return { "released" }
+end
+
+local function takeStep(step)
+  if run.stop then
+    conclude(run)
+    return { "ended" }
+  end
+  if step.needsEmptyInbox and run.inbox then return { "inbox" } end
+  return steps[step.type](step)
+end
+
+if args.hasBegun and run.state == "claimed" then
+  run.started = run.started or now
+  move(run, "running")
+end
+for name, value in pairs(args.fields) do run[name] = value end
+if args.setup then keepSetup(args.setup) end
+if args.session then updateSession(args.session) end
+append(args.entries)
+if args.consumed > 0 then
+  call("LTRIM", runKey("inbox", run), args.consumed, -1)
+  if add(run, "inbox", -args.consumed) == 0 then run.inbox = nil end
+end
+if args.madeProgress then run.failures, run.losses = nil, nil end
+if args.settlement then settle(run, args.settlement) end
+markIfPastDeadline(run)
+
+local verdict = args.step and takeStep(args.step) or { "ok" }
+run.write, run.verdict = args.write, cjson.encode(verdict)
+return answer(run.verdict)

@@ -1,0 +1,2 @@
+-- INFO from whichever server holds this shard, which a plain command cannot ask of a cluster.
+return call("INFO", args.section)

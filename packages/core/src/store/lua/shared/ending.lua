@@ -1,0 +1,104 @@
+-- @include spending
+-- Stopping and finishing runs.
+local OUTCOMES = { CANCELLED = "cancelled", REFUSED = "refused" }
+local DEFAULT_RETENTION_MS = 7 * 86400000
+local stop, conclude
+
+local function retain(run)
+  schedule("erase:" .. refs[run], now + (openSpace(run.space).retentionMs or DEFAULT_RETENTION_MS))
+end
+
+local function listApproval(run, isPending)
+  for _, key in ipairs({ base .. "approvals", base .. "approvals:" .. run.space }) do
+    if isPending then call("ZADD", key, run.order, refs[run]) else call("ZREM", key, refs[run]) end
+  end
+end
+
+local function postToInbox(run, item) run.inbox = call("RPUSH", runKey("inbox", run), item) end
+
+-- The run's exchange joins the conversation, and the next run in line takes its turn.
+local function leaveSession(run)
+  local line = ownedKey("session:line", run.space, run.session)
+  local wasFirst = call("LINDEX", line, 0) == refs[run]
+  call("LREM", line, 1, refs[run])
+  if not wasFirst then return end
+  if run.inSession then call("RPUSH", ownedKey("session:exchanges", run.space, run.session), refs[run]) end
+  local next = call("LINDEX", line, 0)
+  if next then enqueue(openRun(next)) end
+end
+
+local function reportToParent(run)
+  local parent = openRun(run.parent)
+  postToInbox(parent, '{"type":"child","childRef":"' .. refs[run] .. '"}')
+  if add(parent, "liveChildren", -1) > 0 or parent.waiting ~= "children" then return end
+  if parent.stop then conclude(parent) else wake(parent) end
+end
+
+-- What only a live run needs. Dropping it keeps a finished run small.
+local LIVE_FIELDS = { "inbox", "asks", "failures", "losses", "failed", "heldTokens", "heldCost", "liveChildren" }
+
+local function finish(run)
+  local id, outcome = refs[run], run.stop and (OUTCOMES[run.stop] or "failed") or "completed"
+  leaveLines(run)
+  dropRank(run)
+  move(run, outcome)
+  releasePermit(run)
+  wakeContenders(run)
+  count(1, "finished", outcome, run.stop or "")
+  countMinute(outcome, 1)
+
+  if run.deadline then unschedule("deadline:" .. id) end
+  if run.asks then
+    unschedule("expiry:" .. id)
+    listApproval(run, false)
+    call("DEL", runKey("asks", run))
+  end
+  if run.inbox then call("DEL", runKey("inbox", run)) end
+  for _, name in ipairs(LIVE_FIELDS) do run[name] = nil end
+
+  if run.session then leaveSession(run) end
+  if run.parent then reportToParent(run) else retain(run) end
+  call("PUBLISH", runKey("done", run), "")
+end
+
+local function stopChildren(run)
+  if (run.liveChildren or 0) == 0 then return end
+  for _, id in ipairs(call("ZRANGE", runKey("children", run), 0, -1)) do
+    local child = openRun(id)
+    if child then stop(child, "CANCELLED", "parent") end
+  end
+end
+
+-- A parent ends after its children, so that its record holds all their usage and then never changes.
+function conclude(run)
+  forfeitCall(run)
+  if (run.liveChildren or 0) == 0 then return finish(run) end
+  park(run, "children")
+  wakeContenders(run)
+  stopChildren(run)
+end
+
+-- Marks the run to end with `code`. The first mark stands, except that a cancel wins over any other.
+local function mark(run, code, cause)
+  if code == "CANCELLED" and not run.cancelAt then
+    run.cancelAt, run.stop, run.cause = now, code, cause
+  elseif not run.stop then
+    run.stop, run.cause = code, cause
+  end
+end
+
+-- Ends a run from outside. While a worker holds its lock, that worker is told and does the ending.
+function stop(run, code, cause)
+  if ENDED[run.state] then return end
+  mark(run, code, cause)
+  local leaseLeftMs = isLeased(run) and call("GET", lockKey(run)) == run.token and call("PTTL", lockKey(run))
+  if not leaseLeftMs then return conclude(run) end
+  call("PUBLISH", base .. "runner:" .. run.runner, "stop " .. refs[run])
+  schedule("stop:" .. refs[run], now + leaseLeftMs + 1)
+  tellWatchers(run)
+  stopChildren(run)
+end
+
+local function markIfPastDeadline(run)
+  if run.deadline and run.deadline <= now then mark(run, "LIMIT_REACHED", "deadline") end
+end

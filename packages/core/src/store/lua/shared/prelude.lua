@@ -1,0 +1,64 @@
+-- Starts every script.
+-- KEYS[1]: the prefix of one hash slot's keys. ARGV[1]: control arguments as JSON.
+-- ARGV[2..]: content, which the control arguments point to by index and which is never parsed here.
+local call = redis.call
+local base = KEYS[1]
+local args = cjson.decode(ARGV[1])
+local SEP = "\31"
+
+local clock = call("TIME")
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+
+-- Concatenation would print a large number in exponent form.
+local function digits(number) return string.format("%.0f", number) end
+
+-- Hashes are read into tables once, changed as tables, and written back when the script returns.
+local TEXT = {
+  state = true, waiting = true, stop = true, cause = true, hash = true, space = true, piece = true,
+  pool = true, queue = true, runner = true, token = true, verdict = true, model = true, setup = true,
+  group = true, session = true, task = true, source = true, trace = true, parent = true, root = true,
+  retryOf = true, successor = true, basis = true, ceiling = true, label = true,
+}
+local opened, stored = {}, {}
+
+local function open(key)
+  if opened[key] then return opened[key] end
+  local fields, copy, flat = {}, {}, call("HGETALL", key)
+  for i = 1, #flat, 2 do
+    local name = flat[i]
+    local value = TEXT[name] and flat[i + 1] or tonumber(flat[i + 1])
+    fields[name], copy[name] = value, value
+  end
+  opened[key], stored[key] = fields, copy
+  return fields
+end
+
+local function discard(key)
+  opened[key] = nil
+  call("DEL", key)
+end
+
+local function add(fields, name, amount)
+  fields[name] = (fields[name] or 0) + amount
+  return fields[name]
+end
+
+local function writeBack()
+  for key, fields in pairs(opened) do
+    local before, changed, removed = stored[key], {}, {}
+    for name, value in pairs(fields) do
+      if before[name] ~= value then
+        changed[#changed + 1] = name
+        changed[#changed + 1] = value
+      end
+    end
+    for name in pairs(before) do
+      if fields[name] == nil then removed[#removed + 1] = name end
+    end
+    if #changed > 0 then call("HSET", key, unpack(changed)) end
+    if #removed > 0 then call("HDEL", key, unpack(removed)) end
+  end
+end
+
+-- The BullMQ jobs that the caller is to add once the script has returned.
+local jobs = {}

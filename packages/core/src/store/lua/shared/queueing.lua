@@ -1,0 +1,139 @@
+-- @include move
+-- Jobs, their order, parking and waking.
+
+-- Each priority class has a band of BullMQ priorities. Woken runs take a band's first place.
+local BAND, TOP_RANK = 699000, 598000
+-- The reconciler leaves a job this long to the process that is about to add it.
+local ADD_GRACE_MS = 1000
+
+local function fairKey(run) return base .. "fair:" .. run.pool .. ":" .. run.priority end
+
+-- A space's next run ranks one after its last, and never before the rank being served: spaces take turns, and
+-- each keeps its own order. If the queue never empties and ranks run out, the space's backlog decides.
+local function takeRank(run)
+  local key, field = fairKey(run), "space:" .. run.space
+  local fair = call("HMGET", key, "serving", field)
+  local backlog = math.min(openSpace(run.space).queued, BAND - TOP_RANK - 1)
+  run.rank = math.min(math.max(tonumber(fair[1]) or 0, tonumber(fair[2]) or 0) + 1, TOP_RANK + backlog)
+  call("HSET", key, field, run.rank)
+  call("HINCRBY", key, "ranked", 1)
+end
+
+local function dropRank(run, isServed)
+  if not run.rank then return end
+  local key = fairKey(run)
+  if call("HINCRBY", key, "ranked", -1) <= 0 then
+    call("DEL", key)
+  elseif isServed then
+    call("HSET", key, "serving", run.rank)
+  end
+  run.rank = nil
+end
+
+local function offerJob(run)
+  local priority = run.priority * BAND + 1 + (run.rank or 0)
+  jobs[#jobs + 1] = { refs[run], run.generation, run.queue or run.pool, priority }
+  schedule("job:" .. refs[run] .. ":" .. run.generation, now + ADD_GRACE_MS)
+end
+
+-- Takes the run out of whichever line it stands in.
+local function leaveLines(run)
+  local id = refs[run]
+  if run.waiting == "space" then
+    call("ZREM", base .. "held:" .. run.space, id)
+  elseif run.waiting == "budget" then
+    call("ZREM", base .. "overbudget:" .. run.space, id)
+    call("ZREM", base .. "contending:space:" .. run.space, id)
+    call("ZREM", base .. "contending:tree:" .. (run.root or id), id)
+  elseif run.waiting == "worker" then
+    call("ZREM", base .. "unrouted:" .. run.pool, id)
+  end
+  if run.queue then call("SREM", base .. "routed:" .. run.queue, id) end
+  run.queue = nil
+end
+
+-- A new generation makes every earlier job of the run stale. `queue` names a toolset's queue.
+local function wake(run, queue)
+  leaveLines(run)
+  if run.state == "queued" then move(run, "queued") end
+  if queue then call("SADD", base .. "routed:" .. queue, refs[run]) end
+  run.queue = queue
+  add(run, "generation", 1)
+  offerJob(run)
+end
+
+local function standInLine(run, line)
+  call("ZADD", base .. line, run.priority * 1e15 + math.floor(run.order / 64), refs[run])
+end
+
+local function wakeFirst(line, most)
+  local ids = call("ZRANGE", base .. line, 0, most - 1)
+  for _, id in ipairs(ids) do wake(openRun(id)) end
+  return #ids
+end
+
+-- Called whenever a reservation ends or a run steps aside, so the line moves as long as anyone is in it.
+local function wakeContenders(run)
+  if openSpace(run.space).contended then
+    if wakeFirst("contending:space:" .. run.space, 1) == 0 then openSpace(run.space).contended = nil end
+  end
+  if run.root then wakeFirst("contending:tree:" .. run.root, 2) end
+end
+
+-- A permit belongs to a run, not to a worker, so a dead worker cannot leak one.
+local function hasRoom(space)
+  return not space.paused and (space.permits or 0) < (space.maxConcurrent or math.huge)
+end
+
+local function grantPermit(run)
+  run.permit = 1
+  add(openSpace(run.space), "permits", 1)
+end
+
+-- Lets held runs in while their space has room. Returns true if it stopped only because of `most`.
+local function admitHeld(name, most)
+  local space = openSpace(name)
+  for _ = 1, most do
+    if not (space.holding and hasRoom(space)) then return false end
+    local id = call("ZRANGE", base .. "held:" .. name, 0, 0)[1]
+    if not id then
+      space.holding = nil
+      return false
+    end
+    local run = openRun(id)
+    grantPermit(run)
+    if not (run.attempts or run.parent) then takeRank(run) end
+    wake(run)
+  end
+  return true
+end
+
+local function releasePermit(run)
+  if not run.permit then return end
+  run.permit = nil
+  add(openSpace(run.space), "permits", -1)
+  admitHeld(run.space, 1)
+end
+
+local function park(run, kind, untilMs)
+  leaveLines(run)
+  dropRank(run)
+  move(run, "queued", { kind = kind, untilMs = untilMs, parked = true })
+  releasePermit(run)
+end
+
+local function holdForSpace(run)
+  park(run, "space")
+  standInLine(run, "held:" .. run.space)
+  openSpace(run.space).holding = 1
+  admitHeld(run.space, 1)
+end
+
+-- Gives a run that has never been claimed its first job, unless its space would only turn it away.
+local function enqueue(run)
+  local space = openSpace(run.space)
+  if space.holding or not hasRoom(space) then return holdForSpace(run) end
+  if not run.parent then takeRank(run) end
+  if run.parked then return wake(run) end
+  offerJob(run)
+end

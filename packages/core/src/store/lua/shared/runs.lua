@@ -1,0 +1,34 @@
+-- Opening runs and spaces, and the due set.
+local ENDED = { completed = true, failed = true, refused = true, cancelled = true }
+local refs = {}
+
+local function openRun(id)
+  local run = open(base .. "run:" .. id)
+  if not run.state then return nil end
+  refs[run] = id
+  return run
+end
+
+local function runKey(kind, run) return base .. kind .. ":" .. refs[run] end
+local function openSpace(name) return open(base .. "space:" .. name) end
+
+-- The key of something that belongs to a space, such as a group or a session.
+local function ownedKey(kind, space, name) return base .. kind .. ":" .. space .. SEP .. name end
+
+local function isLeased(run) return run.state == "claimed" or run.state == "running" end
+
+-- BullMQ's own lock on the run's current job.
+local function lockKey(run)
+  return base .. "queue:" .. (run.queue or run.pool) .. ":r-" .. refs[run] .. "-" .. run.generation .. ":lock"
+end
+
+local function schedule(item, atMs) call("ZADD", base .. "due", atMs, item) end
+local function unschedule(item) call("ZREM", base .. "due", item) end
+
+local function appendEntry(run, entry)
+  run.entries = call("RPUSH", runKey("journal", run), digits(now) .. " " .. entry)
+end
+
+local function tellWatchers(run)
+  if (run.watchedUntil or 0) > now then call("PUBLISH", runKey("live", run), "") end
+end

@@ -1,0 +1,19 @@
+-- The fleet's totals, kept by the same writes as the journal.
+local function count(amount, ...)
+  call("HINCRBY", base .. "totals", table.concat({ ... }, SEP), amount)
+end
+
+-- A metric label, or "other" once the kind has as many as it may.
+local function boundedLabel(kind, value, most)
+  local key = base .. "labels:" .. kind
+  if call("SISMEMBER", key, value) == 1 then return value end
+  if call("SCARD", key) >= most then return "other" end
+  call("SADD", key, value)
+  return value
+end
+
+-- A day of history by the minute, for the inspector's charts.
+local function countMinute(field, amount)
+  local key = base .. "minute:" .. math.floor(now / 60000)
+  if call("HINCRBY", key, field, amount) == amount then call("EXPIRE", key, 90000) end
+end

@@ -1,0 +1,6 @@
+-- Out: what each live worker last said of itself.
+local workers = {}
+for _, runner in ipairs(call("ZRANGEBYSCORE", base .. "workers", now, "+inf")) do
+  workers[#workers + 1] = call("HGET", base .. "workers:info", runner) or nil
+end
+return workers

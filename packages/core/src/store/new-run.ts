@@ -1,0 +1,76 @@
+import type { TimedEntry } from "../journal/entries.js";
+import type { Block } from "../journal/messages.js";
+import { attachmentBlock, summarizeAttachments } from "../run/attachments.js";
+import { type AcceptedRequest, PRIORITIES, reuseOf, type ValidRequest } from "../run/request.js";
+import { requestHash } from "../run/request-hash.js";
+import type { Codec } from "./codec.js";
+import type { RunWithJournal } from "./read-runs.js";
+import type { Content } from "./script.js";
+import { type CreationFields, encodeBody, encodeEntry, encodeFiles, type RequestBody } from "./stored-run.js";
+
+/** Where a run comes from, beyond what its request says. */
+export type Origin = Pick<CreationFields, "parent" | "depth" | "task" | "taskVersion" | "source" | "trace">;
+
+/** A run that is about to be stored. */
+export interface NewRun {
+  hash: string;
+  body: RequestBody;
+  files: Block[];
+  origin: Origin;
+  retryOf?: string;
+  /** The entries that it goes on from. */
+  journal?: TimedEntry[];
+}
+
+export function newRun(
+  valid: ValidRequest,
+  origin: Origin = {},
+  extra: Omit<RequestBody, "request"> = {},
+): NewRun {
+  const { attachments } = valid;
+  const request: AcceptedRequest = attachments
+    ? { ...valid, attachments: summarizeAttachments(attachments) }
+    : valid;
+  const files = attachments?.map(attachmentBlock) ?? [];
+  return { hash: requestHash(valid), body: { request, ...extra }, files, origin };
+}
+
+/** `run` as the successor of `old`, going on from its journal unless it is to be fresh. */
+export function succeeding(old: RunWithJournal, run: NewRun, isFresh = false): NewRun {
+  const journal = isFresh ? undefined : old.journal.filter(({ type }) => type !== "end");
+  return { ...run, retryOf: old.runRef, journal };
+}
+
+/** What creating.lua is given. The numbers are indexes into the script's content. */
+export function runSpec(codec: Codec, content: Content, id: string, run: NewRun) {
+  const { request } = run.body;
+  const hasFiles = run.files.length > 0;
+  const fields: CreationFields = {
+    ...run.origin,
+    hash: run.hash,
+    space: request.space,
+    piece: request.piece,
+    pool: request.pool ?? "default",
+    priority: PRIORITIES.indexOf(request.priority ?? "normal"),
+    group: request.group,
+    direct: request.group === undefined ? 1 : undefined,
+    session: request.sessionId,
+    deadline: request.deadline === undefined ? undefined : Date.parse(request.deadline),
+    maxAttempts: request.limits?.maxAttempts,
+    encrypted: codec.keyId ? 1 : undefined,
+    hasFiles: hasFiles ? 1 : undefined,
+  };
+  return {
+    id,
+    fields,
+    reuse: reuseOf(request),
+    request: content.add(encodeBody(codec, id, run.body)),
+    files: hasFiles ? content.add(encodeFiles(codec, id, run.files)) : undefined,
+    retryOf: run.retryOf,
+    journal: run.journal?.map(({ atMs, ...entry }) =>
+      content.add(`${atMs} ${encodeEntry(codec, id, entry)}`),
+    ),
+  };
+}
+
+export type RunSpec = ReturnType<typeof runSpec>;

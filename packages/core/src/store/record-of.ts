@@ -1,0 +1,166 @@
+import type { Entry } from "../journal/entries.js";
+import { answerText, type CallState, replay, unresolvedCalls } from "../journal/state.js";
+import { parseAnswer } from "../policy/result.js";
+import { isTerminal, type PendingCall, type RunRecord, type Usage, type WaitingFor } from "../run/record.js";
+import { type AcceptedRequest, PRIORITIES } from "../run/request.js";
+import { shorten } from "../run/text.js";
+import { toUsd } from "../usage/cost.js";
+import { promptTokens } from "../usage/tokens.js";
+import type { RequestBody, RunFields, StoredAsk, UsageFields } from "./stored-run.js";
+
+/** A run as read in one step. `entries` are those since its last turn, where the record needs any. */
+export interface RunParts {
+  runRef: string;
+  fields: RunFields;
+  body: RequestBody;
+  entries: Entry[];
+  asks: Map<string, StoredAsk>;
+  leaseUntilMs: number;
+}
+
+const iso = (ms: number) => new Date(ms).toISOString();
+const isoIfSet = (ms: number | undefined) => (ms === undefined ? undefined : iso(ms));
+
+/** Absent fields are left out, so that the library's records equal the API's. */
+function defined<Value extends object>(value: Value): Value {
+  const result: Partial<Value> = {};
+  for (const key in value) if (value[key] !== undefined) result[key] = value[key];
+  return result as Value;
+}
+
+export function usageOf(fields: UsageFields): Usage | undefined {
+  const { input, output, basis, unmetered } = fields;
+  if (!basis && !unmetered) return undefined;
+  const inputTokens = input === undefined ? undefined : promptTokens(fields);
+  return defined({
+    inputTokens,
+    cachedInputTokens: fields.cacheRead,
+    cacheWriteTokens: fields.cacheWrite,
+    outputTokens: output,
+    reasoningTokens: fields.reasoning,
+    totalTokens: inputTokens === undefined || output === undefined ? undefined : inputTokens + output,
+    estimatedCostUsd: basis === "priced" ? toUsd(fields.cost ?? 0) : undefined,
+    estimateWithheldReason: basis === "priced" ? undefined : basis,
+    unmeteredCalls: unmetered,
+  });
+}
+
+const lastOf = <Type extends Entry["type"]>(entries: Entry[], type: Type) =>
+  entries.findLast((entry): entry is Extract<Entry, { type: Type }> => entry.type === type);
+
+const shownCall = ({ callId, name, arguments: args, idempotencyKey }: CallState) =>
+  defined({ callId, name, arguments: args, idempotencyKey });
+
+export function pendingCalls({ entries, asks }: RunParts): PendingCall[] {
+  return replay(entries).calls.flatMap((call) => {
+    const ask = asks.get(call.callId);
+    if (!ask || ask.decision) return [];
+    const times = { requestedAt: iso(ask.askedAt), expiresAt: isoIfSet(ask.expiresAt) };
+    return defined({ ...shownCall(call), kind: ask.kind, ...times });
+  });
+}
+
+function waitingFor(parts: RunParts): WaitingFor | undefined {
+  const { waiting: kind, wakeAt } = parts.fields;
+  if (!kind) return undefined;
+  return defined({
+    kind,
+    until: isoIfSet(wakeAt),
+    calls: kind === "approval" || kind === "tool-outcome" ? pendingCalls(parts) : undefined,
+    tools: kind === "worker" ? lastOf(parts.entries, "needs")?.tools : undefined,
+  });
+}
+
+function errorSentence({ fields, entries, body }: RunParts): string | undefined {
+  switch (fields.cause) {
+    case "cancel":
+      return "The run was cancelled.";
+    case "parent":
+      return "The run was cancelled because its parent stopped.";
+    case "deadline":
+      return `The deadline, ${body.request.deadline}, passed before the run finished.`;
+    case "expired":
+      return "A decision was not made within approvalTimeoutMs.";
+    case "lost":
+      return `The run lost its worker on each of ${fields.allowedAttempts} attempt(s) in a row (maxAttempts). It may be what crashes them.`;
+    case "unrouted":
+      return `No live worker of the pool "${fields.pool}" has the tools that this run needs: ${lastOf(entries, "needs")?.tools.join(", ")}.`;
+    case "attempts":
+      return `${fields.allowedAttempts} attempt(s) in a row failed (maxAttempts). The last: ${lastOf(entries, "fault")?.message}`;
+    default:
+      return lastOf(entries, "end")?.error;
+  }
+}
+
+/** The result is read from the last turn each time, so that it is stored once. */
+function resultOf(entries: Entry[], request: AcceptedRequest) {
+  const turn = lastOf(entries, "turn");
+  const text = turn ? answerText(turn) : "";
+  const answer = parseAnswer(text, request.resultSchema);
+  const result = answer.ok ? answer.value : undefined;
+  return {
+    result,
+    resultSummary: shorten(typeof result === "string" ? result : JSON.stringify(result ?? text), 500),
+    resultLabel: lastOf(entries, "end")?.label,
+  };
+}
+
+function ending(parts: RunParts): Partial<RunRecord> {
+  const { state, since, stop } = parts.fields;
+  if (!isTerminal(state)) return {};
+  const unresolved = unresolvedCalls(replay(parts.entries)).map(shownCall);
+  return {
+    outcome: state,
+    finishedAt: iso(since),
+    ...(stop
+      ? { errorCode: stop, error: errorSentence(parts) }
+      : resultOf(parts.entries, parts.body.request)),
+    unresolvedCalls: unresolved.length > 0 ? unresolved : undefined,
+  };
+}
+
+export function recordOf(parts: RunParts): RunRecord {
+  const { runRef, fields, body } = parts;
+  const { request } = body;
+  return defined({
+    runRef,
+    state: fields.state,
+    waitingFor: waitingFor(parts),
+    ...ending(parts),
+    requestHash: fields.hash,
+    task: request.task,
+    inputs: request.inputs,
+    resultSchema: request.resultSchema,
+    tools: request.tools,
+    attachments: request.attachments,
+    maxConfidentiality: request.maxConfidentiality,
+    space: fields.space,
+    piece: fields.piece,
+    pool: fields.pool,
+    priority: PRIORITIES[fields.priority] ?? "normal",
+    group: request.group,
+    userId: request.userId,
+    sessionId: request.sessionId,
+    metadata: request.metadata,
+    stateSince: iso(fields.since),
+    submittedAt: iso(fields.submitted),
+    startedAt: isoIfSet(fields.started),
+    cancelRequestedAt: isoIfSet(fields.cancelAt),
+    claim: fields.runner ? { runner: fields.runner, leaseUntil: iso(parts.leaseUntilMs) } : undefined,
+    attempts: fields.attempts ?? 0,
+    model: fields.model ?? request.model,
+    simulated: fields.simulated ? true : undefined,
+    modelTurns: fields.turns ?? 0,
+    toolCalls: fields.toolCalls ?? 0,
+    usage: usageOf(fields),
+    usageCoverage: fields.spawned ? "including-descendants" : "direct",
+    parentRef: fields.parent,
+    retryOf: fields.retryOf,
+    taskId: fields.task,
+    taskVersion: fields.taskVersion,
+    triggerSource: fields.source ?? "api",
+    triggerParameters: body.triggerParameters,
+    isEncrypted: fields.encrypted === 1,
+    request,
+  });
+}

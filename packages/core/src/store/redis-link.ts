@@ -1,0 +1,121 @@
+import { messageOf, RunleaseError } from "../run/errors.js";
+import { type Connection, type ConnectionOptions, connect, describeAddress } from "./connection.js";
+
+/** Callers hear of an outage within two seconds. */
+const SILENCE_MS = 1500;
+const CHECK_EVERY_MS = 100;
+const UPLOAD_BYTES_PER_MS = 5000;
+
+/** Replies that say "not now", as opposed to a fault in what we sent. */
+const PASSING =
+  /\b(OOM|LOADING|BUSY|READONLY|MISCONF|CLUSTERDOWN|TRYAGAIN|MASTERDOWN|NOREPLICAS|NOAUTH|WRONGPASS|NOPERM)\b/;
+
+interface Lane {
+  waiting: Set<(error: Error) => void>;
+  /** Checks in a row with no reply. Counting checks keeps a stall of our own from looking like Redis's. */
+  silentChecks: number;
+  timer?: NodeJS.Timeout;
+}
+
+/** A connection whose commands fail with UNAVAILABLE when Redis falls silent, and not when it is merely busy. */
+export class RedisLink {
+  readonly connection: Connection;
+  readonly address: string;
+  private readonly lanes = new Map<unknown, Lane>();
+  private lastError: unknown;
+  private becameReady: Promise<void> | undefined;
+
+  constructor(options: ConnectionOptions) {
+    this.address = describeAddress(options);
+    this.connection = connect(options);
+    // BullMQ adds listeners for every queue.
+    this.connection.setMaxListeners(0);
+    this.connection.on("error", (error) => {
+      this.lastError = error;
+    });
+    this.connection.on("ready", () => {
+      this.lastError = undefined;
+    });
+  }
+
+  get isReady() {
+    return this.connection.status === "ready";
+  }
+
+  /**
+   * A command is not sent while the connection is down, so one that fails then cannot land later. Commands in
+   * one `lane` go to one server, so a reply to any of them shows that the rest are on their way.
+   */
+  send<Reply>(laneName: unknown, command: (redis: Connection) => Promise<Reply>, bytes = 0): Promise<Reply> {
+    if (this.connection.status === "end") return Promise.reject(this.unavailable("this client is closed"));
+    const lane = this.lane(laneName);
+    if (lane.waiting.size === 0) lane.silentChecks = 0;
+    lane.silentChecks -= Math.floor(bytes / UPLOAD_BYTES_PER_MS / CHECK_EVERY_MS);
+    lane.timer ??= setInterval(() => this.check(lane), CHECK_EVERY_MS);
+
+    return new Promise((resolve, reject) => {
+      lane.waiting.add(reject);
+      const heard = () => {
+        lane.waiting.delete(reject);
+        lane.silentChecks = Math.min(lane.silentChecks, 0);
+      };
+      const start = () => {
+        if (!lane.waiting.has(reject)) return;
+        command(this.connection).then(
+          (reply) => {
+            heard();
+            resolve(reply);
+          },
+          (error) => {
+            heard();
+            const isOurFault = error?.name === "ReplyError" && !PASSING.test(error.message);
+            reject(isOurFault ? error : this.unavailable(messageOf(error), error));
+          },
+        );
+      };
+      if (this.isReady) start();
+      else void this.whenReady().then(start);
+    });
+  }
+
+  close() {
+    this.connection.disconnect();
+    for (const lane of this.lanes.values()) this.abandon(lane, "this client is closed");
+  }
+
+  private whenReady() {
+    this.becameReady ??= new Promise((resolve) =>
+      this.connection.once("ready", () => {
+        this.becameReady = undefined;
+        resolve();
+      }),
+    );
+    return this.becameReady;
+  }
+
+  private lane(name: unknown): Lane {
+    const lane = this.lanes.get(name) ?? { waiting: new Set(), silentChecks: 0 };
+    this.lanes.set(name, lane);
+    return lane;
+  }
+
+  private check(lane: Lane) {
+    if (lane.waiting.size > 0 && ++lane.silentChecks * CHECK_EVERY_MS < SILENCE_MS) return;
+    this.abandon(lane, this.lastError ? messageOf(this.lastError) : "it does not answer");
+  }
+
+  private abandon(lane: Lane, why: string) {
+    clearInterval(lane.timer);
+    lane.timer = undefined;
+    for (const reject of lane.waiting) reject(this.unavailable(why, this.lastError));
+    lane.waiting.clear();
+  }
+
+  private unavailable(why: string, cause?: unknown) {
+    const reason = why.replace(/\s*script: .*$/s, "").replace(/\.$/, "");
+    return new RunleaseError("UNAVAILABLE", `Redis at ${this.address} is unavailable: ${reason}.`, { cause });
+  }
+}
+
+export const isUnavailable = (error: unknown) =>
+  error instanceof RunleaseError && error.code === "UNAVAILABLE";

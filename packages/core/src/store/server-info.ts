@@ -1,0 +1,59 @@
+import infoLua from "./lua/info.lua?raw";
+import { defineScript } from "./script.js";
+import type { Store } from "./store.js";
+
+const info = defineScript<string>(infoLua);
+
+/** New work stops here, which leaves running work the room to finish. */
+export const FULL_AT = 0.8;
+const MEMORY_FRESH_MS = 200;
+
+export type ServerInfo = Record<string, string | undefined>;
+
+export async function serverInfo(store: Store, shard: number, section = "default"): Promise<ServerInfo> {
+  const text = await store.run(shard, info, { section });
+  return Object.fromEntries([...text.matchAll(/^(\w+):(.*?)\r?$/gm)].map(([, name, value]) => [name, value]));
+}
+
+/** The part of `maxmemory` in use, or 0 if there is no limit. */
+export function memoryShare({ used_memory, mem_not_counted_for_evict = "0", maxmemory }: ServerInfo): number {
+  const limit = Number(maxmemory);
+  return limit > 0 ? (Number(used_memory) - Number(mem_not_counted_for_evict)) / limit : 0;
+}
+
+const readings = new WeakMap<Store, Map<number, { atMs: number; isFull: Promise<boolean> }>>();
+
+export function isFull(store: Store, shard: number): Promise<boolean> {
+  const byShard = readings.get(store) ?? new Map();
+  readings.set(store, byShard);
+  const last = byShard.get(shard);
+  if (last && performance.now() - last.atMs < MEMORY_FRESH_MS) return last.isFull;
+  const reading = serverInfo(store, shard, "memory").then((memory) => memoryShare(memory) > FULL_AT);
+  byShard.set(shard, { atMs: performance.now(), isFull: reading });
+  reading.catch(() => byShard.delete(shard));
+  return reading;
+}
+
+/** The ways in which this server's settings can lose acknowledged runs. */
+export function durabilityWarnings({ maxmemory_policy: policy, aof_enabled: aof }: ServerInfo): string[] {
+  return [
+    policy !== "noeviction" &&
+      `Redis may evict runs and locks (maxmemory-policy is ${policy}). Set maxmemory-policy to noeviction.`,
+    aof !== "1" &&
+      "Redis is not persistent (appendonly is off), so a restart loses runs and can repeat their tools. Set appendonly to yes.",
+  ].filter((warning) => typeof warning === "string");
+}
+
+export async function deploymentWarnings(store: Store): Promise<string[]> {
+  const servers = await Promise.all((await store.shards()).map((shard) => serverInfo(store, shard)));
+  return [...new Set(servers.flatMap(durabilityWarnings))];
+}
+
+/** Resolves if every shard answers, and throws UNAVAILABLE if not. */
+export async function ping(store: Store): Promise<void> {
+  await Promise.all(
+    (await store.shards()).map((shard) =>
+      store.command(shard, (redis) => redis.exists(store.key(shard, "due"))),
+    ),
+  );
+}

@@ -1,0 +1,94 @@
+import { RunleaseError } from "../run/errors.js";
+import type { RunRecord, RunState } from "../run/record.js";
+import { newRunRef } from "../run/run-ref.js";
+import submitLua from "./lua/submit.lua?raw";
+import { type NewRun, runSpec, succeeding } from "./new-run.js";
+import { findRun, fromSnapshot, type Snapshot, WHOLE_RUN } from "./read-runs.js";
+import { Content, defineScript } from "./script.js";
+import { FULL_AT, isFull } from "./server-info.js";
+import { runNotFound, type Store } from "./store.js";
+
+type Reply =
+  | [status: "created" | "existing" | "retry", id: string, state: RunState, snapshot?: Snapshot]
+  | [status: "full" | "crowded" | "gone" | "superseded"];
+
+const submit = defineScript<Reply[]>(submitLua);
+
+export interface Accepted {
+  runRef: string;
+  state: RunState;
+  deduplicated: boolean;
+}
+
+export interface Submitted {
+  run: RunRecord;
+  deduplicated: boolean;
+}
+
+function refusal(status: Reply[0], { body, retryOf = "" }: NewRun): RunleaseError {
+  switch (status) {
+    case "full":
+      return new RunleaseError(
+        "UNAVAILABLE",
+        `Redis is above ${FULL_AT * 100}% of maxmemory, so new runs are refused. Raise maxmemory, or shorten retention.`,
+      );
+    case "crowded":
+      return new RunleaseError(
+        "LIMIT_REACHED",
+        `The space "${body.request.space}" has as many queued runs as its maxQueued allows. Submit again later.`,
+      );
+    case "superseded":
+      return new RunleaseError(
+        "CONFLICT",
+        `${retryOf} was already retried, and that run is gone. Only a retry with "fresh": true is possible.`,
+      );
+    default:
+      return runNotFound(retryOf);
+  }
+}
+
+type Outcome = (Accepted & { snapshot?: Snapshot }) | RunleaseError;
+
+async function submitAll(
+  store: Store,
+  shard: number,
+  runs: NewRun[],
+  wantsRecords: boolean,
+): Promise<Outcome[]> {
+  const content = new Content();
+  const specs = runs.map((run) => runSpec(store.codec, content, newRunRef(shard), run));
+  const args = { specs, wantsRecords, isFull: await isFull(store, shard) };
+  const replies = await store.run(shard, submit, args, content);
+
+  const outcomeOf = async (run: NewRun, index: number): Promise<Outcome[]> => {
+    const [status, runRef, state, snapshot] = replies[index] ?? ["gone"];
+    if (!runRef || !state) return [refusal(status, run)];
+    if (status !== "retry") return [{ runRef, state, deduplicated: status === "existing", snapshot }];
+    // With `reuse: "completed"`, an equal run that ended any other way is taken up where it stopped.
+    const old = await findRun(store, runRef, WHOLE_RUN);
+    return submitAll(store, shard, [old ? succeeding(old, run) : run], wantsRecords);
+  };
+  return (await Promise.all(runs.map(outcomeOf))).flat();
+}
+
+/** Stores runs of one shard in one step, with an answer for each. */
+export async function submitRuns(
+  store: Store,
+  shard: number,
+  runs: NewRun[],
+): Promise<(Accepted | RunleaseError)[]> {
+  const outcomes = await submitAll(store, shard, runs, false);
+  // A bulk submitter goes no faster than its jobs are added.
+  await store.queues.flush();
+  return outcomes.map((outcome) => {
+    if (outcome instanceof RunleaseError) return outcome;
+    return { runRef: outcome.runRef, state: outcome.state, deduplicated: outcome.deduplicated };
+  });
+}
+
+export async function submitRun(store: Store, run: NewRun): Promise<Submitted> {
+  const shard = await store.shardOfSpace(run.body.request.space);
+  const [outcome] = await submitAll(store, shard, [run], true);
+  if (!outcome || outcome instanceof RunleaseError || !outcome.snapshot) throw outcome;
+  return { run: fromSnapshot(store, outcome.snapshot).record, deduplicated: outcome.deduplicated };
+}

@@ -1,0 +1,52 @@
+import { type Price, ratesAt } from "./prices.js";
+import { promptTokens, type TokenCounts } from "./tokens.js";
+
+// Money is whole nano-dollars, in which every listed price for a token is an integer.
+export const toNanoUsd = (usd: number) => Math.round(usd * 1e9);
+export const toUsd = (nanoUsd: number) => nanoUsd / 1e9;
+
+export const WITHHELD_REASONS = [
+  "unknown-model",
+  "missing-token-counts",
+  "missing-cache-detail",
+  "invalid-token-counts",
+  "inconsistent-token-counts",
+  "incomplete-estimates",
+] as const;
+
+export type WithheldReason = (typeof WITHHELD_REASONS)[number];
+
+export const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
+
+/** Why no cost can be stated for a call, if there is a reason. */
+export function withheldReason(counts: TokenCounts, price: Price | undefined): WithheldReason | undefined {
+  if (!price) return "unknown-model";
+  if (counts.input === undefined || counts.output === undefined) return "missing-token-counts";
+  if (Object.values(counts).some((n) => n !== undefined && !isCount(n))) return "invalid-token-counts";
+  if (counts.cacheRead === undefined || counts.cacheWrite === undefined) return "missing-cache-detail";
+  if ((counts.reasoning ?? 0) > counts.output) return "inconsistent-token-counts";
+  if ((counts.cacheWrite1h ?? 0) > counts.cacheWrite) return "inconsistent-token-counts";
+  return undefined;
+}
+
+export function costNanoUsd(counts: TokenCounts, price: Price): number {
+  const rates = ratesAt(price, promptTokens(counts));
+  const { input = 0, cacheRead = 0, cacheWrite = 0, cacheWrite1h = 0, output = 0 } = counts;
+  const microUsd =
+    input * rates.input +
+    cacheRead * rates.cacheRead +
+    Math.max(cacheWrite - cacheWrite1h, 0) * rates.cacheWrite +
+    cacheWrite1h * rates.cacheWrite1h +
+    output * rates.output;
+  return Math.round(microUsd * 1000);
+}
+
+/** The most that a token can cost in a prompt of up to `maxPromptTokens`: nothing need be in the cache. */
+export function worstRatesNanoUsd(price: Price, maxPromptTokens: number) {
+  const tiers = [ratesAt(price, 0), ratesAt(price, maxPromptTokens)];
+  const nano = (rates: number[]) => Math.ceil(Number((Math.max(...rates) * 1000).toFixed(6)));
+  return {
+    input: nano(tiers.flatMap((rates) => [rates.input, rates.cacheRead, rates.cacheWrite])),
+    output: nano(tiers.map((rates) => rates.output)),
+  };
+}

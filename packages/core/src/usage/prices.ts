@@ -1,0 +1,68 @@
+import { z } from "zod";
+
+const usdPerMillion = z.number().min(0).max(1e6);
+
+const ratesSchema = z.strictObject({
+  input: usdPerMillion,
+  output: usdPerMillion,
+  cacheRead: usdPerMillion.optional(),
+  cacheWrite: usdPerMillion.optional(),
+  cacheWrite1h: usdPerMillion.optional(),
+});
+
+const priceSchema = ratesSchema.extend({
+  /** Rates for the whole call once its prompt is longer than `aboveTokens`. */
+  longContext: ratesSchema.extend({ aboveTokens: z.int().positive() }).optional(),
+});
+
+export const pricesSchema = z.record(z.string(), priceSchema);
+
+/** USD for a million tokens, by model id. */
+export type Prices = z.infer<typeof pricesSchema>;
+export type Price = z.infer<typeof priceSchema>;
+export type Rates = Required<z.infer<typeof ratesSchema>>;
+
+export const PRICES_DATE = "2026-12-25";
+
+const table: [models: string[], price: Price][] = [
+  [["opus-5-6", "opus-5-5"], { input: 4, output: 20, cacheRead: 0.2 }],
+  [["sonnet-5-6", "sonnet-5-5"], { input: 2, output: 10, cacheRead: 0.1 }],
+  [
+    ["haiku-5-5"],
+    {
+      input: 0.1,
+      output: 0.5,
+      cacheRead: 0.01,
+      longContext: { aboveTokens: 100_000, input: 0.5, output: 2.5, cacheRead: 0.05 },
+    },
+  ],
+  [["fable-5-2", "mythos-5-2"], { input: 8, output: 40, cacheRead: 0.2 }],
+  [["fable-5-1", "mythos-5-1"], { input: 10, output: 50, cacheRead: 0.25 }],
+  [["fable-5", "mythos-5"], { input: 10, output: 50, cacheRead: 1 }],
+  [["opus-5", "opus-4-8", "opus-4-7", "opus-4-6", "opus-4-5"], { input: 5, output: 25, cacheRead: 0.5 }],
+  [["sonnet-5"], { input: 2, output: 10, cacheRead: 0.2 }],
+  [["sonnet-4-6"], { input: 3, output: 15, cacheRead: 0.3 }],
+  [["haiku-4-5"], { input: 1, output: 5, cacheRead: 0.1 }],
+];
+
+const builtIn = new Map(table.flatMap(([models, price]) => models.map((id) => [`claude-${id}`, price])));
+
+/** A dated snapshot, such as `claude-haiku-4-5-20251001`, costs what its alias does. */
+export function findPrice(model: string, overrides: Prices = {}): Price | undefined {
+  const ids = [model, model.replace(/-\d{8}$/, "")];
+  const overridden = ids.find((id) => Object.hasOwn(overrides, id));
+  return overridden ? overrides[overridden] : ids.map((id) => builtIn.get(id)).find(Boolean);
+}
+
+/** Cache rates that are not given follow the provider's usual multiples of the input rate. */
+export function ratesAt(price: Price, promptTokens: number): Rates {
+  const { longContext } = price;
+  const rates = longContext && promptTokens > longContext.aboveTokens ? longContext : price;
+  return {
+    input: rates.input,
+    output: rates.output,
+    cacheRead: rates.cacheRead ?? rates.input * 0.1,
+    cacheWrite: rates.cacheWrite ?? rates.input * 1.25,
+    cacheWrite1h: rates.cacheWrite1h ?? rates.input * 2,
+  };
+}

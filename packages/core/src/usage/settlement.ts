@@ -1,0 +1,46 @@
+import { costNanoUsd, isCount, type WithheldReason, withheldReason } from "./cost.js";
+import type { Price } from "./prices.js";
+import { promptTokens, type TokenCounts } from "./tokens.js";
+
+/** What one call adds to usage, and what it takes from budgets in place of its reservation. */
+export interface Settlement {
+  model: string;
+  /** Absent when the provider reported nothing. */
+  counts?: TokenCounts;
+  costNanoUsd?: number;
+  withheld?: WithheldReason;
+  /** Absent when the true figures are unknown: the whole reservation is then charged. */
+  charge?: { tokens: number; nanoUsd: number };
+  interrupted?: boolean;
+  simulated?: boolean;
+}
+
+export interface SpentCall {
+  model: string;
+  price: Price | undefined;
+  maxTokens: number;
+  simulated: boolean;
+}
+
+export const unspent = (model: string): Settlement => ({ model, charge: { tokens: 0, nanoUsd: 0 } });
+
+function reported(call: SpentCall, raw: TokenCounts, outputBound: number | undefined): Settlement {
+  const { model, price, simulated } = call;
+  const withheld = withheldReason(raw, price);
+  const counts: TokenCounts = Object.fromEntries(Object.entries(raw).filter(([, n]) => isCount(n)));
+  const cost = price && !withheld ? { costNanoUsd: costNanoUsd(counts, price) } : { withheld };
+  const settlement = { model, counts, simulated, ...cost };
+  if (counts.input === undefined || outputBound === undefined || withheld === "invalid-token-counts") {
+    return settlement;
+  }
+  const nanoUsd = price ? costNanoUsd({ ...counts, output: outputBound }, price) : 0;
+  return { ...settlement, charge: { tokens: promptTokens(counts) + outputBound, nanoUsd } };
+}
+
+export const settleReply = (call: SpentCall, counts: TokenCounts) => reported(call, counts, counts.output);
+
+/** A broken stream does not say how much output was billed, so budgets are charged all that it could be. */
+export function settleInterrupted(call: SpentCall, counts: TokenCounts | undefined): Settlement {
+  const { model, simulated } = call;
+  return { ...(counts ? reported(call, counts, call.maxTokens) : { model, simulated }), interrupted: true };
+}
