@@ -1,0 +1,22 @@
+import type { Readable } from "node:stream";
+import type { StoreOptions } from "@runlease/core/store/store.js";
+import type { Command } from "commander";
+import type { Output } from "./output.js";
+
+/** What the commands get from the entry point, in place of the process. */
+export interface CliContext {
+  output: Output;
+  stdin(): Readable;
+  producerSettings(): { url: string; apiKey?: string };
+  storeSettings(): StoreOptions;
+  setExitStatus(status: number): void;
+}
+
+/** Adds a subcommand whose help ends with examples, each written without the leading "runlease". */
+export function addCommand(parent: Command, usage: string, description: string, examples: string[]) {
+  const lines = examples.map((example) => `  runlease ${example}`);
+  return parent
+    .command(usage)
+    .description(description)
+    .addHelpText("after", `\nExamples:\n${lines.join("\n")}`);
+}

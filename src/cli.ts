@@ -1,0 +1,48 @@
+import { readFileSync } from "node:fs";
+import { type ErrorCode, messageOf, RunleaseError } from "@runlease/core/run/errors.js";
+import { Output, OutputClosed, printable } from "@runlease/producer/cli/output.js";
+import { Command, CommanderError } from "commander";
+import { addDev } from "./commands/dev.js";
+import { addServe } from "./commands/serve.js";
+import { addWorker } from "./commands/worker.js";
+
+const USAGE_STATUS = 2;
+const STATUS_OF: Partial<Record<ErrorCode, number>> = { INVALID_INPUT: USAGE_STATUS, REFUSED: 3 };
+/** Results are awaited as they are written. This is for help and notes that nobody is reading. */
+const FLUSH_MS = 200;
+
+const { stdout, stderr } = process;
+const output = new Output(stdout, stderr);
+// Whoever writes a result hears of the failure, and a lost note or log line stops nothing.
+for (const stream of [stdout, stderr]) stream.on("error", () => {});
+
+const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
+const program = new Command("runlease")
+  .description("A distributed worker pool for LLM agent runs, on Redis alone")
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: (text, write) => write(printable(text)) })
+  .showHelpAfterError("Add --help to see the usage.");
+
+program.commandsGroup("Processes:");
+addDev(program, output);
+addServe(program);
+addWorker(program);
+
+function report(error: unknown): number {
+  if (error instanceof OutputClosed) return 0;
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USAGE_STATUS;
+  output.note(`error: ${messageOf(error)}`);
+  return (error instanceof RunleaseError && STATUS_OF[error.code]) || 1;
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}
+
+// A config or a tool may have left timers and sockets that would keep the process alive.
+setTimeout(() => process.exit(), FLUSH_MS);
+await Promise.all([stdout, stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))));
+process.exit();

@@ -1,0 +1,129 @@
+import { join } from "node:path";
+import { RunleaseError } from "@runlease/core/run/errors.js";
+import { addCommand } from "@runlease/producer/cli/command.js";
+import type { Output } from "@runlease/producer/cli/output.js";
+import type { Command } from "commander";
+import { createProducer, createWorker, loadConfigFile } from "../apps.js";
+import { startLocalRedis } from "../local-redis.js";
+import { setting } from "../settings.js";
+import { addFlags, configPath, DEFAULTS, type Flags, WORKER_FLAGS } from "./flags.js";
+import { type Keep, runUntilStopped } from "./lifetime.js";
+import { startShellCommand } from "./shell-command.js";
+import { hasCredentials, workerOptions } from "./worker.js";
+
+/** Slow enough to be seen streaming. */
+const SIMULATED_DELTA_MS = 5;
+
+const SIMULATED_NOTICE =
+  "Using the simulated model: its answers are made up to fit the schema. Set ANTHROPIC_API_KEY for a real one.";
+const SHARED_REDIS_NOTICE =
+  "The simulated model will answer any run in the Redis at REDIS_URL, and equal requests get those answers back later. Set RUNLEASE_PREFIX to keep them apart from real runs.";
+
+/** Until `isStarting` is cleared it shows only trouble, so that the addresses come first. */
+async function readableLogger() {
+  const [{ pino }, { build }] = await Promise.all([import("pino"), import("pino-pretty")]);
+  const phase = { isStarting: true };
+  const log = pino(
+    {
+      level: setting("logLevel") ?? "info",
+      base: undefined,
+      hooks: {
+        logMethod(args, method, level) {
+          if (!phase.isStarting || level !== this.levels.values.info) method.apply(this, args);
+        },
+      },
+    },
+    build({
+      destination: 2,
+      sync: true,
+      singleLine: true,
+      translateTime: "SYS:HH:MM:ss",
+      colorize: process.stderr.isTTY && process.stderr.hasColors(),
+    }),
+  );
+  return { log, phase };
+}
+
+async function startOwnRedis(keep: Keep, dataDir: string, port: number | undefined) {
+  const { url, exited, stop } = await startLocalRedis({ dataDir, port });
+  const stopped = exited.then((log) => {
+    throw new RunleaseError("UNAVAILABLE", `Redis has stopped. Start again. Its log ends with:\n${log}`);
+  });
+  keep({ close: stop, stopped });
+  return { redis: url, redisMode: "single" as const };
+}
+
+async function startSimulatedProvider(keep: Keep) {
+  const { startSimulatedApi } = await import("@runlease/core/testing/server.js");
+  const api = await startSimulatedApi({ deltaMs: SIMULATED_DELTA_MS, log: false });
+  keep({ close: api.close, stopped: Promise.resolve() });
+  return { apiKey: api.apiKey, baseUrl: api.url, proxy: { noProxy: "*" } };
+}
+
+async function dev(flags: Flags, exec: string | undefined, output: Output) {
+  const { port, host, drainMs, dataDir } = { ...DEFAULTS, ...flags };
+  // Another port means that the usual ones may be another dev's.
+  const otherPorts = port === DEFAULTS.port ? undefined : 0;
+  const { log, phase } = await readableLogger();
+
+  await runUntilStopped({ log, drainMs }, async (keep) => {
+    const configFile = configPath(flags);
+    const config = await loadConfigFile(configFile);
+    const isSimulated = !hasCredentials(config);
+    const givenRedis = setting("redis");
+    // Kept apart, or deduplication would give a simulated result to the first real request.
+    const ownDir = isSimulated ? join(dataDir, "simulated") : dataDir;
+    const store = givenRedis
+      ? { redis: givenRedis, redisMode: setting("redisMode") }
+      : await startOwnRedis(keep, ownDir, otherPorts);
+    const provider = isSimulated ? await startSimulatedProvider(keep) : undefined;
+    const { url } = keep(await createProducer({ ...store, port, host, log }));
+    const options = workerOptions({ metricsPort: otherPorts ?? DEFAULTS.metricsPort, ...flags });
+    const worker = keep(await createWorker({ ...store, ...options, config, provider, log }));
+
+    const { describeAddress } = await import("@runlease/core/store/connection.js");
+    const addresses = [
+      `  API        ${url}`,
+      `  Inspector  ${url}/`,
+      `  Metrics    ${url}/metrics/fleet and ${worker.url}/metrics`,
+      `  Redis      ${describeAddress(store)}${givenRedis ? "" : ` (data in ${ownDir})`}`,
+      `  Config     ${configFile ?? "none, so there are no tools"}`,
+      "",
+      ...(isSimulated ? [SIMULATED_NOTICE] : []),
+      "Ctrl-C stops everything.\n",
+    ].join("\n");
+    await output.print(`runlease is running.\n\n${addresses}`);
+    phase.isStarting = false;
+    if (isSimulated && givenRedis && !setting("prefix")) log.warn(SHARED_REDIS_NOTICE);
+    if (exec === undefined) return;
+
+    const env = { RUNLEASE_URL: url, REDIS_URL: store.redis, RUNLEASE_REDIS_MODE: store.redisMode };
+    const command = startShellCommand(exec, { ...process.env, ...env });
+    let isClosing = false;
+    const stopped = command.stopped.then(async (status) => {
+      if (isClosing) return;
+      if (status !== 0) output.note(`The --exec command failed (${status}).`);
+      await output.print(`\nrunlease is still running.\n\n${addresses}`);
+    });
+    keep({
+      stopped,
+      close() {
+        isClosing = true;
+        return command.close();
+      },
+    });
+  });
+}
+
+export function addDev(program: Command, output: Output) {
+  const command = addCommand(
+    program,
+    "dev",
+    "Run Redis, the API and a worker together, with a simulated model if there is no key",
+    ["dev", "dev --config runlease.config.ts --port 8000", 'dev --exec "node app.mjs"'],
+  );
+  const readFlags = addFlags(command, ["port", "dataDir", ...WORKER_FLAGS]);
+  command
+    .option("--exec <command>", "a shell command to run once all is up, with RUNLEASE_URL and REDIS_URL set")
+    .action(({ exec }: { exec?: string }) => dev(readFlags(), exec, output));
+}

@@ -1,0 +1,1 @@
+export * from "@runlease/core/testing/index.js";
