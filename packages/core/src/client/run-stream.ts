@@ -60,7 +60,7 @@ class LiveText {
 const stateMark = ({ fields }: RunWithJournal) =>
   `${fields.since}${STATES.indexOf(fields.state)}${fields.cancelAt ? 1 : 0}`;
 
-function parseEventId(id: string | undefined) {
+export function parseEventId(id: string | undefined) {
   const [, messages, mark = "0"] = /^(\d{1,9})-(\d{1,20})$/.exec(id || "0-0") ?? [];
   if (!messages)
     throw invalid("Last-Event-ID: it is not an id that this stream gave. Leave it out to start over.");

@@ -27,7 +27,7 @@ export interface Session {
   label?: Label;
 }
 
-const notFound = (space: string, id: string) =>
+export const sessionNotFound = (space: string, id: string) =>
   new RunleaseError("NOT_FOUND", `The space "${space}" has no conversation "${id}".`);
 
 export class SessionsClient {
@@ -41,7 +41,7 @@ export class SessionsClient {
   async get(sessionId: string, options?: InSpace): Promise<Session> {
     const { space, id } = ownedName(sessionId, options);
     const { exchanges, label } = await readSession(this.#store, { space, session: id });
-    if (exchanges.length === 0) throw notFound(space, id);
+    if (exchanges.length === 0) throw sessionNotFound(space, id);
     const messages = exchanges.flatMap((exchange) => exchangeMessages(exchange, true)).map(plainMessage);
     return { sessionId: id, space, messages, ...(label.length > 0 && { label }) };
   }
@@ -61,7 +61,7 @@ export class SessionsClient {
   async #replace(sessionId: string, options?: InSpace, from?: { exchanges: Message[][]; label?: Label }) {
     const { space, id } = ownedName(sessionId, options);
     const status = await replaceSession(this.#store, { space, session: id }, from);
-    if (status === "missing") throw notFound(space, id);
+    if (status === "missing") throw sessionNotFound(space, id);
     if (status === "busy") {
       throw new RunleaseError(
         "CONFLICT",

@@ -18,13 +18,14 @@ export const groupSchema = z.object({
 
 export type Group = z.infer<typeof groupSchema>;
 
+export const groupNotFound = (space: string, group: string) =>
+  new RunleaseError("NOT_FOUND", `The space "${space}" has no group "${group}" with a retained run.`);
+
 export async function readGroup(store: Store, space: string, group: string): Promise<Group> {
   const shard = await store.shardOfSpace(space);
   const key = store.key(shard, owned("group", space, group));
   const stored = Object.entries(await store.command(shard, (redis) => redis.hgetall(key)));
-  if (stored.length === 0) {
-    throw new RunleaseError("NOT_FOUND", `The space "${space}" has no group "${group}" with a retained run.`);
-  }
+  if (stored.length === 0) throw groupNotFound(space, group);
   const fields = Object.fromEntries(
     stored.map(([name, value]) => [name, name === "basis" ? value : Number(value)]),
   );
