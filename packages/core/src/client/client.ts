@@ -14,6 +14,7 @@ import { listWorkers, type WorkerInfo } from "../store/workers.js";
 import { type Approval, type Decision, decide, listApprovals, type Steering, steer } from "./deciding.js";
 import { waitForRun } from "./following.js";
 import { GroupsClient } from "./groups.js";
+import { KeysClient } from "./keys.js";
 import { type ListQuery, list, type PageQuery, type RunPage } from "./queries.js";
 import { runEvents } from "./run-events.js";
 import { runStream, type StreamEvent } from "./run-stream.js";
@@ -38,11 +39,12 @@ export type TypedRequest<Schema> = Omit<RunRequest, "resultSchema"> & { resultSc
 
 export type ClientOptions = StoreOptions;
 
-const scaleSchema = z.strictObject({ pool: poolSchema.default("default") });
+export const scaleSchema = z.strictObject({ pool: poolSchema.default("default") });
 
 /** A method for each route of the producer, straight on Redis. Failures are RunleaseErrors. */
 export class Client {
   readonly groups: GroupsClient;
+  readonly keys: KeysClient;
   readonly sessions: SessionsClient;
   readonly spaces: SpacesClient;
   readonly #store: Store;
@@ -50,6 +52,7 @@ export class Client {
   constructor(store: Store) {
     this.#store = store;
     this.groups = new GroupsClient(store);
+    this.keys = new KeysClient(store);
     this.sessions = new SessionsClient(store);
     this.spaces = new SpacesClient(store);
   }

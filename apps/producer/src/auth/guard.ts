@@ -1,0 +1,62 @@
+import { RunleaseError } from "@runlease/core/run/errors.js";
+import type { Scope } from "@runlease/core/store/api-keys.js";
+import type { Store } from "@runlease/core/store/store.js";
+import type { FastifyInstance } from "fastify";
+import { type Caller, type Callers, hasScope, NOBODY } from "./callers.js";
+import { refuseForeign } from "./loopback.js";
+import type { SpaceRule } from "./space-rules.js";
+
+export type Access = "public" | { scopes: Scope[]; space: SpaceRule };
+
+declare module "fastify" {
+  interface FastifyContextConfig {
+    access?: Access;
+  }
+  interface FastifyRequest {
+    caller: Caller;
+  }
+}
+
+/** A route's `config`. Of several scopes, any one will do. */
+export const needs = (scope: Scope | Scope[], space: SpaceRule): { access: Access } => ({
+  access: { scopes: [scope].flat(), space },
+});
+export const PUBLIC: { access: Access } = { access: "public" };
+
+/** The one place where access is checked, for every route that is added after it. */
+export function guardRoutes(app: FastifyInstance, callers: Callers, store: Store): void {
+  app.decorateRequest("caller");
+
+  app.addHook("onRoute", ({ method, url, config, schema }) => {
+    if (!config?.access) {
+      throw new Error(`${method} ${url} does not say who may call it. Give it config: needs(…) or PUBLIC.`);
+    }
+    // The test of access takes its routes from the OpenAPI document.
+    if (schema?.hide && config.access !== "public") {
+      throw new Error(`${method} ${url} needs a key, so it may not be hidden from the OpenAPI document.`);
+    }
+  });
+
+  // Before the body is read, so that a stranger cannot make us hold one.
+  app.addHook("onRequest", async (request) => {
+    request.caller = NOBODY;
+    if (!callers.needsKeys) refuseForeign(request.headers);
+    const { access } = request.routeOptions.config;
+    if (access === "public") return;
+    request.caller = await callers.identify(request.headers.authorization);
+    // Only the answer to an unknown route has no access.
+    if (access && !access.scopes.some((scope) => hasScope(request.caller, scope))) {
+      throw new RunleaseError(
+        "FORBIDDEN",
+        `This route needs a key with the scope "${access.scopes.join('" or "')}".`,
+      );
+    }
+  });
+
+  app.addHook("preHandler", async (request) => {
+    const { access } = request.routeOptions.config;
+    if (typeof access !== "object" || !request.caller.spaces) return;
+    const refusal = await access.space(request, store);
+    if (refusal) throw refusal;
+  });
+}

@@ -1,0 +1,71 @@
+import { STATUS_CODES } from "node:http";
+import type { Socket } from "node:net";
+import { invalid, RunleaseError } from "@runlease/core/run/errors.js";
+import { type Logger, loggable } from "@runlease/core/service/log.js";
+import type { ConnectionError, FastifyError, FastifyReply, FastifyRequest } from "fastify";
+
+const RETRY_AFTER_SECONDS: Record<number, number> = { 429: 5, 503: 1 };
+
+export const badUrl = () => invalid("The URL is not valid. Percent-encode each id and value as UTF-8.");
+
+export const wrongContentType = () =>
+  invalid(
+    "Content-Type: the body must be JSON, sent as application/json. With curl, add -H 'Content-Type: application/json'.",
+  );
+
+/** The caller's mistakes that Fastify finds, in our words. */
+function translated(error: FastifyError, request: FastifyRequest): RunleaseError | undefined {
+  if (error instanceof RunleaseError) return error;
+  switch (error.code) {
+    case "FST_ERR_CTP_BODY_TOO_LARGE": {
+      const message = `The body is larger than this route's limit of ${request.routeOptions.bodyLimit} bytes. Send less at once.`;
+      return new RunleaseError("INVALID_INPUT", message, { status: 413 });
+    }
+    case "FST_ERR_CTP_INVALID_MEDIA_TYPE":
+      return wrongContentType();
+    case "FST_ERR_BAD_URL":
+      return badUrl();
+    default:
+      // Such as a body that breaks off.
+      return error.statusCode === 400 ? invalid(`The request is not valid: ${error.message}`) : undefined;
+  }
+}
+
+const FAULT = { status: 500, code: "INTERNAL", message: "The producer met a fault of its own. See its log." };
+
+export const errorHandler =
+  (log: Logger) => (error: FastifyError, request: FastifyRequest, reply: FastifyReply) => {
+    const known = translated(error, request);
+    if (!known) log.error({ route: request.routeOptions.url, error: loggable(error) }, "request failed");
+    const { status, code, message } = known ?? FAULT;
+    if (status === 401) reply.header("www-authenticate", "Bearer");
+    if (status in RETRY_AFTER_SECONDS) reply.header("retry-after", RETRY_AFTER_SECONDS[status]);
+    // Closing on a client that is still sending would show it a reset in place of this answer.
+    if (status === 413) reply.removeHeader("connection");
+    reply.code(status).type("application/json").send({ error: { code, message } });
+  };
+
+export function unknownRoute({ method, url }: FastifyRequest): never {
+  const path = url.replace(/\?.*/s, "").slice(0, 200);
+  throw new RunleaseError(
+    "NOT_FOUND",
+    `There is no route ${method} ${path}. They are listed in /openapi.json.`,
+  );
+}
+
+const BROKEN_HTTP: Record<string, [status: number, message: string]> = {
+  HPE_HEADER_OVERFLOW: [431, "The URL and headers are too large. Keep them under 16 KiB."],
+  ERR_HTTP_REQUEST_TIMEOUT: [408, "The request took too long to arrive. Send it again."],
+};
+
+/** What Node cannot parse never becomes a request, so this answer is written by hand. */
+export function answerBrokenHttp(error: ConnectionError, socket: Socket): void {
+  const [status, message] = BROKEN_HTTP[error.code] ?? [
+    400,
+    "The request is not valid HTTP. Percent-encode the URL, and check the headers.",
+  ];
+  const body = JSON.stringify({ error: { code: "INVALID_INPUT", message } });
+  const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: ${body.length}`;
+  if (socket.writable) socket.write(`${head}\r\n\r\n${body}`);
+  socket.destroy();
+}

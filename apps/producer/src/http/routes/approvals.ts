@@ -1,0 +1,45 @@
+import { approvalSchema, decide, decisionSchema, listApprovals } from "@runlease/core/client/deciding.js";
+import { pageSchema } from "@runlease/core/client/queries.js";
+import { nameSchema } from "@runlease/core/run/input.js";
+import { z } from "zod";
+import { needs } from "../../auth/guard.js";
+import { ofRun, perItem } from "../../auth/space-rules.js";
+import type { Routes } from "../context.js";
+import { runParams } from "../input.js";
+import { named } from "../shapes.js";
+
+const tags = ["approvals"];
+
+export const approvalRoutes: Routes = (api, { store }) => {
+  api.get("/v1/approvals", {
+    config: needs(["read", "approve"], perItem),
+    schema: {
+      operationId: "listApprovals",
+      summary: "List the calls that wait for a decision",
+      tags,
+      querystring: pageSchema,
+      response: {
+        200: z
+          .object({ approvals: z.array(approvalSchema), nextCursor: z.string().optional() })
+          .describe("A page. limit counts runs, each of which may wait for several calls."),
+      },
+    },
+    handler: ({ query, caller }) => listApprovals(store, query, caller),
+  });
+
+  api.post("/v1/runs/:ref/approvals/:callId", {
+    config: needs("approve", ofRun),
+    schema: {
+      operationId: "decideCall",
+      summary: "Approve, deny or resolve a call",
+      tags,
+      params: runParams.extend({ callId: nameSchema }),
+      body: decisionSchema,
+      response: {
+        200: named("Run", "The decision is stored, or was already."),
+        409: named("Error", "CONFLICT: the call has expired, or was decided otherwise."),
+      },
+    },
+    handler: ({ params, body, caller }) => decide(store, params.ref, params.callId, body, caller.name),
+  });
+};

@@ -1,0 +1,50 @@
+import { scaleSchema } from "@runlease/core/client/client.js";
+import { fleetMetrics, METRICS_CONTENT_TYPE } from "@runlease/core/service/fleet-metrics.js";
+import { workerInfoSchema } from "@runlease/core/store/workers.js";
+import { z } from "zod";
+import { needs } from "../../auth/guard.js";
+import { wholeFleet } from "../../auth/space-rules.js";
+import type { Routes } from "../context.js";
+import { sentAs } from "../shapes.js";
+
+const tags = ["fleet"];
+const config = needs("read", wholeFleet);
+const scraped = { 200: sentAs("text/plain", "Prometheus's text format.") };
+
+export const fleetRoutes: Routes = (api, { store, client, metrics }) => {
+  api.get("/v1/workers", {
+    config,
+    schema: {
+      operationId: "listWorkers",
+      summary: "List the live workers",
+      tags,
+      response: { 200: z.object({ workers: z.array(workerInfoSchema) }).describe("The workers.") },
+    },
+    handler: () => client.workers(),
+  });
+
+  api.get("/v1/scale", {
+    config,
+    schema: {
+      operationId: "getScale",
+      summary: "Read a pool's demand, for an autoscaler",
+      tags,
+      querystring: scaleSchema,
+      response: { 200: z.object({ demand: z.number() }).describe("Running plus runnable runs.") },
+    },
+    handler: ({ query }) => client.scale(query),
+  });
+
+  api.get("/metrics", {
+    config,
+    schema: { operationId: "getMetrics", summary: "Scrape this process", tags, response: scraped },
+    handler: async (_request, reply) =>
+      reply.type(METRICS_CONTENT_TYPE).send(await metrics.registry.metrics()),
+  });
+
+  api.get("/metrics/fleet", {
+    config,
+    schema: { operationId: "getFleetMetrics", summary: "Scrape the fleet's totals", tags, response: scraped },
+    handler: async (_request, reply) => reply.type(METRICS_CONTENT_TYPE).send(await fleetMetrics(store)),
+  });
+};

@@ -1,0 +1,69 @@
+import { inSpaceSchema } from "@runlease/core/client/queries.js";
+import { retrySchema } from "@runlease/core/client/submitting.js";
+import { parseInput } from "@runlease/core/run/input.js";
+import { groupNotFound, groupSchema } from "@runlease/core/store/groups.js";
+import { z } from "zod";
+import { needs } from "../../auth/guard.js";
+import { inQuery } from "../../auth/space-rules.js";
+import type { Routes } from "../context.js";
+import { idParams } from "../input.js";
+import { named, sentAs } from "../shapes.js";
+import { JSON_LINES, sendStream } from "../streams.js";
+
+const ofGroup = inQuery(groupNotFound);
+const common = { tags: ["groups"], params: idParams, querystring: inSpaceSchema };
+const response = { 200: groupSchema.describe("The group.") };
+
+export const groupRoutes: Routes = (api, { client: { groups }, traffic }) => {
+  api.get("/v1/groups/:id", {
+    config: needs("read", ofGroup),
+    schema: { operationId: "getGroup", summary: "Count a group's runs and usage", ...common, response },
+    handler: ({ params, query }) => groups.get(params.id, query),
+  });
+
+  api.post("/v1/groups/:id/cancel", {
+    config: needs("submit", ofGroup),
+    schema: {
+      operationId: "cancelGroup",
+      summary: "Cancel a group's runs, except those that others also asked for",
+      ...common,
+      response,
+    },
+    handler: ({ params, query }) => groups.cancel(params.id, query),
+  });
+
+  api.post("/v1/groups/:id/retry", {
+    config: needs("submit", ofGroup),
+    schema: {
+      operationId: "retryGroup",
+      summary: "Retry a group's failed runs",
+      ...common,
+      body: retrySchema.optional(),
+      response: {
+        200: groupSchema.extend({ retried: z.number() }).describe("The group, and how many were retried."),
+        429: named("Error", "LIMIT_REACHED: the space's queue filled up. Ask again for the rest."),
+      },
+    },
+    // The body is checked before it is merged, so that it cannot name a space.
+    handler: ({ params, query, body }) =>
+      groups.retry(params.id, { ...parseInput(retrySchema.optional(), body), ...query }),
+  });
+
+  api.get("/v1/groups/:id/results", {
+    config: needs("read", ofGroup),
+    schema: {
+      operationId: "getGroupResults",
+      summary: "Read all of a group's records",
+      ...common,
+      response: { 200: sentAs(JSON_LINES, "One record a line, newest first.", named("Run")) },
+    },
+    async handler({ params, query }, reply) {
+      await groups.get(params.id, query);
+      await sendStream(traffic, reply, {
+        contentType: JSON_LINES,
+        items: () => groups.results(params.id, query),
+        encode: JSON.stringify,
+      });
+    },
+  });
+};

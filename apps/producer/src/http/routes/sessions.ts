@@ -1,0 +1,62 @@
+import { inSpaceSchema } from "@runlease/core/client/queries.js";
+import { sessionImportSchema, sessionNotFound } from "@runlease/core/client/sessions.js";
+import { labelSchema } from "@runlease/core/policy/confidentiality.js";
+import { z } from "zod";
+import { needs } from "../../auth/guard.js";
+import { inQuery } from "../../auth/space-rules.js";
+import type { Routes } from "../context.js";
+import { idParams, LARGE_BODY_BYTES } from "../input.js";
+import { named, noContent } from "../shapes.js";
+
+const ofSession = inQuery(sessionNotFound);
+const common = { tags: ["sessions"], params: idParams, querystring: inSpaceSchema };
+const busy = named("Error", "CONFLICT: the session has a live run.");
+
+const sessionSchema = z
+  .object({
+    sessionId: z.string(),
+    space: z.string(),
+    messages: z.array(named("Message")),
+    label: labelSchema.optional(),
+  })
+  .describe("The conversation.");
+
+export const sessionRoutes: Routes = (api, { client: { sessions } }) => {
+  api.get("/v1/sessions/:id", {
+    config: needs("read", ofSession),
+    schema: {
+      operationId: "getSession",
+      summary: "Export a conversation",
+      ...common,
+      response: { 200: sessionSchema },
+    },
+    handler: ({ params, query }) => sessions.get(params.id, query),
+  });
+
+  api.put("/v1/sessions/:id", {
+    config: needs("admin", ofSession),
+    bodyLimit: LARGE_BODY_BYTES,
+    schema: {
+      operationId: "putSession",
+      summary: "Import a conversation, in place of any that is stored",
+      ...common,
+      body: sessionImportSchema,
+      response: { 200: sessionSchema, 409: busy },
+    },
+    handler: ({ params, query, body }) => sessions.put(params.id, body, query),
+  });
+
+  api.delete("/v1/sessions/:id", {
+    config: needs("admin", ofSession),
+    schema: {
+      operationId: "deleteSession",
+      summary: "Erase a conversation and its runs",
+      ...common,
+      response: { 204: noContent("Erased."), 409: busy },
+    },
+    async handler({ params, query }, reply) {
+      await sessions.delete(params.id, query);
+      return reply.code(204).send();
+    },
+  });
+};

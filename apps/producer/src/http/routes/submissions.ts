@@ -1,0 +1,106 @@
+import { MAX_BULK_RUNS, retry, retrySchema, submit, submitBulk } from "@runlease/core/client/submitting.js";
+import { parseInput } from "@runlease/core/run/input.js";
+import { STATES } from "@runlease/core/run/record.js";
+import { z } from "zod";
+import { needs } from "../../auth/guard.js";
+import { inBody, ofRun, perItem } from "../../auth/space-rules.js";
+import type { Routes } from "../context.js";
+import { LARGE_BODY_BYTES, runParams } from "../input.js";
+import { named } from "../shapes.js";
+
+const tags = ["runs"];
+
+const bulkSchema = z.strictObject({
+  runs: z
+    .array(named("RunRequest"), "must be a list of requests")
+    .max(MAX_BULK_RUNS, `must be at most ${MAX_BULK_RUNS} requests. Send the rest in another call.`),
+});
+
+const acceptedSchema = z.object({ runRef: z.string(), state: z.enum(STATES), deduplicated: z.boolean() });
+
+const refusals = {
+  403: named("Error", "FORBIDDEN: the key lacks the scope or space. REFUSED: data does not fit a ceiling."),
+  429: named("Error", "LIMIT_REACHED: the space has as many queued runs as its maxQueued allows."),
+};
+
+/** Checks all but the items, each of which gets an answer of its own. */
+function checkEnvelope(body: z.infer<typeof bulkSchema>) {
+  const hasList = Array.isArray(body?.runs);
+  parseInput(
+    bulkSchema,
+    hasList ? { ...body, runs: body.runs.slice(0, MAX_BULK_RUNS + 1).map(() => 0) } : body,
+  );
+}
+
+export const submissionRoutes: Routes = (api, { store }) => {
+  api.post("/v1/runs", {
+    config: needs("submit", inBody),
+    bodyLimit: LARGE_BODY_BYTES,
+    schema: {
+      operationId: "submitRun",
+      summary: "Submit a run",
+      tags,
+      body: named("RunRequest"),
+      response: {
+        200: named("Run", "The retained run of an equal request."),
+        201: named("Run", "The new run."),
+        ...refusals,
+      },
+    },
+    async handler({ body }, reply) {
+      const { run, deduplicated } = await submit(store, body);
+      reply.code(deduplicated ? 200 : 201).header("location", `/v1/runs/${run.runRef}`);
+      return run;
+    },
+  });
+
+  api.post("/v1/runs/bulk", {
+    config: needs("submit", perItem),
+    bodyLimit: LARGE_BODY_BYTES,
+    schema: {
+      operationId: "submitRuns",
+      summary: "Submit many runs, by default at low priority",
+      tags,
+      body: bulkSchema,
+      response: {
+        200: z
+          .object({ results: z.array(z.union([acceptedSchema, named("Error")])) })
+          .describe("An answer for each request, in order."),
+      },
+    },
+    async handler({ body, caller }) {
+      checkEnvelope(body);
+      const refused = body.runs.map((item) => inBody({ caller, body: item }));
+      const results = await submitBulk(
+        store,
+        body.runs.filter((_, index) => !refused[index]),
+      );
+      for (const [index, error] of refused.entries()) {
+        if (error) results.splice(index, 0, { error: { code: error.code, message: error.message } });
+      }
+      return { results };
+    },
+  });
+
+  api.post("/v1/runs/:ref/retry", {
+    config: needs("submit", ofRun),
+    schema: {
+      operationId: "retryRun",
+      summary: "Go on from a finished run's journal, in a new run",
+      tags,
+      params: runParams,
+      body: retrySchema.optional(),
+      response: {
+        200: named("Run", "The successor that it already has."),
+        201: named("Run", "Its new successor."),
+        409: named("Error", "CONFLICT: it is live, a child, or completed and fresh is not set."),
+        ...refusals,
+      },
+    },
+    async handler({ params, body }, reply) {
+      const { run, deduplicated } = await retry(store, params.ref, body);
+      reply.code(deduplicated ? 200 : 201).header("location", `/v1/runs/${run.runRef}`);
+      return run;
+    },
+  });
+};

@@ -1,0 +1,28 @@
+import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+
+/** Gauges named like counters, which `promtool check metrics` refuses. Each has a sibling without the suffix. */
+const MISNAMED = ["handles", "requests", "resources"].map((kind) => `nodejs_active_${kind}_total`);
+
+export type ProducerMetrics = ReturnType<typeof createMetrics>;
+
+export function createMetrics() {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  for (const name of MISNAMED) registry.removeSingleMetric(name);
+  const registers = [registry];
+
+  const requestSeconds = new Histogram({
+    name: "runlease_http_request_duration_seconds",
+    help: "Time to answer a request. Streams and long polls are left out.",
+    labelNames: ["method", "route", "status"],
+    buckets: [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10],
+    registers,
+  });
+  const openStreams = new Gauge({
+    name: "runlease_http_open_streams",
+    help: "Streams and long polls that are open.",
+    labelNames: ["route"],
+    registers,
+  });
+  return { registry, requestSeconds, openStreams };
+}
