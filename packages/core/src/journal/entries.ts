@@ -100,6 +100,8 @@ export interface DecisionEntry {
   decidedAt: string;
   reason?: string;
   result?: Json;
+  /** Of the tool whose result this supplies. */
+  label?: Label;
 }
 
 export interface SteerEntry {

@@ -152,11 +152,12 @@ function applyResult(state: AgentState, result: Omit<ResultEntry, "type">): Agen
 }
 
 /** The texts here reach the model, so they are part of the stored format. */
-function applyDecision(state: AgentState, { callId, decision, reason, result }: DecisionEntry): AgentState {
+function applyDecision(state: AgentState, entry: DecisionEntry): AgentState {
+  const { callId, decision, reason, result, label } = entry;
   if (decision === "approve") return updateCall(state, callId, { asked: undefined, approved: true });
   if (decision === "resolve") {
     const content = typeof result === "string" && result.trim() ? result : JSON.stringify(result ?? null);
-    return applyResult(state, { callId, content });
+    return applyResult(state, { callId, content, label });
   }
   const unresolved = state.calls.some((call) => call.callId === callId && call.idempotencyKey);
   const denial = unresolved

@@ -6,8 +6,8 @@ import type { Store } from "../store/store.js";
 import { type Logger, loggable } from "./log.js";
 
 export interface Maintenance {
-  /** Settles after the first try at Redis. It rejects if this process may not join the deployment. */
-  started: Promise<void>;
+  /** Whether the first try reached Redis. It rejects if this process may not join the deployment. */
+  started: Promise<boolean>;
   /** Resolves once Redis has been reached, and rejects if this process may not join, or is closed first. */
   connected: Promise<void>;
   close(): Promise<void>;
@@ -40,7 +40,7 @@ export function startMaintenance(store: Store, { log }: { log: Logger }): Mainte
   const working = connected.then(() => runReconciler(store, { signal, onError })).catch(() => {});
 
   return {
-    started: firstTry.then(() => {}),
+    started: firstTry.then((outage) => !outage),
     connected,
     async close() {
       closing.abort();

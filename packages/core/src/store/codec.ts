@@ -43,6 +43,10 @@ export class Codec {
     [this.keyId] = this.keys.keys();
   }
 
+  get keyIds(): string[] {
+    return [...this.keys.keys()];
+  }
+
   /** Stored beside the data, so that a wrong key under a known id is refused before it writes anything. */
   fingerprints(): [id: string, fingerprint: string][] {
     return [...this.keys].map(([id, key]) => [

@@ -1,10 +1,12 @@
 -- @include ending
 -- Takes up a run whose job the worker has just locked.
--- In: id, generation, token, runner, defaultAttempts, mostAttempts?, acceptsSuspect.
+-- In: id, generation, token, leaseMs, runner, defaultAttempts, mostAttempts?, acceptsSuspect.
 -- Out: { "claimed", fields as JSON, request, journal, setup, files, inbox }, or { "stale" | "lost" | "suspect" }.
 local run = openRun(args.id)
 if not run or ENDED[run.state] or run.parked or run.generation ~= args.generation then return { "stale" } end
 if call("GET", lockKey(run)) ~= args.token then return { "lost" } end
+-- The worker's own deadline counts from when it sent this script.
+call("PEXPIRE", lockKey(run), args.leaseMs)
 
 local function isOverCap()
   local space = openSpace(run.space)

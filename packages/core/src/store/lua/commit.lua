@@ -1,6 +1,6 @@
 -- @include asks reserving routing erasing
 -- Every write by a lease holder: journal entries, the settling of a call, and then at most one step.
--- In: the CommitArgs of lease-store.ts. Out: { verdict as JSON, inbox, is the run to stop }.
+-- In: a Write, with its fence and its content, from lease-store.ts. Out: { verdict as JSON, inbox, is the run to stop }.
 local run = openRun(args.id)
 
 local function answer(verdict)
@@ -36,7 +36,6 @@ local function spawn(spec)
   spec.fields.root = run.root or refs[run]
   add(run, "liveChildren", 1)
   run.spawned = 1
-  if spec.journal and not openRun(spec.retryOf) then spec.journal = nil end
   createRun(spec)
 end
 

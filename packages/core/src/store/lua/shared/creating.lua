@@ -25,7 +25,7 @@ local CARRIED = {
 }
 
 local function inheritJournal(run, spec)
-  local old = openRun(spec.retryOf)
+  local old = openRun(spec.retryOf) or {}
   for _, name in ipairs(CARRIED) do run[name] = old[name] end
   if run.setup then call("HINCRBY", base .. "setup:" .. run.setup, "users", 1) end
   for _, index in ipairs(spec.journal) do run.entries = call("RPUSH", runKey("journal", run), ARGV[index]) end

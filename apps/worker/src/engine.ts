@@ -1,0 +1,160 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentHost } from "@runlease/core/agent/ports.js";
+import { RunleaseError } from "@runlease/core/run/errors.js";
+import type { Logger } from "@runlease/core/service/log.js";
+import { ping } from "@runlease/core/store/server-info.js";
+import type { Store } from "@runlease/core/store/store.js";
+import type { WorkerInfo } from "@runlease/core/store/workers.js";
+import { AccountWatch } from "./account-watch.js";
+import type { CheckedConfig } from "./config/config.js";
+import { createGate } from "./gate/gate.js";
+import { Leases } from "./lease/leases.js";
+import { WorkerMetrics } from "./metrics.js";
+import type { WorkerSettings } from "./options.js";
+import { newWorkerId, Presence, toolsetQueue } from "./presence.js";
+import { Processor } from "./processor.js";
+import type { AnthropicModel } from "./provider/anthropic.js";
+import { Consumer } from "./queue/consumer.js";
+import { Slots } from "./queue/slots.js";
+import { setupCache } from "./setups.js";
+import type { Toolbox } from "./tools/toolbox.js";
+
+/** An aborted tool has a moment to answer, and its run must then still be handed back in the second allowed. */
+const HAND_BACK_MS = 700;
+
+export interface EngineParts {
+  store: Store;
+  settings: WorkerSettings;
+  config: CheckedConfig;
+  toolbox: Toolbox;
+  model: AnthropicModel;
+  log: Logger;
+}
+
+/** Claims runs and works on them, from `start` until `drain` has ended. */
+export class Engine {
+  readonly id = newWorkerId();
+  readonly metrics: WorkerMetrics;
+  private readonly startedAt = new Date().toISOString();
+  private readonly slots: Slots;
+  private readonly leases: Leases;
+  private readonly account: AccountWatch;
+  private readonly presence: Presence;
+  private readonly consumers: Consumer[] = [];
+  private isDraining = false;
+
+  constructor(private readonly parts: EngineParts) {
+    const { store, settings, config, model, log } = parts;
+    const { leaseMs, concurrency } = settings;
+    this.slots = new Slots(concurrency);
+    this.leases = new Leases(store, leaseMs);
+    this.metrics = new WorkerMetrics({
+      slots: concurrency,
+      slotsInUse: () => this.leases.size,
+      isReady: () => !this.problem() && store.link.isReady,
+    });
+    const onChange = () => {
+      this.slots.setOpen(!this.account.problem);
+      void this.presence.beat();
+    };
+    this.account = new AccountWatch({
+      model,
+      modelName: config.model,
+      prices: config.prices,
+      store,
+      log,
+      onChange,
+    });
+    const graceMs = config.missingToolsGraceMs;
+    this.presence = new Presence({ store, log, leaseMs, graceMs, describe: () => this.describe() });
+  }
+
+  async start(): Promise<void> {
+    const { store, settings, config, toolbox, log } = this.parts;
+    const { id: runner, leases, slots, metrics } = this;
+    const { leaseMs, pool } = settings;
+    const shards = await store.shards();
+    if (this.isDraining) return;
+    leases.start(runner, shards);
+    await this.presence.start();
+    if (this.isDraining) return;
+    const { process } = new Processor({
+      store,
+      runner,
+      leaseMs,
+      config,
+      leases,
+      host: this.host(),
+      metrics,
+      log,
+    });
+    for (const shard of shards) {
+      for (const queue of [pool, toolsetQueue(pool, [...toolbox.tools.keys()])]) {
+        this.consumers.push(new Consumer({ store, shard, queue, slots, leaseMs, process }));
+      }
+    }
+  }
+
+  async checkReady(): Promise<void> {
+    await ping(this.parts.store);
+    const problem = this.problem();
+    if (problem) throw new RunleaseError("UNAVAILABLE", problem);
+  }
+
+  /** Calls in flight get `drainMs`. Each run is handed back as soon as its own have ended. */
+  async drain(): Promise<void> {
+    this.isDraining = true;
+    const drained = Promise.all(this.consumers.map((consumer) => consumer.drain()));
+    this.leases.beginDrain();
+    const timers = new AbortController();
+    const within = (ms: number) => Promise.race([drained, sleep(ms, undefined, timers).catch(() => {})]);
+    await within(this.parts.settings.drainMs);
+    this.leases.abortAll();
+    await within(HAND_BACK_MS);
+    timers.abort();
+    this.leases.close();
+    this.account.close();
+    for (const consumer of this.consumers) consumer.close();
+    await this.presence.close();
+  }
+
+  private problem(): string | undefined {
+    if (this.isDraining) return "The worker is draining.";
+    return this.consumers.length === 0 ? "The worker is starting." : this.account.problem;
+  }
+
+  private host(): AgentHost {
+    const { config, toolbox, model } = this.parts;
+    const tools = new Map([...toolbox.tools].map(([name, tool]) => [name, this.metrics.measureTool(tool)]));
+    return {
+      model: this.metrics.measureModel(model),
+      gate: createGate(),
+      tools,
+      defaultTools: toolbox.defaultTools,
+      defaultModel: config.model,
+      setupFor: setupCache(tools, config.system),
+      prices: config.prices,
+      maxSessionBytes: config.maxSessionBytes,
+      retryBackoffMs: config.retryBackoffMs,
+      isAccountFault: (fault) => this.account.isAccountFault(fault),
+    };
+  }
+
+  private describe(): WorkerInfo {
+    const { store, settings, config, toolbox } = this.parts;
+    const { problem: reason } = this.account;
+    return {
+      id: this.id,
+      pool: settings.pool,
+      status: this.isDraining ? "draining" : reason ? "unready" : "ready",
+      reason,
+      concurrency: settings.concurrency,
+      running: this.leases.size,
+      model: config.model,
+      tools: [...toolbox.tools.keys()],
+      encryptionKeyIds: store.codec.keyIds,
+      startedAt: this.startedAt,
+      lastSeenAt: new Date().toISOString(),
+    };
+  }
+}

@@ -1,0 +1,91 @@
+import type { Model } from "@runlease/core/agent/model.js";
+import type { AgentTool } from "@runlease/core/agent/tools.js";
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
+
+const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600];
+const MOST_MODELS = 50;
+
+const secondsSince = (startMs: number) => (performance.now() - startMs) / 1000;
+
+/** This process's own figures. The fleet's totals are in Redis. */
+export class WorkerMetrics {
+  readonly registry = new Registry();
+  private readonly models = new Set<string>();
+
+  private readonly histogram = (name: string, help: string, labelNames: string[]) =>
+    new Histogram({ name, help, labelNames, buckets: SECONDS, registers: [this.registry] });
+  private readonly counter = (name: string, help: string, labelNames: string[] = []) =>
+    new Counter({ name, help, labelNames, registers: [this.registry] });
+
+  readonly queueWait = this.histogram("runlease_queue_wait_seconds", "From runnable to claimed.", [
+    "priority",
+  ]);
+  readonly lostLeases = this.counter("runlease_leases_lost_total", "Leases that this worker lost.");
+  private readonly turns = this.histogram(
+    "runlease_turn_duration_seconds",
+    "Model calls that gave a reply.",
+    ["model"],
+  );
+  private readonly firstTokens = this.histogram(
+    "runlease_time_to_first_token_seconds",
+    "From request to first content.",
+    ["model"],
+  );
+  private readonly tools = this.histogram("runlease_tool_duration_seconds", "Tool calls.", [
+    "tool",
+    "outcome",
+  ]);
+  private readonly errors = this.counter("runlease_provider_errors_total", "Model calls that failed.", [
+    "model",
+    "type",
+  ]);
+
+  constructor(state: { slots: number; slotsInUse(): number; isReady(): boolean }) {
+    const gauge = (name: string, help: string, read: () => number) =>
+      new Gauge({
+        name,
+        help,
+        registers: [this.registry],
+        collect() {
+          this.set(read());
+        },
+      });
+    gauge("runlease_slots", "This worker's concurrency.", () => state.slots);
+    gauge("runlease_slots_in_use", "Runs that this worker holds.", state.slotsInUse);
+    gauge("runlease_worker_ready", "1 while this worker claims runs.", () => Number(state.isReady()));
+  }
+
+  /** Callers choose the model, so only so many get a label of their own. */
+  modelLabel(model: string): string {
+    if (this.models.size < MOST_MODELS) this.models.add(model);
+    return this.models.has(model) ? model : "other";
+  }
+
+  measureModel(inner: Model): Model {
+    return {
+      countTokens: (prompt, signal) => inner.countTokens(prompt, signal),
+      call: async (prompt, call) => {
+        const model = this.modelLabel(prompt.model);
+        const startMs = performance.now();
+        const onFirstToken = () => this.firstTokens.observe({ model }, secondsSince(startMs));
+        const outcome = await inner.call(prompt, { ...call, onFirstToken });
+        if (outcome.kind === "reply") this.turns.observe({ model }, secondsSince(startMs));
+        else if (outcome.fault !== "aborted") this.errors.inc({ model, type: outcome.type });
+        return outcome;
+      },
+    };
+  }
+
+  measureTool(inner: AgentTool): AgentTool {
+    return {
+      ...inner,
+      run: async (args, context) => {
+        const startMs = performance.now();
+        const ran = await inner.run(args, context);
+        const outcome = ran.kind !== "result" ? ran.kind : ran.isError ? "error" : "ok";
+        this.tools.observe({ tool: inner.definition.name, outcome }, secondsSince(startMs));
+        return ran;
+      },
+    };
+  }
+}

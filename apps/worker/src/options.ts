@@ -1,0 +1,35 @@
+import { parseInput, poolSchema } from "@runlease/core/run/input.js";
+import type { Logger } from "@runlease/core/service/log.js";
+import type { StoreOptions } from "@runlease/core/store/store.js";
+import { z } from "zod";
+import type { WorkerConfig } from "./config/config.js";
+import type { OwnClientOptions } from "./provider/own-client.js";
+
+const DAY_MS = 86_400_000;
+
+const settingsSchema = z.object({
+  /** Runs at once, over all shards. */
+  concurrency: z.int().min(1).max(100_000).default(50),
+  pool: poolSchema.default("default"),
+  leaseMs: z.int().min(200).max(DAY_MS).default(15_000),
+  /** How long calls in flight get to finish once `close` is called. */
+  drainMs: z.int().min(0).max(DAY_MS).default(25_000),
+  /** For health and metrics. With none there is no server, and 0 takes any free port. */
+  metricsPort: z.int().min(0).max(65_535).optional(),
+  host: z.string().min(1).default("127.0.0.1"),
+});
+
+export interface WorkerOptions extends StoreOptions, z.input<typeof settingsSchema> {
+  config?: WorkerConfig;
+  /** How to reach the provider, unless the config has a `client`. */
+  provider?: OwnClientOptions;
+  /** Where MCP servers' PATH, HOME and the like are taken from. */
+  env?: Record<string, string | undefined>;
+  log?: Logger;
+}
+
+export type WorkerSettings = z.output<typeof settingsSchema>;
+
+export function workerSettings({ concurrency, pool, leaseMs, drainMs, metricsPort, host }: WorkerOptions) {
+  return parseInput(settingsSchema, { concurrency, pool, leaseMs, drainMs, metricsPort, host });
+}

@@ -1,0 +1,61 @@
+import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import { sha256 } from "@runlease/core/run/request-hash.js";
+import { type Logger, loggable } from "@runlease/core/service/log.js";
+import { isUnavailable } from "@runlease/core/store/redis-link.js";
+import type { Store } from "@runlease/core/store/store.js";
+import { announceWorker, type WorkerInfo, withdrawWorker } from "@runlease/core/store/workers.js";
+
+const HEARTBEAT_MS = 1000;
+
+/** Short enough to leave a run's hash in Redis's compact encoding. */
+export const newWorkerId = () =>
+  `${hostname()
+    .replace(/[^\w.-]/g, "")
+    .slice(0, 50)}-${randomUUID().slice(0, 8)}`;
+
+/** The queue that only workers with exactly these tools read. No pool's name can hold a `~`. */
+export const toolsetQueue = (pool: string, tools: string[]) =>
+  `${pool}~${sha256(tools.toSorted().join()).slice(0, 12)}`;
+
+export interface PresenceOptions {
+  store: Store;
+  log: Logger;
+  leaseMs: number;
+  graceMs: number;
+  describe(): WorkerInfo;
+}
+
+/** Keeps a worker in the register, by which runs find the tools that they need. */
+export class Presence {
+  private timer: NodeJS.Timeout | undefined;
+  private beating: Promise<void> | undefined;
+
+  constructor(private readonly options: PresenceOptions) {}
+
+  start(): Promise<void> {
+    this.timer = setInterval(() => this.beat(), Math.min(HEARTBEAT_MS, this.options.leaseMs / 3));
+    return this.beat();
+  }
+
+  beat(): Promise<void> {
+    const { store, log, leaseMs, graceMs, describe } = this.options;
+    const worker = describe();
+    const toolset = toolsetQueue(worker.pool, worker.tools);
+    this.beating ??= announceWorker(store, worker, { toolset, ttlMs: leaseMs, graceMs })
+      .catch((error) => {
+        if (!isUnavailable(error)) log.error({ error: loggable(error) }, "heartbeat failed");
+      })
+      .finally(() => {
+        this.beating = undefined;
+      });
+    return this.beating;
+  }
+
+  async close(): Promise<void> {
+    if (!this.timer) return;
+    clearInterval(this.timer);
+    await this.beating;
+    await withdrawWorker(this.options.store, this.options.describe().id).catch(() => {});
+  }
+}

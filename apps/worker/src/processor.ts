@@ -1,0 +1,151 @@
+import { drive } from "@runlease/core/agent/driver.js";
+import type { AgentHost, ClaimedRun, Exit, Lookups } from "@runlease/core/agent/ports.js";
+import { effectiveLimits } from "@runlease/core/run/limits.js";
+import { PRIORITIES } from "@runlease/core/run/request.js";
+import { newRunRef } from "@runlease/core/run/run-ref.js";
+import { type Logger, loggable } from "@runlease/core/service/log.js";
+import { UnreadableError } from "@runlease/core/store/codec.js";
+import { claimRun, LeaseWriter, type LockedJob } from "@runlease/core/store/lease-store.js";
+import { findRun } from "@runlease/core/store/read-runs.js";
+import { readSession } from "@runlease/core/store/sessions.js";
+import { spaceCeiling } from "@runlease/core/store/spaces.js";
+import type { Store } from "@runlease/core/store/store.js";
+import type { CheckedConfig } from "./config/config.js";
+import { deadlineFor, LeaseLostError, outlastOutage, RunLease } from "./lease/lease.js";
+import type { Leases } from "./lease/leases.js";
+import { withLiveText } from "./lease/live-text.js";
+import type { WorkerMetrics } from "./metrics.js";
+
+/** How long a job stays away when it needs another worker, or this one at another time. */
+const SUSPECT_DELAY_MS = 500;
+const UNREADABLE_DELAY_MS = 5000;
+
+const LOST: Exit = { kind: "lost" };
+const deferred = (delayMs: number): Exit => ({ kind: "released", delayMs, isFailure: false });
+
+export interface ProcessorParts {
+  store: Store;
+  runner: string;
+  leaseMs: number;
+  config: CheckedConfig;
+  leases: Leases;
+  host: AgentHost;
+  metrics: WorkerMetrics;
+  log: Logger;
+}
+
+type Claimed = Extract<Awaited<ReturnType<typeof claimRun>>, object>;
+
+/** Turns a locked job into a claimed run, and drives it. */
+export class Processor {
+  /** A run that lost its lease twice in a row may be what kills workers, so only one is held at a time. */
+  private holdsSuspect = false;
+
+  constructor(private readonly parts: ProcessorParts) {}
+
+  /** Never rejects. After a fault of our own the lock runs out, which the run counts as a lost lease. */
+  readonly process = async (job: LockedJob): Promise<Exit> => {
+    const { log, metrics } = this.parts;
+    const { runRef } = job;
+    const exit = await this.claimAndDrive(job, false).catch((error) => {
+      if (!(error instanceof LeaseLostError)) log.error({ runRef, error: loggable(error) }, "run abandoned");
+      return LOST;
+    });
+    if (exit.kind === "lost") {
+      metrics.lostLeases.inc();
+      log.warn({ runRef }, "lease lost");
+    }
+    return exit;
+  };
+
+  private async claimAndDrive(job: LockedJob, acceptsSuspect: boolean): Promise<Exit> {
+    const { leases, log } = this.parts;
+    const { claimed, lease } = await leases.acquire(job.runRef, () => this.claim(job, acceptsSuspect));
+    if (claimed === "suspect") return this.claimSuspect(job);
+    if (!lease || typeof claimed === "string") return claimed === "lost" ? LOST : { kind: "ended" };
+    try {
+      const exit = await this.drive(claimed, lease);
+      if (exit.kind !== "lost")
+        log.info({ runRef: job.runRef, attempt: claimed.fields.attempts }, `run ${exit.kind}`);
+      return exit;
+    } catch (error) {
+      if (error instanceof UnreadableError) return await this.handBackUnreadable(lease, error);
+      lease.lose();
+      throw error;
+    } finally {
+      leases.release(lease);
+    }
+  }
+
+  private async claimSuspect(job: LockedJob): Promise<Exit> {
+    if (this.holdsSuspect) return deferred(SUSPECT_DELAY_MS);
+    this.holdsSuspect = true;
+    return this.claimAndDrive(job, true).finally(() => {
+      this.holdsSuspect = false;
+    });
+  }
+
+  private async claim(job: LockedJob, acceptsSuspect: boolean) {
+    const { store, runner, leaseMs, config } = this.parts;
+    const defaultAttempts = effectiveLimits({}, config.limits, config.maxLimits).maxAttempts;
+    const terms = {
+      runner,
+      leaseMs,
+      acceptsSuspect,
+      defaultAttempts,
+      mostAttempts: config.maxLimits.maxAttempts,
+    };
+    const lockEndsMs = performance.now() + leaseMs;
+    let askedAtMs = 0;
+    const attempt = () => {
+      askedAtMs = performance.now();
+      return claimRun(store, job, terms);
+    };
+    const claimed = await outlastOutage(attempt, () => performance.now() < lockEndsMs && !store.isClosed);
+    if (typeof claimed === "string") return { claimed, lease: undefined };
+    const lease = new RunLease(new LeaseWriter(store, job, claimed.fields), deadlineFor(askedAtMs, leaseMs));
+    const { watchedUntil = 0, since } = claimed.fields;
+    if (watchedUntil > since) lease.watchedUntilMs = askedAtMs + watchedUntil - since;
+    return { claimed, lease };
+  }
+
+  private drive({ fields, decode }: Claimed, lease: RunLease): Promise<Exit> {
+    const { store, config, host, metrics, log } = this.parts;
+    const { runRef } = lease.writer.job;
+    metrics.queueWait.observe({ priority: PRIORITIES[fields.priority] }, (fields.queuedMs ?? 0) / 1000);
+    log.debug({ runRef, attempt: fields.attempts }, "run claimed");
+    const { body, ...stored } = decode();
+    const run: ClaimedRun = {
+      ...stored,
+      runRef,
+      request: body.request,
+      inheritedLabel: body.inheritedLabel,
+      limits: effectiveLimits(body.request.limits, config.limits, config.maxLimits),
+      depth: fields.depth ?? 0,
+      workedMs: fields.workedMs ?? 0,
+      failures: fields.failures ?? 0,
+    };
+    return drive(run, lease, this.lookups(lease), { ...host, model: withLiveText(host.model, store, lease) });
+  }
+
+  private lookups(lease: RunLease): Lookups {
+    const { store } = this.parts;
+    const { space, session = "" } = lease.writer.fields;
+    return {
+      spaceCeiling: () => lease.patiently(() => spaceCeiling(store, space)),
+      session: () => lease.patiently(() => readSession(store, { space, session })),
+      child: async (childRef) => (await lease.patiently(() => findRun(store, childRef)))?.record,
+      newRef: () => newRunRef(lease.writer.job.shard),
+    };
+  }
+
+  /** A missing key is this worker's fault, so the run loses nothing by it. */
+  private async handBackUnreadable(lease: RunLease, error: UnreadableError): Promise<Exit> {
+    this.parts.log.error({ runRef: lease.writer.job.runRef, error: loggable(error) }, "run handed back");
+    const step = { type: "release", kind: "worker", delayMs: UNREADABLE_DELAY_MS } as const;
+    const write = { entries: [], consumed: 0, hasBegun: false, madeProgress: false, fields: {}, step };
+    const [status] = (await lease.commit(write)).verdict;
+    if (status === "released") return deferred(UNREADABLE_DELAY_MS);
+    return status === "lost" ? LOST : { kind: "ended" };
+  }
+}

@@ -1,0 +1,149 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Exit } from "@runlease/core/agent/ports.js";
+import { parseJobId, queuePrefix } from "@runlease/core/queue/run-queues.js";
+import type { LockedJob } from "@runlease/core/store/lease-store.js";
+import type { Store } from "@runlease/core/store/store.js";
+import { Job, Worker } from "bullmq";
+import type { Slots } from "./slots.js";
+
+const MOST_FETCHED_AT_ONCE = 32;
+/** Another worker can take the marker that says "there is work", so an idle one looks again this often. */
+const IDLE_SECONDS = 1;
+const PAUSE_AFTER_ERROR_MS = 200;
+const STALL_SWEEP_MS = 2000;
+
+/** BullMQ stores an error's message in the clear, so it is only ever a code. */
+class RetryLater extends Error {
+  constructor(readonly delayMs: number) {
+    super("PROVIDER_FAILURE");
+  }
+}
+
+export interface ConsumerOptions {
+  store: Store;
+  shard: number;
+  queue: string;
+  slots: Slots;
+  leaseMs: number;
+  /** It never rejects. */
+  process(job: LockedJob): Promise<Exit>;
+}
+
+/**
+ * Reads one BullMQ queue. BullMQ's own loop is not used, since its concurrency is for one queue and its tokens
+ * are reused; its locks, priorities, retries and stall sweep are.
+ */
+export class Consumer {
+  private readonly worker: Worker;
+  private readonly working = new Set<Promise<unknown>>();
+  private readonly tokenPrefix = randomUUID().slice(-12);
+  private fetches = 0;
+  private isStopped = false;
+
+  constructor(private readonly options: ConsumerOptions) {
+    const { store, shard, queue, leaseMs } = options;
+    this.worker = new Worker(queue, null, {
+      connection: store.link.connection,
+      prefix: queuePrefix(store.key(shard, "")),
+      autorun: false,
+      skipVersionCheck: true,
+      lockDuration: leaseMs,
+      stalledInterval: Math.ceil(Math.min(STALL_SWEEP_MS, leaseMs / 4)),
+      maxStalledCount: Number.MAX_SAFE_INTEGER,
+      settings: { backoffStrategy: (_, __, error) => (error instanceof RetryLater ? error.delayMs : 0) },
+    });
+    // Outages show in /readyz, and every call here is tried again or left to the stall sweep.
+    this.worker.on("error", () => {});
+    void this.sweep();
+    void this.consume();
+  }
+
+  /** Stops fetching, and resolves once the jobs in hand are finished or handed back. */
+  async drain(): Promise<void> {
+    this.isStopped = true;
+    // Blocked, we could swallow the marker that is to wake the worker who takes over.
+    this.worker
+      .getBackend()
+      .disconnectBlocking(false)
+      .catch(() => {});
+    while (this.working.size > 0) await Promise.all(this.working);
+  }
+
+  close() {
+    this.isStopped = true;
+    this.worker.close(true).catch(() => {});
+  }
+
+  /** BullMQ's own timer for this ends for good at its first error that is not a lost connection. */
+  private async sweep() {
+    while (!this.isStopped) {
+      await this.worker
+        .getBackend()
+        .moveStalledJobsToWait()
+        .catch(() => {});
+      // A little longer than the key that throttles sweeps, or we would be turned away by our own.
+      await sleep((this.worker.opts.stalledInterval ?? STALL_SWEEP_MS) + 10, undefined, { ref: false });
+    }
+  }
+
+  private async consume() {
+    const { slots } = this.options;
+    let batch = 1;
+    let wasIdle = true;
+    while (!this.isStopped) {
+      // A queue that was empty goes first, so that its new job does not wait for another's backlog.
+      const taken = await slots.take(batch, wasIdle);
+      if (this.isStopped) return;
+      const fetching = Promise.all(Array.from({ length: taken }, () => this.fetch()));
+      const idleUntil = (await this.track(fetching)).findLast((until) => until !== undefined);
+      wasIdle = idleUntil !== undefined;
+      batch = wasIdle ? 1 : Math.min(batch * 2, MOST_FETCHED_AT_ONCE);
+      if (idleUntil !== undefined && !this.isStopped) await this.idle(idleUntil);
+    }
+  }
+
+  /** Spends one slot on a job. If there is none, returns the time of the next delayed one, or 0. */
+  private async fetch(): Promise<number | undefined> {
+    const token = `${this.tokenPrefix}:${this.fetches++}`;
+    try {
+      const [data, id, , delayedUntil] = await this.worker.getBackend().moveToActive(token);
+      if (data) return void this.track(this.work(Job.fromJSON(this.worker, data, id), id, token));
+      this.options.slots.give();
+      return delayedUntil || 0;
+    } catch {
+      this.options.slots.give();
+      await sleep(PAUSE_AFTER_ERROR_MS);
+      return Date.now();
+    }
+  }
+
+  private async idle(delayedUntil: number) {
+    const seconds = delayedUntil ? Math.min((delayedUntil - Date.now()) / 1000, IDLE_SECONDS) : IDLE_SECONDS;
+    if (seconds <= 0) return;
+    const waiting = this.worker.getBackend().waitForJob(Math.max(seconds, 0.002));
+    await waiting.catch(() => sleep(PAUSE_AFTER_ERROR_MS));
+  }
+
+  private async work(job: Job, id: string, token: string) {
+    const { shard, slots, process } = this.options;
+    const exit = await process({ shard, ...parseJobId(id), token, lockKey: `${this.worker.toKey(id)}:lock` });
+    slots.give();
+    // If this fails the job stalls, and its next claim finds the run as we left it.
+    await this.settle(job, token, exit).catch(() => {});
+  }
+
+  private async settle(job: Job, token: string, exit: Exit) {
+    if (exit.kind === "lost") return;
+    if (exit.kind !== "released") await job.moveToCompleted(null, token, false);
+    else if (exit.isFailure) await job.moveToFailed(new RetryLater(exit.delayMs), token, false);
+    // Not moveToWait, which wakes nobody for a job that has a priority.
+    else await job.moveToDelayed(Date.now() + exit.delayMs, token);
+  }
+
+  private track<Result>(work: Promise<Result>): Promise<Result> {
+    const tracked = work.finally(() => this.working.delete(tracked));
+    this.working.add(tracked);
+    return tracked;
+  }
+}

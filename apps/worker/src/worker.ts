@@ -1,0 +1,87 @@
+import { fleetMetrics } from "@runlease/core/service/fleet-metrics.js";
+import { defaultLogger } from "@runlease/core/service/log.js";
+import { startMaintenance } from "@runlease/core/service/maintenance.js";
+import { Store } from "@runlease/core/store/store.js";
+import { checkConfig } from "./config/config.js";
+import { Engine } from "./engine.js";
+import { type WorkerOptions, workerSettings } from "./options.js";
+import { createAnthropicModel } from "./provider/anthropic.js";
+import { startStatusServer } from "./status-server.js";
+import { openToolbox } from "./tools/toolbox.js";
+
+export type { WorkerOptions };
+
+export interface Worker {
+  /** What records show as `claim.runner`. */
+  id: string;
+  /** Of its health and metrics server, if it has one. */
+  url?: string;
+  /** Drains: nothing new starts, calls in flight get `drainMs`, and runs go back with no attempt spent. */
+  close(): Promise<void>;
+  /** Resolves after `close`. Rejects if Redis came up late and this worker's settings disagree with it. */
+  stopped: Promise<void>;
+}
+
+/** Starts a worker. If Redis is down it starts unready, and goes to work when Redis is up. */
+export async function createWorker(options: WorkerOptions = {}): Promise<Worker> {
+  const settings = workerSettings(options);
+  const config = checkConfig(options.config ?? {});
+  const { log = defaultLogger(), env = {} } = options;
+
+  // Each part adds its own closing, so that a start that fails half-way leaves nothing running.
+  const closings: (() => unknown)[] = [];
+  let closing: Promise<void> | undefined;
+  let onClosed = () => {};
+  const closeAll = async () => {
+    for (const close of closings.toReversed()) await close();
+  };
+  const close = () => {
+    closing ??= closeAll();
+    return closing.then(onClosed);
+  };
+
+  try {
+    const { client, streamIdleMs: idleTimeoutMs, streamTotalMs: totalTimeoutMs } = config;
+    const model = createAnthropicModel({ ...options.provider, client, idleTimeoutMs, totalTimeoutMs });
+    closings.push(() => model.close());
+    const toolbox = await openToolbox(config, { log, env });
+    closings.push(() => toolbox.close());
+    const store = new Store(options);
+    const maintenance = startMaintenance(store, { log });
+    closings.push(() => Promise.all([maintenance.close(), store.close()]));
+
+    const engine = new Engine({ store, settings, config, toolbox, model, log });
+    const sources = {
+      checkReady: () => engine.checkReady(),
+      ownMetrics: () => engine.metrics.registry.metrics(),
+      fleetMetrics: () => fleetMetrics(store),
+    };
+    const { host, metricsPort, pool, concurrency } = settings;
+    const isConnected = await maintenance.started;
+    const server =
+      metricsPort === undefined ? undefined : await startStatusServer(host, metricsPort, sources);
+    closings.push(
+      () => server?.close(),
+      () => engine.drain(),
+    );
+
+    const working = maintenance.connected.then(() => engine.start());
+    if (isConnected) await working;
+    const stopped = new Promise<void>((resolve, reject) => {
+      onClosed = resolve;
+      working.catch((error) => {
+        if (closing) return;
+        reject(error);
+        void close();
+      });
+    });
+    log.info(
+      { id: engine.id, pool, concurrency, tools: toolbox.tools.size, url: server?.url },
+      "worker started",
+    );
+    return { id: engine.id, url: server?.url, close, stopped };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

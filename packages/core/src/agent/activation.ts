@@ -1,0 +1,81 @@
+import type { Setup } from "../journal/entries.js";
+import type { Message } from "../journal/messages.js";
+import { fits, type Label } from "../policy/confidentiality.js";
+import type { RunErrorCode } from "../run/record.js";
+import { JournalWriter } from "./journal-writer.js";
+import type { AgentHost, ClaimedRun, Exit, Lease, Lookups, Step, Verdict } from "./ports.js";
+import { WorkClock } from "./work-clock.js";
+
+const MAX_BACKOFF_MS = 60_000;
+
+/** How a step came out: the driver is done with the run, or with undefined it goes on. */
+export type Progress = Promise<Exit | undefined>;
+
+/** Doubles with each failure, and is spread over its upper half so that runs do not come back together. */
+export const backoffMs = (baseMs: number, failures: number, random = Math.random()) =>
+  Math.round(Math.min(baseMs * 2 ** failures, Math.max(MAX_BACKOFF_MS, baseMs)) * (0.5 + random / 2));
+
+export function exitOf([status]: Verdict): Exit | undefined {
+  return status === "ended" || status === "parked" || status === "lost" ? { kind: status } : undefined;
+}
+
+/** One claim of a run: what the driver's steps share, and the ways in which they let go of it. */
+export class Activation {
+  readonly journal: JournalWriter;
+  readonly clock: WorkClock;
+  setup: Setup = { system: "", tools: [] };
+  /** The session's history and the opening message. */
+  preamble: Message[] = [];
+
+  constructor(
+    readonly run: ClaimedRun,
+    readonly lease: Lease,
+    readonly lookups: Lookups,
+    readonly host: AgentHost,
+  ) {
+    this.clock = new WorkClock(run.workedMs, run.limits.maxWorkingMs, () => lease.abort());
+    this.journal = new JournalWriter(run, lease, this.clock);
+  }
+
+  get state() {
+    return this.journal.state;
+  }
+
+  /** The space's ceiling is read afresh each time, since it can be lowered during a run. */
+  async admits(label: Label): Promise<boolean> {
+    if (label.length === 0) return true;
+    return fits(label, this.run.request.maxConfidentiality) && fits(label, await this.lookups.spaceCeiling());
+  }
+
+  async take(step: Step): Progress {
+    return exitOf(await this.journal.commit(step));
+  }
+
+  fail(errorCode: RunErrorCode, error: string): Progress {
+    return this.take({ type: "finish", errorCode, entries: [{ type: "end", error }] });
+  }
+
+  parkForTools(tools: string[]): Progress {
+    return this.take({ type: "park", kind: "worker", tools, entries: [{ type: "needs", tools }] });
+  }
+
+  /** Gives the run back with no attempt spent. */
+  handBack(kind?: "provider"): Progress {
+    return this.release({ type: "release", kind, delayMs: 0 });
+  }
+
+  /** Spends an attempt. The caller has journalled the fault. */
+  retryLater(atLeastMs = 0): Progress {
+    const delayMs = Math.max(
+      backoffMs(this.host.retryBackoffMs, this.journal.failures),
+      Math.ceil(atLeastMs),
+      1,
+    );
+    return this.release({ type: "release", kind: "retry", delayMs, isFailure: true });
+  }
+
+  private async release(step: Extract<Step, { type: "release" }>): Progress {
+    const { delayMs, isFailure = false } = step;
+    return (await this.take(step)) ?? { kind: "released", delayMs, isFailure };
+  }
+}

@@ -1,0 +1,56 @@
+import { Activation, type Progress } from "./activation.js";
+import { begin } from "./begin.js";
+import { callModel } from "./call-model.js";
+import { readInbox } from "./inbox.js";
+import { limitError, nextStep } from "./next-step.js";
+import type { AgentHost, ClaimedRun, Exit, Lease, Lookups } from "./ports.js";
+import { runTools } from "./run-tools.js";
+
+async function complete(agent: Activation): Progress {
+  const { label } = agent.state;
+  if (!(await agent.admits(label))) {
+    return agent.fail(
+      "REFUSED",
+      "The result's confidentiality no longer fits the space's maxConfidentiality.",
+    );
+  }
+  return agent.take({
+    type: "finish",
+    entries: [{ type: "end", label: label.length > 0 ? label : undefined }],
+  });
+}
+
+async function advance(agent: Activation): Progress {
+  const { run, lease, clock, journal } = agent;
+  if (!lease.isLive()) return { kind: "lost" };
+  // The children of a run that is being stopped are stopped with it, and that is not their result.
+  if (!lease.signal.aborted) await readInbox(agent);
+
+  const step = nextStep(agent.state, run.limits, run.request.resultSchema);
+  if (step.type === "fail") return agent.fail(step.errorCode, step.error);
+  if (step.type === "complete" && !journal.nextInboxItem) return complete(agent);
+  if (clock.isSpent) return agent.fail("LIMIT_REACHED", limitError(run.limits, "maxWorkingMs"));
+  // If the run is to stop, the script ends it instead of handing it back.
+  if (lease.windDown.aborted) return agent.handBack();
+  if (step.type === "call") return callModel(agent);
+  if (step.type === "tools") return runTools(agent);
+  if (step.type === "repair") journal.append(step);
+  return undefined;
+}
+
+/** Works on a claimed run until it ends, parks, is handed back, or the lease is lost. */
+export async function drive(run: ClaimedRun, lease: Lease, lookups: Lookups, host: AgentHost): Promise<Exit> {
+  const agent = new Activation(run, lease, lookups, host);
+  agent.clock.start();
+  try {
+    let exit = await begin(agent);
+    while (!exit) exit = await advance(agent);
+    return exit;
+  } catch (error) {
+    // What was learnt before the fault is not to be paid for again.
+    await agent.journal.commit();
+    throw error;
+  } finally {
+    agent.clock.stop();
+  }
+}

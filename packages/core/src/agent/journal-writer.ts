@@ -1,0 +1,100 @@
+import type { Entry, InboxItem } from "../journal/entries.js";
+import { type AgentState, apply, replay } from "../journal/state.js";
+import type { ClaimedRun, Lease, Step, Verdict, Write } from "./ports.js";
+import type { WorkClock } from "./work-clock.js";
+
+type Unsent = Omit<Write, "hasBegun" | "step">;
+
+const nothing = (): Unsent => ({ entries: [], consumed: 0, madeProgress: false, fields: {} });
+
+/**
+ * Holds a run's state and sends its entries. An entry rides with the next step if that follows at once, which
+ * makes a turn two writes. Otherwise it goes by itself, before the event loop next waits.
+ */
+export class JournalWriter {
+  state: AgentState;
+  /** Failed attempts since the run last made progress. */
+  failures: number;
+  /** Decoded late, so that an item under a key that this worker lacks holds up no write. */
+  private readInbox: () => InboxItem[];
+  private length: number;
+  private unsent = nothing();
+  /** Inbox items that are journalled here and that Redis may still list. */
+  private untrimmed = 0;
+  private flusher: NodeJS.Immediate | undefined;
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly run: ClaimedRun,
+    private readonly lease: Lease,
+    private readonly clock: WorkClock,
+  ) {
+    this.state = replay(run.journal);
+    this.failures = run.failures;
+    this.readInbox = () => run.inbox;
+    this.length = run.journal.length;
+  }
+
+  get nextInboxItem(): InboxItem | undefined {
+    return this.readInbox()[this.untrimmed];
+  }
+
+  append(entry: Entry, extra?: Pick<Write, "settlement" | "setup" | "session">) {
+    const { state: before, unsent } = this;
+    this.state = apply(before, entry);
+    Object.assign(unsent, extra).entries.push(entry);
+    if (entry.type === "start") unsent.fields.model = entry.model;
+    if (entry.type === "turn") Object.assign(unsent.fields, { turns: this.state.turns, turnAt: this.length });
+    if (entry.type === "turn" || (entry.type === "result" && !entry.notice)) {
+      unsent.madeProgress = true;
+      this.failures = 0;
+    }
+    if (this.state.toolCalls !== before.toolCalls) unsent.fields.toolCalls = this.state.toolCalls;
+    if (this.state.unresolved.length > 0) unsent.fields.doubts = 1;
+    if (this.run.request.sessionId !== undefined && this.state.label !== before.label) {
+      unsent.session = { drop: [], ...unsent.session, label: this.state.label };
+    }
+    this.length++;
+    this.flushSoon();
+  }
+
+  /** Journals `nextInboxItem` as this entry. */
+  consume(entry: Entry) {
+    this.untrimmed++;
+    this.unsent.consumed++;
+    this.append(entry);
+  }
+
+  /** Settles a call that leaves no entry. */
+  settle(settlement: Write["settlement"]) {
+    this.unsent.settlement = settlement;
+    this.flushSoon();
+  }
+
+  /** Sends what is unsent, and then takes the step. Nothing may be appended until the step is answered. */
+  async commit(step?: Step): Promise<Verdict> {
+    clearImmediate(this.flusher);
+    this.flusher = undefined;
+    const write: Write = { ...this.unsent, hasBegun: this.state.model !== undefined, step };
+    this.unsent = nothing();
+    write.fields.workedMs = this.clock.workedMs;
+    const sent = this.last.then(async () => {
+      const { verdict, readInbox } = await this.lease.commit(write);
+      this.untrimmed -= write.consumed;
+      this.readInbox = readInbox;
+      return verdict;
+    });
+    this.last = sent;
+    const verdict = await sent;
+    if (step?.type === "act" && verdict[0] === "ok") {
+      this.state = step.entries.reduce(apply, this.state);
+      this.length += step.entries.length;
+    }
+    return verdict;
+  }
+
+  private flushSoon() {
+    // A failure here also fails every later write, and is reported by that.
+    this.flusher ??= setImmediate(() => this.commit().catch(() => this.lease.abort()));
+  }
+}

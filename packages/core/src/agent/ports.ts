@@ -1,0 +1,124 @@
+import type { Clamp, Entry, InboxItem, Setup } from "../journal/entries.js";
+import type { Block } from "../journal/messages.js";
+import type { Exchange } from "../journal/transcript.js";
+import type { Label } from "../policy/confidentiality.js";
+import type { EffectiveLimits } from "../run/limits.js";
+import type { DecisionKind, RunErrorCode, RunRecord } from "../run/record.js";
+import type { AcceptedRequest, ValidRequest } from "../run/request.js";
+import type { CallPlan } from "../usage/call-plan.js";
+import type { Prices } from "../usage/prices.js";
+import type { Settlement } from "../usage/settlement.js";
+import type { Gate } from "./gate.js";
+import type { Model, ModelFault } from "./model.js";
+import type { AgentTool } from "./tools.js";
+
+export interface Child {
+  childRef: string;
+  request: ValidRequest;
+  inheritedLabel: Label;
+  /** The unfinished child of the run that this parent retries. */
+  retryOf?: string;
+}
+
+/** A step's `entries` are journalled only if the step is taken. A run that is to stop takes none, and ends. */
+export type Step =
+  | { type: "call"; plan: CallPlan }
+  | { type: "act"; entries: Entry[]; toolCalls: number; children: Child[] }
+  | { type: "park"; entries: Entry[]; kind: "children" }
+  | { type: "park"; entries: Entry[]; kind: "worker"; tools: string[] }
+  | {
+      type: "park";
+      entries: Entry[];
+      kind: DecisionKind;
+      calls: { callId: string; kind: DecisionKind }[];
+      timeoutMs?: number;
+    }
+  | { type: "finish"; entries: Entry[]; errorCode?: RunErrorCode }
+  | { type: "release"; kind?: "retry" | "provider" | "worker"; delayMs: number; isFailure?: boolean };
+
+/** One fenced write. */
+export interface Write {
+  entries: Entry[];
+  /** How many inbox items these entries account for. */
+  consumed: number;
+  hasBegun: boolean;
+  madeProgress: boolean;
+  /** The record's summary of the journal. */
+  fields: {
+    model?: string;
+    turns?: number;
+    toolCalls?: number;
+    turnAt?: number;
+    doubts?: 1;
+    workedMs?: number;
+  };
+  settlement?: Settlement;
+  setup?: Setup;
+  session?: { drop: string[]; label?: Label };
+  step?: Step;
+}
+
+export type Verdict =
+  | [status: "ok" | "parked" | "ended" | "released" | "lost"]
+  /** The step was not taken, because there is something to journal first. */
+  | [status: "inbox"]
+  | [status: "recount" | "unpriced"]
+  | [status: "exhausted", limit: Clamp]
+  | [status: "reserved", maxTokens: number, limit: Clamp];
+
+/** The right to work on a run, for as long as it lasts. */
+export interface Lease {
+  /** Fires when the work in flight is to be aborted: a stop, a lost lease, or the end of a drain. */
+  readonly signal: AbortSignal;
+  /** Fires with `signal`, and also as a drain begins: nothing new is to start. */
+  readonly windDown: AbortSignal;
+  /** Checks the local deadline now, which a timer may not yet have done after a freeze. */
+  isLive(): boolean;
+  abort(): void;
+  /** Writes are sent one at a time. It waits out an outage, and answers "lost" once the lease is. */
+  commit(write: Write): Promise<{ verdict: Verdict; readInbox(): InboxItem[] }>;
+}
+
+/** Reads of other stored things. They too wait out an outage, and throw once the lease is lost. */
+export interface Lookups {
+  spaceCeiling(): Promise<Label | undefined>;
+  session(): Promise<{ exchanges: Exchange[]; label: Label }>;
+  child(childRef: string): Promise<RunRecord | undefined>;
+  newRef(): string;
+}
+
+/** A run as it was when claimed. */
+export interface ClaimedRun {
+  runRef: string;
+  request: AcceptedRequest;
+  attachments: Block[];
+  inheritedLabel?: Label;
+  setup?: Setup;
+  journal: Entry[];
+  inbox: InboxItem[];
+  limits: EffectiveLimits;
+  depth: number;
+  workedMs: number;
+  /** Failed attempts in a row. */
+  failures: number;
+}
+
+/** What a worker gives every run. */
+export interface AgentHost {
+  model: Model;
+  gate: Gate;
+  tools: ReadonlyMap<string, AgentTool>;
+  defaultTools: string[];
+  defaultModel: string;
+  /** The same object for the same tools, so that it need be encoded only once. */
+  setupFor(tools: string[]): Setup;
+  prices?: Prices;
+  maxSessionBytes: number;
+  retryBackoffMs: number;
+  /** Whether no request from this worker can work, as opposed to only this one. If so it stops claiming. */
+  isAccountFault(fault: ModelFault): Promise<boolean>;
+}
+
+/** What the holder is to do with the job once the driver has let go of the run. */
+export type Exit =
+  { kind: "ended" | "parked" | "lost" } | { kind: "released"; delayMs: number; isFailure: boolean };

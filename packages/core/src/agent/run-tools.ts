@@ -1,0 +1,89 @@
+import type { Entry } from "../journal/entries.js";
+import { apply } from "../journal/state.js";
+import type { Activation, Progress } from "./activation.js";
+import { screened } from "./inbox.js";
+import { type CallPlan, callerOf, notice, planTools } from "./plan-tools.js";
+
+type PlanOf<Type> = Extract<CallPlan, { type: Type }>;
+
+/** Journals the result as it arrives. Returns false if there is none, so that the tool's `onCrash` applies. */
+async function execute(agent: Activation, { call, tool, idempotencyKey }: PlanOf<"run">): Promise<boolean> {
+  const { callId } = call;
+  const outcome = await tool.run(call.arguments, {
+    ...callerOf(agent),
+    idempotencyKey,
+    signal: agent.lease.signal,
+  });
+  if (outcome.kind === "interrupted") return false;
+  if (outcome.kind === "timeout") {
+    const text = `The tool timed out after ${outcome.timeoutMs} ms. It may or may not have had its effect.`;
+    agent.journal.append(notice(callId, text, tool.onCrash !== "retry" || undefined));
+  } else {
+    const { content, isError } = outcome;
+    const result = {
+      type: "result" as const,
+      callId,
+      content,
+      isError: isError || undefined,
+      label: tool.label,
+    };
+    agent.journal.append(await screened(agent, result));
+  }
+  return true;
+}
+
+async function act(agent: Activation, runs: PlanOf<"run">[], spawns: PlanOf<"spawn">[]): Progress {
+  const entries: Entry[] = [
+    ...runs.map(
+      ({ call, idempotencyKey }): Entry => ({ type: "intent", callId: call.callId, idempotencyKey }),
+    ),
+    ...spawns.map(
+      ({ call, child }): Entry => ({ type: "spawn", callId: call.callId, childRef: child.childRef }),
+    ),
+  ];
+  const { toolCalls } = entries.reduce(apply, agent.state);
+  const exit = await agent.take({
+    type: "act",
+    entries,
+    toolCalls,
+    children: spawns.map(({ child }) => child),
+  });
+  if (exit) return exit;
+  if (!agent.lease.isLive()) return { kind: "lost" };
+
+  const answered = await Promise.all(runs.map((plan) => execute(agent, plan)));
+  const dropped = runs.find(({ tool }, index) => !answered[index] && tool.onCrash === "retry");
+  if (!dropped || agent.lease.signal.aborted) return undefined;
+  // Its server died. Running it again at once could go on for ever, so that costs an attempt.
+  const message = `The tool "${dropped.call.name}" was interrupted before it answered.`;
+  agent.journal.append({ type: "fault", cause: "tool_interrupted", message });
+  return agent.retryLater();
+}
+
+function parkForDecisions(agent: Activation, asks: PlanOf<"ask">[]): Progress {
+  const calls = asks.map(({ call: { callId, name }, kind }) => ({ callId, name, kind }));
+  return agent.take({
+    type: "park",
+    kind: calls.some(({ kind }) => kind === "tool-outcome") ? "tool-outcome" : "approval",
+    calls: calls.map(({ callId, kind }) => ({ callId, kind })),
+    timeoutMs: agent.run.limits.approvalTimeoutMs,
+    entries: [{ type: "ask", calls }],
+  });
+}
+
+/** Does what can be done now about the last turn's calls, all at once, and parks if the rest must wait. */
+export async function runTools(agent: Activation): Progress {
+  const plans = await planTools(agent);
+  const of = <Type extends CallPlan["type"]>(type: Type) =>
+    plans.filter((plan): plan is CallPlan & PlanOf<Type> => plan.type === type);
+
+  const lacking = plans.filter(({ type }) => type === "lacking").map(({ call }) => call.name);
+  if (lacking.length > 0) return agent.parkForTools([...new Set(lacking)]);
+  for (const { result } of of("answer")) agent.journal.append(result);
+  if (agent.lease.windDown.aborted || agent.state.calls.length === 0) return undefined;
+
+  const [runs, spawns, asks] = [of("run"), of("spawn"), of("ask")];
+  if (runs.length + spawns.length > 0) return act(agent, runs, spawns);
+  if (asks.length > 0) return parkForDecisions(agent, asks);
+  return agent.take({ type: "park", kind: "children", entries: [] });
+}

@@ -1,0 +1,84 @@
+import type { Block, Message } from "../journal/messages.js";
+import type { EffectiveLimits } from "../run/limits.js";
+import { toNanoUsd, worstRatesNanoUsd } from "./cost.js";
+import type { Price } from "./prices.js";
+
+/** What the provider adds around a block, and before a prompt for tool use and structured output. */
+const BLOCK_TOKENS = 32;
+export const PROMPT_TOKENS = 1000;
+const IMAGE_TOKENS = 8000;
+/** A small PDF can hold any number of pages, so only the provider's count bounds it below the context. */
+const DOCUMENT_TOKENS = 1_000_000;
+
+/** A call with less room than this would only be cut off. */
+const MIN_OUTPUT_TOKENS = 16;
+/** Under a daily cap there is more to be had tomorrow, so it takes more to be worth trying today. */
+const MIN_OUTPUT_TOKENS_FOR_DAY = 256;
+
+export interface PromptSize {
+  /** Never below the true count, since no token is shorter than a byte. */
+  most: number;
+  likely: number;
+}
+
+export const sizeOfText = (text: string): PromptSize => {
+  const bytes = Buffer.byteLength(text);
+  return { most: bytes + BLOCK_TOKENS, likely: Math.ceil(bytes / 4) };
+};
+
+export const totalSize = (sizes: PromptSize[]): PromptSize =>
+  sizes.reduce((sum, size) => ({ most: sum.most + size.most, likely: sum.likely + size.likely }), {
+    most: 0,
+    likely: 0,
+  });
+
+function sizeOfBlock(block: Block): PromptSize {
+  if (block.type === "image") return { most: IMAGE_TOKENS, likely: 1500 };
+  if (block.type === "document") return { most: DOCUMENT_TOKENS, likely: 5000 };
+  if (block.type === "text") return sizeOfText(String(block.text));
+  if (block.type !== "tool_result") return sizeOfText(JSON.stringify(block));
+  const { content, tool_use_id: id } = block;
+  const parts = Array.isArray(content)
+    ? (content as Block[]).map(sizeOfBlock)
+    : [sizeOfText(String(content))];
+  return totalSize([sizeOfText(String(id)), ...parts]);
+}
+
+export const sizeOfMessages = (messages: Message[]) =>
+  totalSize(messages.flatMap(({ content }) => content.map(sizeOfBlock)));
+
+/** What reserving.lua needs to grant a call. Money is in nano-dollars. */
+export interface CallPlan {
+  /** An upper bound. */
+  inputTokens: number;
+  /** How far above the truth that bound probably is. */
+  slackTokens: number;
+  maxTokens: number;
+  minTokens: number;
+  minTokensForDay: number;
+  /** For a token. Absent if the model has no price. */
+  rates?: { input: number; output: number };
+  maxTotalTokens?: number;
+  maxCost?: number;
+}
+
+/** `cutTodayAt` is the `max_tokens` that the space's daily cap last left, and that proved too few. */
+export function planCall(size: PromptSize, limits: EffectiveLimits, price?: Price, cutTodayAt = 0): CallPlan {
+  const { maxOutputTokens: maxTokens, maxTotalTokens, maxCostUsd } = limits;
+  return {
+    inputTokens: size.most,
+    slackTokens: size.most - size.likely,
+    maxTokens,
+    minTokens: Math.min(MIN_OUTPUT_TOKENS, maxTokens),
+    minTokensForDay: Math.max(MIN_OUTPUT_TOKENS_FOR_DAY, cutTodayAt * 2),
+    rates: price && worstRatesNanoUsd(price, size.most),
+    maxTotalTokens,
+    maxCost: maxCostUsd === undefined ? undefined : toNanoUsd(maxCostUsd),
+  };
+}
+
+/** The provider calls its count an estimate, so a margin goes on top. */
+export function recounted(size: PromptSize, count: number | undefined): PromptSize {
+  const most = count === undefined ? size.most : Math.min(size.most, Math.ceil(count * 1.02) + BLOCK_TOKENS);
+  return { most, likely: most };
+}
