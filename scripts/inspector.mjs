@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "vite";
 import { DIST, PACKAGES, ROOT } from "./workspace.mjs";
@@ -6,7 +5,6 @@ import { DIST, PACKAGES, ROOT } from "./workspace.mjs";
 const WEB = join(ROOT, "apps/producer/src/inspector/web");
 
 export async function buildInspector() {
-  if (!existsSync(join(WEB, "index.html"))) return;
   await build({
     root: WEB,
     // Relative, so that the pages work under any path prefix.
@@ -15,6 +13,12 @@ export async function buildInspector() {
     logLevel: "warn",
     resolve: { alias: PACKAGES },
     oxc: { jsx: { runtime: "automatic", importSource: "preact", development: false } },
-    build: { outDir: join(DIST, "inspector"), emptyOutDir: true },
+    build: {
+      outDir: join(DIST, "inspector"),
+      emptyOutDir: true,
+      modulePreload: false,
+      // Fixed names, so that during a rolling deploy any producer can answer for any other's page.
+      rolldownOptions: { output: { entryFileNames: "inspector.js", assetFileNames: "inspector[extname]" } },
+    },
   });
 }

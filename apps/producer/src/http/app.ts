@@ -5,6 +5,7 @@ import { fastify } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { Callers } from "../auth/callers.js";
 import { guardRoutes } from "../auth/guard.js";
+import { inspectorRoutes } from "../inspector/routes.js";
 import { createMetrics } from "../metrics.js";
 import type { Api, Routes } from "./context.js";
 import { answerBrokenHttp, errorHandler, unknownRoute } from "./errors.js";
@@ -33,6 +34,7 @@ const ROUTES: Routes[] = [
   keyRoutes,
   fleetRoutes,
   serviceRoutes,
+  inspectorRoutes,
 ];
 
 export function createApp({ store, adminKey, log }: { store: Store; adminKey?: string; log: Logger }): Api {
