@@ -2,7 +2,7 @@ import { RunleaseError } from "@runlease/core/run/errors.js";
 import type { Scope } from "@runlease/core/store/api-keys.js";
 import type { Store } from "@runlease/core/store/store.js";
 import type { FastifyInstance } from "fastify";
-import { type Caller, type Callers, hasScope, NOBODY } from "./callers.js";
+import { type Caller, type Callers, hasScope, keyRefused, NOBODY } from "./callers.js";
 import { refuseForeign } from "./loopback.js";
 import type { SpaceRule } from "./space-rules.js";
 
@@ -54,6 +54,9 @@ export function guardRoutes(app: FastifyInstance, callers: Callers, store: Store
   });
 
   app.addHook("preHandler", async (request) => {
+    // A body can take minutes to arrive, and the key may have been revoked meanwhile.
+    const { keyId } = request.caller;
+    if (keyId && (await callers.isRevoked(keyId))) throw keyRefused();
     const { access } = request.routeOptions.config;
     if (typeof access !== "object" || !request.caller.spaces) return;
     const refusal = await access.space(request, store);

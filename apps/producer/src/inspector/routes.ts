@@ -29,14 +29,18 @@ const POLICY = [
 ].join("; ");
 
 /** The pages hold no data, so they need no key. They ask for one, and call the API with it. */
-export const inspectorRoutes: Routes = (api) => {
+export const inspectorRoutes: Routes = (api, { callers }) => {
+  api.get("/inspector.json", { config: PUBLIC, schema: { hide: true } }, async () => ({
+    needsKey: callers.needsKeys,
+  }));
+
   for (const [path, [file, contentType]] of Object.entries(FILES)) {
     api.get(path, { config: PUBLIC, exposeHeadRoute: true, schema: { hide: true } }, async (_, reply) => {
       const bytes = await readFile(new URL(file, BUILT)).catch((cause) => {
         const message = "The inspector's files are missing from this build. In a checkout: npm run build.";
         throw new RunleaseError("NOT_FOUND", message, { cause });
       });
-      reply.headers({ "content-security-policy": POLICY, "referrer-policy": "no-referrer" });
+      reply.headers({ "content-security-policy": POLICY, "referrer-policy": "same-origin" });
       return reply.type(contentType).send(bytes);
     });
   }

@@ -1,4 +1,5 @@
 import { scaleSchema } from "@runlease/core/client/client.js";
+import { overviewQuerySchema, overviewSchema, readOverview } from "@runlease/core/client/overview.js";
 import { fleetMetrics, METRICS_CONTENT_TYPE } from "@runlease/core/service/fleet-metrics.js";
 import { workerInfoSchema } from "@runlease/core/store/workers.js";
 import { z } from "zod";
@@ -12,6 +13,18 @@ const config = needs("read", wholeFleet);
 const scraped = { 200: sentAs("text/plain", "Prometheus's text format.") };
 
 export const fleetRoutes: Routes = (api, { store, client, metrics }) => {
+  api.get("/v1/overview", {
+    config,
+    schema: {
+      operationId: "getOverview",
+      summary: "Read the backlog, the workers, and up to a day of throughput and spend",
+      tags,
+      querystring: overviewQuerySchema,
+      response: { 200: overviewSchema.describe("The fleet now.") },
+    },
+    handler: ({ query }) => readOverview(store, query),
+  });
+
   api.get("/v1/workers", {
     config,
     schema: {

@@ -1,4 +1,10 @@
-import { apiKeySchema, keySettingsSchema, newApiKeySchema } from "@runlease/core/store/api-keys.js";
+import {
+  apiKeySchema,
+  EVERY_SPACE,
+  keySettingsSchema,
+  newApiKeySchema,
+  SCOPES,
+} from "@runlease/core/store/api-keys.js";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { covers, ofKey, ofNewKey, perItem } from "../../auth/space-rules.js";
@@ -9,6 +15,17 @@ import { named, noContent } from "../shapes.js";
 const tags = ["keys"];
 
 export const keyRoutes: Routes = (api, { client: { keys }, callers }) => {
+  api.get("/v1/caller", {
+    config: needs([...SCOPES], perItem),
+    schema: {
+      operationId: "getCaller",
+      summary: "Read what the caller's own key may do",
+      tags,
+      response: { 200: z.object(keySettingsSchema.shape).describe("Its name, spaces and scopes.") },
+    },
+    handler: async ({ caller: { name, spaces = [EVERY_SPACE], scopes } }) => ({ name, spaces, scopes }),
+  });
+
   api.post("/v1/keys", {
     config: needs("admin", ofNewKey),
     schema: {

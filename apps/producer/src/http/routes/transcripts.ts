@@ -1,4 +1,5 @@
 import { steeringSchema } from "@runlease/core/client/deciding.js";
+import { journalQuerySchema, readJournal } from "@runlease/core/client/journal.js";
 import { parseEventId, type StreamEvent } from "@runlease/core/client/run-stream.js";
 import { encodeRunEventLine, runEventSchema } from "@runlease/core/journal/event-lines.js";
 import { isTerminal } from "@runlease/core/run/record.js";
@@ -37,7 +38,7 @@ async function isEmpty(items: AsyncIterable<unknown>) {
   return true;
 }
 
-export const transcriptRoutes: Routes = (api, { client, traffic }) => {
+export const transcriptRoutes: Routes = (api, { store, client, traffic }) => {
   api.get("/v1/runs/:ref/messages", {
     config: needs("read", ofRun),
     schema: {
@@ -74,9 +75,10 @@ export const transcriptRoutes: Routes = (api, { client, traffic }) => {
       summary: "Read a run's turns, tool calls, decisions and faults",
       tags,
       params: runParams,
+      querystring: journalQuerySchema,
       response: { 200: journalSchema.describe("Oldest first. An entry's other fields depend on its type.") },
     },
-    handler: ({ params }) => client.journal(params.ref),
+    handler: ({ params, query }) => readJournal(store, params.ref, query),
   });
 
   api.get("/v1/runs/:ref/events", {

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { OUTCOMES } from "../run/record.js";
+import { toUsd } from "../usage/cost.js";
+import minutesLua from "./lua/minutes.lua?raw";
+import { defineScript, fromPairs } from "./script.js";
+import type { Store } from "./store.js";
+
+const script = defineScript<[nowMs: number, [minute: number, counts: string[]][]]>(minutesLua);
+
+export const minuteSchema = z.object({
+  at: z.string().describe("The start of the minute."),
+  finished: z.record(z.enum(OUTCOMES), z.number()),
+  estimatedCostUsd: z.number(),
+});
+
+export type Minute = z.infer<typeof minuteSchema>;
+
+/** What all shards finished and spent in the last minutes, oldest first. Idle minutes are left out. */
+export async function readMinutes(store: Store, minutes: number) {
+  const shards = await Promise.all(
+    (await store.shards()).map((shard) => store.run(shard, script, { minutes })),
+  );
+  const sums = new Map<number, Record<string, number>>();
+  for (const [minute, counts] of shards.flatMap(([, found]) => found)) {
+    const sum = sums.get(minute) ?? {};
+    sums.set(minute, sum);
+    for (const [name, value] of Object.entries(fromPairs(counts)))
+      sum[name] = (sum[name] ?? 0) + Number(value);
+  }
+  const history = [...sums]
+    .sort(([a], [b]) => a - b)
+    .map(
+      ([minute, { completed = 0, failed = 0, refused = 0, cancelled = 0, cost = 0 }]): Minute => ({
+        at: new Date(minute * 60_000).toISOString(),
+        finished: { completed, failed, refused, cancelled },
+        estimatedCostUsd: toUsd(cost),
+      }),
+    );
+  return { now: new Date(Math.max(...shards.map(([nowMs]) => nowMs))).toISOString(), history };
+}
