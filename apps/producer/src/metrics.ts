@@ -1,14 +1,10 @@
-import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-
-/** Gauges named like counters, which `promtool check metrics` refuses. Each has a sibling without the suffix. */
-const MISNAMED = ["handles", "requests", "resources"].map((kind) => `nodejs_active_${kind}_total`);
+import { ProcessRegistry } from "@runlease/core/service/process-registry.js";
+import { Gauge, Histogram } from "prom-client";
 
 export type ProducerMetrics = ReturnType<typeof createMetrics>;
 
 export function createMetrics() {
-  const registry = new Registry();
-  collectDefaultMetrics({ register: registry });
-  for (const name of MISNAMED) registry.removeSingleMetric(name);
+  const registry = new ProcessRegistry();
   const registers = [registry];
 
   const requestSeconds = new Histogram({

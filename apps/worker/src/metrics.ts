@@ -1,6 +1,7 @@
 import type { Model } from "@runlease/core/agent/model.js";
 import type { AgentTool } from "@runlease/core/agent/tools.js";
-import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { ProcessRegistry } from "@runlease/core/service/process-registry.js";
+import { Counter, Gauge, Histogram } from "prom-client";
 
 const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600];
 const MOST_MODELS = 50;
@@ -9,7 +10,7 @@ const secondsSince = (startMs: number) => (performance.now() - startMs) / 1000;
 
 /** This process's own figures. The fleet's totals are in Redis. */
 export class WorkerMetrics {
-  readonly registry = new Registry();
+  readonly registry = new ProcessRegistry();
   private readonly models = new Set<string>();
 
   private readonly histogram = (name: string, help: string, labelNames: string[]) =>
@@ -67,7 +68,10 @@ export class WorkerMetrics {
       call: async (prompt, call) => {
         const model = this.modelLabel(prompt.model);
         const startMs = performance.now();
-        const onFirstToken = () => this.firstTokens.observe({ model }, secondsSince(startMs));
+        const onFirstToken = () => {
+          this.firstTokens.observe({ model }, secondsSince(startMs));
+          call.onFirstToken?.();
+        };
         const outcome = await inner.call(prompt, { ...call, onFirstToken });
         if (outcome.kind === "reply") this.turns.observe({ model }, secondsSince(startMs));
         else if (outcome.fault !== "aborted") this.errors.inc({ model, type: outcome.type });
