@@ -1,0 +1,148 @@
+// runlease beside four baselines, on one workload and in interleaved rounds.
+import assert from "node:assert/strict";
+import { withCleanup } from "../support/cleanup.js";
+import { TURNS } from "./programs/workload.js";
+import { meterCpu, startDurableRedis } from "./support/meters.js";
+import { startPostgres, startRestate } from "./support/peers.js";
+import { saveProfile } from "./support/profile.js";
+import { startApi, startProgram } from "./support/program.js";
+import { figure, median, printTable, printTarget, readOptions } from "./support/report.js";
+
+type Variant = { title: string; appendfsync?: string; ourTransport?: boolean; isPaced?: boolean };
+
+const VARIANTS: Record<string, Variant> = {
+  standard: { title: "Redis on appendfsync everysec, the baselines on the stock SDK" },
+  always: { title: "Redis on appendfsync always", appendfsync: "always" },
+  transport: { title: "the baselines given runlease's transport", ourTransport: true },
+  paced: { title: "deltas spaced as a model's are", isPaced: true },
+};
+
+type Store = { pid?: number; url?: string; adminUrl?: string };
+
+const STORES: Record<string, (appendfsync?: string) => Promise<Store>> = {
+  runlease: startDurableRedis,
+  bare: async () => ({}),
+  bullmq: startDurableRedis,
+  restate: startRestate,
+  dbos: startPostgres,
+};
+const DURABLE_PEERS = ["restate", "dbos"];
+
+const DEFAULTS = {
+  contenders: Object.keys(STORES),
+  variants: Object.keys(VARIANTS),
+  rounds: 3,
+  seconds: 3,
+  warmup: 4,
+  concurrency: 100,
+  "delta-ms": 20,
+  profile: false,
+};
+type Options = typeof DEFAULTS;
+type Api = Awaited<ReturnType<typeof startApi>>;
+type Contender = Awaited<ReturnType<typeof startContender>>;
+
+async function startContender(name: string, variant: Variant, api: Api, { concurrency }: Options) {
+  const { pid, url, adminUrl } = await STORES[name](variant.appendfsync);
+  const { ourTransport } = variant;
+  const settings = { store: { url, adminUrl }, provider: api.provider, concurrency, ourTransport };
+  const driver = await startProgram(`contenders/${name}`, settings);
+  return { name, driver, storePid: pid, rounds: [] as Record<string, number>[] };
+}
+
+/** Runs a load, and checks by the bill that each turn was asked for once. The driver checks each result. */
+async function measure({ name, driver, storePid }: Contender, api: Api, load: object) {
+  const before = await api.call("bill");
+  const cpu = meterCpu({ driver: driver.pid, store: storePid, api: api.pid });
+  const { runMs, elapsedMs } = await driver.call("load", load);
+  const cpuMs = cpu();
+  const after = await api.call("bill");
+  const billed = (what: string) => after[what] - before[what];
+  const turns = runMs.length * TURNS;
+  assert.equal(billed("calls"), turns, `${name} made the wrong number of model calls`);
+  const tokens = billed("input") + billed("cacheRead") + billed("cacheWrite") + billed("output");
+  return { turns, runMs, elapsedMs, cpuMs, tokensPerRun: tokens / runMs.length };
+}
+
+async function playRound(contender: Contender, api: Api, { concurrency, seconds }: Options) {
+  const lone = await measure(contender, api, { seconds: seconds / 6 });
+  const { turns, elapsedMs, cpuMs, tokensPerRun } = await measure(contender, api, { concurrency, seconds });
+  contender.rounds.push({
+    rate: (1000 * turns) / elapsedMs,
+    loneMs: median(lone.runMs),
+    driverMs: cpuMs.driver / turns,
+    storeMs: cpuMs.store / turns,
+    apiMs: cpuMs.api / turns,
+    cores: (cpuMs.driver + cpuMs.store + cpuMs.api) / elapsedMs,
+    tokensPerRun,
+  });
+}
+
+const valuesOf = ({ rounds }: Contender, what: string) => rounds.map((round) => round[what]);
+const medianOf = (contender: Contender, what: string) => median(valuesOf(contender, what));
+
+function report(name: string, contenders: Contender[]) {
+  const [ours, bare] = ["runlease", "bare"].map((wanted) => contenders.find(({ name }) => name === wanted));
+  const ratio = (other: Contender, what: string) => ours && medianOf(ours, what) / medianOf(other, what);
+  const rows = contenders.map((each) => ({
+    "": each.name,
+    "turns/s": medianOf(each, "rate"),
+    range: [Math.min, Math.max].map((pick) => figure(pick(...valuesOf(each, "rate")))).join("–"),
+    "ours ÷ it": ratio(each, "rate"),
+    "lone run, ms": medianOf(each, "loneMs"),
+    "our ms ÷ its": ratio(each, "loneMs"),
+    "CPU ms a turn: driver": medianOf(each, "driverMs"),
+    store: medianOf(each, "storeMs"),
+    API: medianOf(each, "apiMs"),
+    "cores busy": medianOf(each, "cores"),
+  }));
+  printTable(`${name}: ${VARIANTS[name].title}`, rows);
+  if (name !== "standard" || !ours) return;
+
+  const target = (what: string, times: number, isMet: (times: number) => boolean) =>
+    printTarget(what, isMet(times), `${figure(times)} times`);
+  if (bare) {
+    target("turns/s at least the bare loop's", ratio(bare, "rate")!, (times) => times >= 1);
+    target("a lone run at most 3 times the bare loop's", ratio(bare, "loneMs")!, (times) => times <= 3);
+  }
+  const peers = contenders.filter(({ name }) => DURABLE_PEERS.includes(name));
+  if (peers.length === DURABLE_PEERS.length) {
+    const lead = Math.min(...peers.map((peer) => ratio(peer, "rate")!));
+    target("turns/s at least twice the fastest durable peer's", lead, (times) => times >= 2);
+  }
+}
+
+async function compare(name: string, options: Options) {
+  const { concurrency, seconds, warmup, rounds } = options;
+  const variant = VARIANTS[name];
+  const api = await startApi({ deltaMs: variant.isPaced ? options["delta-ms"] : 0 });
+  const contenders: Contender[] = [];
+  for (const each of options.contenders) {
+    const contender = await startContender(each, variant, api, options);
+    await measure(contender, api, { concurrency, seconds: warmup });
+    contenders.push(contender);
+  }
+  for (let round = 0; round < rounds; round++) {
+    // Each round starts with another contender.
+    for (const at of contenders.keys())
+      await playRound(contenders[(at + round) % contenders.length], api, options);
+  }
+  const tokens = contenders.map((each) => [each.name, medianOf(each, "tokensPerRun")]);
+  assert.equal(new Set(tokens.map(([, count]) => count)).size, 1, `The requests differ in size: ${tokens}`);
+  report(name, contenders);
+
+  const ours = contenders.find(({ name }) => name === "runlease");
+  if (options.profile && ours) {
+    const { profile, runs } = await ours.driver.call("profile", { concurrency, seconds });
+    saveProfile(profile, runs * TURNS);
+  }
+}
+
+export async function run(args: string[]) {
+  const options = readOptions(args, DEFAULTS);
+  const { concurrency, rounds, seconds } = options;
+  console.log(
+    `Runs of ${TURNS} turns, ${concurrency} at a time. Medians of ${rounds} rounds of ${seconds} s.`,
+  );
+  for (const name of options.variants) await withCleanup(() => compare(name, options));
+}

@@ -1,0 +1,40 @@
+import { fault, reply, startSimulatedApi } from "runlease/testing";
+import { serve, settings } from "./serve.js";
+import { accountOf, answerOf, TOOL, TURNS } from "./workload.js";
+
+const { deltaMs, turns = TURNS } = settings;
+const REMARK =
+  "I need the next page of this account before I can say whether every invoice was paid on time.";
+
+let hold: Promise<void> | undefined;
+let release = () => {};
+
+// With the thinking block's signature, every reply has 25 deltas.
+const api = await startSimulatedApi({
+  log: false,
+  deltaMs,
+  script({ turn, task, toolResults }) {
+    const account = accountOf(task);
+    if (turn > 1 && toolResults[0]?.text !== TOOL.execute({ account, page: turn - 1 })) {
+      return fault.http(400, { message: `Turn ${turn} came without the right tool result.` });
+    }
+    if (turn === turns) return reply.text(answerOf(task), { deltas: 24, hold });
+    const call = { type: "tool_use", name: TOOL.name, input: { account, page: turn } } as const;
+    return reply.blocks([{ type: "text", text: REMARK }, call], { deltas: 12 });
+  },
+});
+
+await serve({
+  provider: () => ({ apiKey: api.apiKey, baseUrl: api.url }),
+  bill: () => api.bill(),
+  /** From now on, each run's last stream stays open half-way until `release`. */
+  hold() {
+    hold = new Promise((resolve) => {
+      release = resolve;
+    });
+  },
+  release() {
+    hold = undefined;
+    release();
+  },
+});

@@ -1,0 +1,5 @@
+import { startClient, startWorker } from "../embedded.js";
+import { serveLoad } from "../load.js";
+
+await startWorker();
+await serveLoad(startClient());

@@ -1,0 +1,24 @@
+// The run that every contender makes: streamed turns, of which all but the last call a tool that gives 1 KB.
+export const TURNS = 4;
+export const MODEL = "claude-sonnet-5-6";
+export const SYSTEM = "You review customer accounts. Look up each page of the account, then sum it up.";
+
+export const TOOL = {
+  name: "lookup",
+  description: "Reads one page of an account",
+  inputSchema: {
+    type: "object",
+    properties: { account: { type: "string" }, page: { type: "integer" } },
+    required: ["account", "page"],
+  },
+  execute: ({ account, page }: any) =>
+    `${account}/${page} `.padEnd(1024, "Invoice paid in full on the day that it was due. "),
+};
+
+/** All tasks have one length, so all runs have the same token counts. */
+export const taskOf = (serial: number) => `Review account ${String(serial).padStart(9, "0")}`;
+export const accountOf = (task: string) => task.slice(-9);
+
+/** The API gives it only after the right tool result in each turn. */
+export const answerOf = (task: string) =>
+  `Account ${accountOf(task)} is in good standing. `.padEnd(400, "Every invoice was paid on time. ").trim();
