@@ -1,11 +1,16 @@
 import { readFileSync } from "node:fs";
 import { type ErrorCode, messageOf, RunleaseError } from "@runlease/core/run/errors.js";
+import { Api } from "@runlease/producer/cli/api.js";
+import { addClientCommands } from "@runlease/producer/cli/client-commands.js";
 import { Output, OutputClosed, printable } from "@runlease/producer/cli/output.js";
 import { Command, CommanderError } from "commander";
 import { addDev } from "./commands/dev.js";
+import { DEFAULTS } from "./commands/flags.js";
 import { addServe } from "./commands/serve.js";
 import { addWorker } from "./commands/worker.js";
+import { setting, withStoreSettings } from "./settings.js";
 
+const DEFAULT_URL = `http://${DEFAULTS.host}:${DEFAULTS.port}`;
 const USAGE_STATUS = 2;
 const STATUS_OF: Partial<Record<ErrorCode, number>> = { INVALID_INPUT: USAGE_STATUS, REFUSED: 3 };
 /** Results are awaited as they are written. This is for help and notes that nobody is reading. */
@@ -22,12 +27,37 @@ const program = new Command("runlease")
   .version(version)
   .exitOverride()
   .configureOutput({ outputError: (text, write) => write(printable(text)) })
-  .showHelpAfterError("Add --help to see the usage.");
+  .showHelpAfterError("Add --help to see the usage.")
+  .addHelpText(
+    "after",
+    `
+Examples:
+  runlease dev
+  runlease run "Name three prime numbers"
+  runlease submit tickets.jsonl --group nightly --wait
+
+All but the processes call the producer at RUNLEASE_URL (default: ${DEFAULT_URL}),
+with the key in RUNLEASE_API_KEY.`,
+  );
 
 program.commandsGroup("Processes:");
 addDev(program, output);
 addServe(program);
 addWorker(program);
+
+let api: Api | undefined;
+addClientCommands(program, {
+  output,
+  stdin: () => process.stdin,
+  api() {
+    api ??= new Api({ url: setting("producerUrl") ?? DEFAULT_URL, apiKey: setting("producerKey") });
+    return api;
+  },
+  storeSettings: () => withStoreSettings({}),
+  setExitStatus(status) {
+    process.exitCode = status;
+  },
+});
 
 function report(error: unknown): number {
   if (error instanceof OutputClosed) return 0;

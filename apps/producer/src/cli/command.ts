@@ -1,15 +1,21 @@
 import type { Readable } from "node:stream";
 import type { StoreOptions } from "@runlease/core/store/store.js";
 import type { Command } from "commander";
+import type { Api } from "./api.js";
 import type { Output } from "./output.js";
 
 /** What the commands get from the entry point, in place of the process. */
 export interface CliContext {
   output: Output;
   stdin(): Readable;
-  producerSettings(): { url: string; apiKey?: string };
+  /** The producer at RUNLEASE_URL. */
+  api(): Api;
   storeSettings(): StoreOptions;
   setExitStatus(status: number): void;
+}
+
+export interface JsonFlag {
+  json?: boolean;
 }
 
 /** Adds a subcommand whose help ends with examples, each written without the leading "runlease". */
@@ -20,3 +26,7 @@ export function addCommand(parent: Command, usage: string, description: string, 
     .description(description)
     .addHelpText("after", `\nExamples:\n${lines.join("\n")}`);
 }
+
+/** The same, with `--json`. Its action ends in `output.show`. */
+export const addJsonCommand = (...args: Parameters<typeof addCommand>) =>
+  addCommand(...args).option("--json", "print the API's answer as JSON");

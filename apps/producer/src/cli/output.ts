@@ -34,6 +34,11 @@ export class Output {
     return this.print(JSON.stringify(value, null, this.stdout.isTTY ? 2 : undefined));
   }
 
+  /** An answer of the API: as it is with `--json`, and otherwise as text for people. */
+  show<Answer>({ json }: { json?: boolean }, answer: Answer, asText: (answer: Answer) => string) {
+    return json ? this.printJson(answer) : this.print(asText(answer));
+  }
+
   note(text: string): void {
     this.stderr.write(`${printable(text)}\n`);
   }

@@ -1,4 +1,6 @@
+import { messageOf } from "@runlease/core/run/errors.js";
 import { InvalidArgumentError } from "commander";
+import { parseJson } from "./json-text.js";
 
 /** Turns the text of a flag or a variable into its value, or throws a sentence that says what it must be. */
 export type Parser<Value> = (text: string) => Value;
@@ -32,9 +34,12 @@ export const nonBlank: Parser<string> = (text) => {
 
 export const jsonValue: Parser<unknown> = (text) => {
   try {
-    return JSON.parse(text);
-  } catch {
-    throw new InvalidArgumentError(`It must be JSON, such as 7, '"text"' or '{"ok":true}'.`);
+    return parseJson(text);
+  } catch (error) {
+    const isSyntax = (error as Error).cause instanceof SyntaxError;
+    throw new InvalidArgumentError(
+      isSyntax ? `It must be JSON, such as 7, '"text"' or '{"ok":true}'.` : messageOf(error),
+    );
   }
 };
 
@@ -50,3 +55,9 @@ export const named =
     if (at < 1) throw new InvalidArgumentError("It must have the form name=value.");
     return [text.slice(0, at), parse(text.slice(at + 1))];
   };
+
+export const commaList: Parser<string[]> = (text) =>
+  text
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
