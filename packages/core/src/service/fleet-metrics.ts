@@ -1,7 +1,7 @@
 import { Counter, Gauge, Registry } from "prom-client";
-import { RUN_ERROR_CODES } from "../run/record.js";
+import { RUN_ERROR_CODES, STATES } from "../run/record.js";
 import type { Store } from "../store/store.js";
-import { readTotals, type TotalName } from "../store/totals.js";
+import { readTotals, type Total, type TotalName } from "../store/totals.js";
 import { listWorkers } from "../store/workers.js";
 import { toUsd } from "../usage/cost.js";
 
@@ -38,6 +38,18 @@ const FINISHES = ["", ...RUN_ERROR_CODES].map((code) => ({
   error_code: code,
 }));
 
+/** The share of each model's prompt tokens that the cache served. */
+function cacheHitRatios(totals: Total[]): [model: string, ratio: number][] {
+  const prompts = new Map<string, { read: number; all: number }>();
+  for (const { name, labels, value } of totals) {
+    if (name !== "tokens" || labels.type === "output" || value === 0) continue;
+    const { model = "", type } = labels;
+    const { read = 0, all = 0 } = prompts.get(model) ?? {};
+    prompts.set(model, { read: read + (type === "cache_read" ? value : 0), all: all + value });
+  }
+  return [...prompts].map(([model, { read, all }]) => [model, read / all]);
+}
+
 /** The fleet's totals, read from Redis at each scrape, so that any one process can give them. */
 export async function fleetMetrics(store: Store): Promise<string> {
   const [{ totals, pools }, workers] = await Promise.all([readTotals(store), listWorkers(store)]);
@@ -47,6 +59,7 @@ export async function fleetMetrics(store: Store): Promise<string> {
     new Gauge({ name, help, labelNames, registers });
 
   const runs = gauge("runlease_runs", "Stored runs.", ["pool", "state", "waiting_for"]);
+  for (const state of STATES) runs.set({ pool: "default", state, waiting_for: "" }, 0);
   for (const { name, labels, value } of totals) if (name === "runs") runs.set(labels, value);
 
   for (const [total, [name, help, labelNames]] of Object.entries(COUNTERS)) {
@@ -56,6 +69,11 @@ export async function fleetMetrics(store: Store): Promise<string> {
     const scale = name.includes("_usd_") ? toUsd : Number;
     for (const each of totals) if (each.name === total) counter.inc(each.labels, scale(each.value));
   }
+
+  const cacheHits = gauge("runlease_cache_hit_ratio", "Cache reads over all prompt tokens so far.", [
+    "model",
+  ]);
+  for (const [model, ratio] of cacheHitRatios(totals)) cacheHits.set({ model }, ratio);
 
   const oldest = gauge("runlease_oldest_runnable_seconds", "How long a run has waited for a free slot.", [
     "pool",
