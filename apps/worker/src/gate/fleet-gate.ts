@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { backoffMs } from "@runlease/core/agent/activation.js";
+import type { Gate, GatePass, GateRequest } from "@runlease/core/agent/gate.js";
+import { type Logger, loggable } from "@runlease/core/service/log.js";
+import { askGate, subscribeToGates } from "@runlease/core/store/gates.js";
+import { isUnavailable } from "@runlease/core/store/redis-link.js";
+import type { Store } from "@runlease/core/store/store.js";
+import { isRefusal } from "./meter.js";
+import { ModelLine } from "./model-line.js";
+
+/** Callers choose the model's name. Past this many, lines with nobody in them are forgotten. */
+const MOST_LINES = 100;
+const FIRST_BACKOFF_MS = 200;
+
+export interface FleetGateOptions {
+  store: Store;
+  runner: string;
+  log: Logger;
+  /** Called while calls wait, with their time summed. */
+  onWaited(model: string, seconds: number): void;
+}
+
+/** This worker's side of the gates that the fleet shares. It ends with its store. */
+export class FleetGate implements Gate {
+  private readonly lines = new Map<string, ModelLine>();
+  /** Refusals in a row, by the signal of the run that met them. */
+  private readonly refusals = new WeakMap<AbortSignal, number>();
+
+  constructor(private readonly options: FleetGateOptions) {
+    subscribeToGates(options.store, (model) => {
+      if (model !== null) this.lines.get(model)?.wake();
+      else for (const line of this.lines.values()) line.wake();
+    });
+  }
+
+  async enter(request: GateRequest, signal: AbortSignal): Promise<GatePass | undefined> {
+    const refusals = this.refusals.get(signal) ?? 0;
+    if (refusals > 0) await this.backOff(request.model, refusals, signal);
+    const pass = signal.aborted ? undefined : await this.lineOf(request.model).enter(request, signal);
+    return (
+      pass && {
+        onQuota: pass.onQuota,
+        leave: (outcome) => {
+          if (isRefusal(outcome)) this.refusals.set(signal, refusals + 1);
+          else this.refusals.delete(signal);
+          pass.leave(outcome);
+        },
+      }
+    );
+  }
+
+  /** A request that is refused every time must not keep pausing the calls that would pass. */
+  private async backOff(model: string, refusals: number, signal: AbortSignal) {
+    const startMs = performance.now();
+    await sleep(backoffMs(FIRST_BACKOFF_MS, refusals - 1), undefined, { signal }).catch(() => {});
+    this.options.onWaited(model, (performance.now() - startMs) / 1000);
+  }
+
+  private lineOf(model: string): ModelLine {
+    const known = this.lines.get(model);
+    if (known) return known;
+    for (const [name, line] of this.lines) {
+      if (this.lines.size < MOST_LINES) break;
+      if (line.isIdle) this.lines.delete(name);
+    }
+    const { store, runner, log, onWaited } = this.options;
+    const line = new ModelLine({
+      ask: (question) =>
+        askGate(store, { ...question, model, runner }).catch((error) => {
+          if (!isUnavailable(error)) log.error({ error: loggable(error) }, "provider gate failed");
+          return undefined;
+        }),
+      isClosed: () => store.isClosed,
+      onWaited: (seconds) => onWaited(model, seconds),
+    });
+    this.lines.set(model, line);
+    return line;
+  }
+}
