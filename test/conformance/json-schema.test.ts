@@ -1,15 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { schemaProblem } from "@runlease/core/policy/schema-check.js";
 import { findFaults } from "@runlease/core/policy/validate.js";
 import { expect, test } from "vitest";
-
-const shared =
-  process.env.RUNLEASE_CONFORMANCE_DIR ?? fileURLToPath(new URL("../../../shared", import.meta.url));
+import { reference } from "./reference.js";
 
 function score(draft, $schema) {
-  const folder = join(shared, "data/json-schema-suite", draft);
+  const folder = reference("data/json-schema-suite", draft);
   const failed = [];
   let total = 0;
   for (const file of readdirSync(folder)) {

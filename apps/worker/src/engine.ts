@@ -17,10 +17,11 @@ import type { AnthropicModel } from "./provider/anthropic.js";
 import { Consumer } from "./queue/consumer.js";
 import { Slots } from "./queue/slots.js";
 import { setupCache } from "./setups.js";
+import { ABORT_GRACE_MS } from "./tools/supervise.js";
 import type { Toolbox } from "./tools/toolbox.js";
 
 /** An aborted tool has a moment to answer, and its run must then still be handed back in the second allowed. */
-const HAND_BACK_MS = 700;
+const HAND_BACK_MS = ABORT_GRACE_MS + 200;
 
 export interface EngineParts {
   store: Store;

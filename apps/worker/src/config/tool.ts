@@ -1,3 +1,4 @@
+import { SPAWN_AGENT } from "@runlease/core/agent/spawn.js";
 import type { OnCrash, ToolCaller, ToolContext } from "@runlease/core/agent/tools.js";
 import { type Label, labelSchema } from "@runlease/core/policy/confidentiality.js";
 import { schemaProblem } from "@runlease/core/policy/schema-check.js";
@@ -34,7 +35,7 @@ export interface Tool<Args = AnyArgs> extends ToolPolicy<Args> {
   execute(args: Args, context: ToolContext): unknown;
 }
 
-export const SPAWN_TOOL_NAME = "spawn_agent";
+export const SPAWN_TOOL_NAME = SPAWN_AGENT.name;
 export const MAX_TOOL_NAME_CHARS = 64;
 /** The provider refuses these at the root of a tool's schema. */
 export const ROOT_COMBINATORS = ["oneOf", "anyOf", "allOf"];

@@ -9,7 +9,8 @@ export type Ending =
 /** Thrown by a tool that cannot tell whether its call had an effect. */
 export class OutcomeUnknown extends Error {}
 
-const GRACE_MS = 1_000;
+/** Short enough that a drain still hands the run back within its extra second. */
+export const ABORT_GRACE_MS = 400;
 
 /** Runs code that may hang, throw at any time or ignore its signal, and always resolves. */
 export function supervise(
@@ -34,7 +35,7 @@ export function supervise(
     // A result that is about to arrive spares a person the question of whether the call happened.
     function interrupt() {
       clearTimeout(timer);
-      timer = setTimeout(end, GRACE_MS, { kind: "interrupted" });
+      timer = setTimeout(end, ABORT_GRACE_MS, { kind: "interrupted" });
       controller.abort(outer?.reason);
     }
 

@@ -100,7 +100,7 @@ test("a timeout fires the signal, and a late rejection is handled", async () => 
 test.each([
   [
     "returns",
-    (resolve) => setTimeout(resolve, 900, "done"),
+    (resolve) => setTimeout(resolve, 300, "done"),
     { kind: "result", content: "done", isError: false },
   ],
   ["rejects", (_resolve, reject) => reject(new Error("aborted")), { kind: "interrupted" }],
