@@ -15,6 +15,7 @@ import { deadlineFor, LeaseLostError, outlastOutage, RunLease } from "./lease/le
 import type { Leases } from "./lease/leases.js";
 import { withLiveText } from "./lease/live-text.js";
 import type { WorkerMetrics } from "./metrics.js";
+import { traceClaim } from "./tracing.js";
 
 /** How long a job stays away when it needs another worker, or this one at another time. */
 const SUSPECT_DELAY_MS = 500;
@@ -125,7 +126,10 @@ export class Processor {
       workedMs: fields.workedMs ?? 0,
       failures: fields.failures ?? 0,
     };
-    return drive(run, lease, this.lookups(lease), { ...host, model: withLiveText(host.model, store, lease) });
+    const live = { ...host, model: withLiveText(host.model, store, lease) };
+    return traceClaim({ store, run, fields, host: live }, (traced) =>
+      drive(run, lease, this.lookups(lease), traced),
+    );
   }
 
   private lookups(lease: RunLease): Lookups {

@@ -1,6 +1,7 @@
 import type { Child, Step, Verdict, Write } from "../agent/ports.js";
 import type { InboxItem, Setup } from "../journal/entries.js";
 import { sha256 } from "../run/request-hash.js";
+import { submitterTrace } from "../service/traceparent.js";
 import type { Codec } from "./codec.js";
 import claimLua from "./lua/claim.lua?raw";
 import commitLua from "./lua/commit.lua?raw";
@@ -161,7 +162,7 @@ export class LeaseWriter {
 
   private async childRun({ request, inheritedLabel, retryOf }: Child): Promise<NewRun> {
     const { depth = 0, trace, source } = this.fields;
-    const origin = { parent: this.job.runRef, depth: depth + 1, trace, source };
+    const origin = { parent: this.job.runRef, depth: depth + 1, trace: submitterTrace() ?? trace, source };
     const run = newRun(request, origin, inheritedLabel.length > 0 ? { inheritedLabel } : {});
     const old = retryOf && (await findRun(this.store, retryOf, WHOLE_RUN));
     // Starting afresh would repeat its tools. The next attempt tells the model that the child is gone.

@@ -22,10 +22,11 @@ local function addUsage(holder, settlement)
   holder.basis = (holder.basis or basis) == basis and basis or "incomplete-estimates"
 end
 
+-- Without a space, the call was a worker's probe.
 local function countSpending(spaceName, settlement)
   local model = boundedLabel("model", settlement.model, 50)
   if not settlement.counts then return count(1, "unmetered", model) end
-  local space = boundedLabel("space", spaceName, math.max(math.floor(100 / args.shards), 1))
+  local space = spaceName and boundedLabel("space", spaceName, 100) or "(probes)"
   for name, tokenType in pairs(TOKEN_TYPES) do
     if settlement.counts[name] then count(settlement.counts[name], "tokens", model, space, tokenType) end
   end

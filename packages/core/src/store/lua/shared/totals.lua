@@ -3,12 +3,13 @@ local function count(amount, ...)
   call("HINCRBY", base .. "totals", table.concat({ ... }, SEP), amount)
 end
 
--- A metric label, or "other" once the kind has as many as it may.
+-- A metric label, or "other" once the kind has as many as it may. Each is scored by when it was first seen,
+-- so that a scrape can keep the fleet's earliest over all shards.
 local function boundedLabel(kind, value, most)
   local key = base .. "labels:" .. kind
-  if call("SISMEMBER", key, value) == 1 then return value end
-  if call("SCARD", key) >= most then return "other" end
-  call("SADD", key, value)
+  if call("ZSCORE", key, value) then return value end
+  if call("ZCARD", key) >= most then return "other" end
+  call("ZADD", key, now, value)
   return value
 end
 
