@@ -1,5 +1,6 @@
 import { Counter, Gauge, Registry } from "prom-client";
 import { RUN_ERROR_CODES, STATES } from "../run/record.js";
+import { memoryShare, serverInfo } from "../store/server-info.js";
 import type { Store } from "../store/store.js";
 import { readTotals, type Total, type TotalName } from "../store/totals.js";
 import { listWorkers } from "../store/workers.js";
@@ -50,9 +51,16 @@ function cacheHitRatios(totals: Total[]): [model: string, ratio: number][] {
   return [...prompts].map(([model, { read, all }]) => [model, read / all]);
 }
 
+const memoryOfShards = async (store: Store) =>
+  Promise.all((await store.shards()).map((shard) => serverInfo(store, shard, "memory")));
+
 /** The fleet's totals, read from Redis at each scrape, so that any one process can give them. */
 export async function fleetMetrics(store: Store): Promise<string> {
-  const [{ totals, pools }, workers] = await Promise.all([readTotals(store), listWorkers(store)]);
+  const [{ totals, pools }, workers, servers] = await Promise.all([
+    readTotals(store),
+    listWorkers(store),
+    memoryOfShards(store),
+  ]);
   const registry = new Registry();
   const registers = [registry];
   const gauge = (name: string, help: string, labelNames: string[]) =>
@@ -88,5 +96,10 @@ export async function fleetMetrics(store: Store): Promise<string> {
   const live = gauge("runlease_workers", "Live workers.", ["pool", "status"]);
   for (const { pool } of [idle, ...pools]) live.set({ pool, status: "ready" }, 0);
   for (const { pool, status } of workers) live.inc({ pool, status });
+
+  const memory = gauge("runlease_redis_memory_ratio", "The part of maxmemory in use, or 0 with no limit.", [
+    "shard",
+  ]);
+  for (const [shard, server] of servers.entries()) memory.set({ shard }, memoryShare(server));
   return registry.metrics();
 }
