@@ -1,0 +1,110 @@
+import { randomUUID } from "node:crypto";
+import { readGates } from "@runlease/core/store/gates.js";
+import { Store } from "@runlease/core/store/store.js";
+import { FleetGate } from "@runlease/worker/gate/fleet-gate.js";
+import { pino } from "pino";
+import { expect, test } from "vitest";
+import { onCleanup } from "../support/cleanup.js";
+import { startRedis } from "../support/redis.js";
+import { startRedisProxy } from "../support/redis-proxy.js";
+import { until } from "../support/until.js";
+
+const redis = await startRedis();
+const REPLY = { kind: "reply", counts: { input: 100, output: 100 } };
+const throttled = (retryAfterMs) => ({ kind: "fault", fault: "throttled", retryAfterMs, mayBeBilled: false });
+
+function openGate(prefix, url = redis.url) {
+  const store = new Store({ redis: url, prefix });
+  const ending = new AbortController();
+  onCleanup(() => {
+    ending.abort();
+    return store.close();
+  });
+  const waited = { seconds: 0 };
+  const gate = new FleetGate({
+    store,
+    runner: randomUUID(),
+    log: pino(),
+    onWaited(_, seconds) {
+      waited.seconds += seconds;
+    },
+  });
+  /** Each call is that of another run. */
+  async function call(outcome = REPLY, { model = "model", quota = undefined } = {}) {
+    const request = { model, priority: "normal", inputTokens: 100, maxTokens: 1000 };
+    const pass = await gate.enter(request, AbortSignal.any([ending.signal]));
+    if (quota) pass?.onQuota(quota);
+    pass?.leave(outcome);
+  }
+  const gateWhen = (check) =>
+    until(async () => (await readGates(store)).find(check), { what: String(check) });
+  return { store, call, waited, gateWhen };
+}
+
+const far = { limit: 1_000_000, remaining: 900_000 };
+
+test.each([
+  ["known", undefined],
+  ["near", { requests: far, inputTokens: far, outputTokens: far }],
+])("while no limit is %s, calls do not ask Redis", async (_, quota) => {
+  const proxy = await startRedisProxy(redis);
+  const { call, waited } = openGate(randomUUID(), proxy.url);
+  let asks = 0;
+  proxy.onCommand(({ name, args }) => {
+    if (name === "evalsha" && args[3].includes('"rank"')) asks++;
+  });
+  for (let count = 0; count < 500; count++) await call(REPLY, { quota });
+  // The first call asks, as do those that follow it, its answer and the subscription.
+  expect(asks).toBeGreaterThan(0);
+  expect(asks).toBeLessThan(10);
+  expect(waited.seconds).toBe(0);
+});
+
+test("a busy worker that gets no push still learns of a pause, and reports its wait as it goes", async () => {
+  const prefix = randomUUID();
+  const proxy = await startRedisProxy(redis, ({ name }) => (name === "subscribe" ? "hold" : "forward"));
+  const deaf = openGate(prefix, proxy.url);
+  await deaf.call();
+  await deaf.call();
+  await openGate(prefix).call(throttled(600_000));
+  await until(() => {
+    void deaf.call();
+    return deaf.waited.seconds > 0;
+  });
+  await deaf.gateWhen(({ waiting }) => waiting > 0);
+});
+
+test("a shorter retry-after does not cut a longer pause short", async () => {
+  const prefix = randomUUID();
+  const { call, gateWhen } = openGate(prefix);
+  const other = openGate(prefix);
+  const quota = { requests: far };
+  await Promise.all([call(throttled(600_000)), other.call(throttled(1000), { quota })]);
+  await gateWhen(
+    ({ limits, pausedUntil }) => limits.requestsPerMinute && Date.parse(pausedUntil) > Date.now() + 500_000,
+  );
+});
+
+test("without Redis a pause still holds and calls then pass, and the fleet hears of it afterwards", async () => {
+  const own = await startRedis();
+  const { call, gateWhen } = openGate("outage", own.url);
+  await call();
+  await own.kill();
+  await call(throttled(2000));
+  const refusedMs = performance.now();
+  await call(throttled(600_000));
+  expect(performance.now() - refusedMs).toBeGreaterThan(1900);
+  void call();
+  await own.start();
+  await gateWhen(({ pausedUntil, waiting }) => pausedUntil && waiting === 1);
+});
+
+test("any number of model names leaves at most 100 gates, which expire", async () => {
+  const prefix = randomUUID();
+  const { call, store } = openGate(prefix);
+  for (let count = 0; count < 250; count++) await call(REPLY, { model: `model-${count}` });
+  expect(await readGates(store)).toHaveLength(100);
+  const keys = await redis.client.keys(`${prefix}:{global}:gate*`);
+  expect(keys).toHaveLength(101);
+  for (const key of keys) expect(await redis.client.pttl(key)).not.toBe(-1);
+});
