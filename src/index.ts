@@ -5,6 +5,7 @@ import { withStoreSettings } from "./settings.js";
 export const createClient = (options: ClientOptions = {}): Client => connect(withStoreSettings(options));
 
 export type { OnCrash, ToolCaller, ToolContext } from "@runlease/core/agent/tools.js";
+export type { CallbackEvent } from "@runlease/core/callbacks/event.js";
 export type {
   Client,
   ClientOptions,
@@ -14,10 +15,12 @@ export type {
   TypedRequest,
 } from "@runlease/core/client/client.js";
 export type { Approval, Decision, Steering } from "@runlease/core/client/deciding.js";
+export type { Overview } from "@runlease/core/client/overview.js";
 export type { ListQuery, PageQuery, RunPage } from "@runlease/core/client/queries.js";
 export type { StreamEvent } from "@runlease/core/client/run-stream.js";
 export type { Session, SessionImport } from "@runlease/core/client/sessions.js";
 export type { BulkResult, RetryOptions } from "@runlease/core/client/submitting.js";
+export type { TaskPage, TaskQuery, TriggerOptions } from "@runlease/core/client/tasks.js";
 export type { JournalLine } from "@runlease/core/client/transcripts.js";
 export type { RunEvent, RunEventLine } from "@runlease/core/journal/event-lines.js";
 export { decodeRunEventLine, encodeRunEventLine } from "@runlease/core/journal/event-lines.js";
@@ -43,6 +46,7 @@ export type { RunView } from "@runlease/core/run/view.js";
 export type { Group } from "@runlease/core/store/groups.js";
 export type { Space, SpaceSettings } from "@runlease/core/store/spaces.js";
 export type { WorkerInfo } from "@runlease/core/store/workers.js";
+export type { Task, TaskDefinition } from "@runlease/core/tasks/definition.js";
 export type { Producer, ProducerOptions } from "@runlease/producer/producer.js";
 export type { McpServerConfig, Tool, WorkerConfig } from "@runlease/worker/config/config.js";
 export { defineConfig, defineTool } from "@runlease/worker/config/config.js";

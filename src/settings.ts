@@ -24,6 +24,8 @@ export const SETTINGS = {
   prefix: ["RUNLEASE_PREFIX", nonBlank],
   shards: ["RUNLEASE_SHARDS", wholeNumber(1)],
   encryptionKeys: ["RUNLEASE_ENCRYPTION_KEYS", nonBlank],
+  callbackHosts: ["RUNLEASE_CALLBACK_HOSTS", nonBlank],
+  webhookSecret: ["RUNLEASE_WEBHOOK_SECRET", nonBlank],
   logLevel: ["LOG_LEVEL", oneOf("trace", "debug", "info", "warn", "error", "fatal", "silent")],
 
   host: ["RUNLEASE_HOST", nonBlank],
@@ -70,7 +72,16 @@ export function withSettings<Options extends Pick<Settings, Name>, Name extends 
 }
 
 export const withStoreSettings = <Options extends ClientOptions>(options: Options) =>
-  withSettings(options, "redis", "redisMode", "prefix", "shards", "encryptionKeys");
+  withSettings(
+    options,
+    "redis",
+    "redisMode",
+    "prefix",
+    "shards",
+    "encryptionKeys",
+    "callbackHosts",
+    "webhookSecret",
+  );
 
 const proxyVariable = (name: string) => process.env[name.toLowerCase()] || process.env[name] || undefined;
 

@@ -14,14 +14,17 @@ import { listWorkers, type WorkerInfo } from "../store/workers.js";
 import { type Approval, type Decision, decide, listApprovals, type Steering, steer } from "./deciding.js";
 import { waitForRun } from "./following.js";
 import { GroupsClient } from "./groups.js";
+import { type JournalQuery, readJournal } from "./journal.js";
 import { KeysClient } from "./keys.js";
+import { type Overview, type OverviewQuery, readOverview } from "./overview.js";
 import { type ListQuery, list, type PageQuery, type RunPage } from "./queries.js";
 import { runEvents } from "./run-events.js";
 import { runStream, type StreamEvent } from "./run-stream.js";
 import { SessionsClient } from "./sessions.js";
 import { SpacesClient } from "./spaces.js";
 import { type BulkResult, type RetryOptions, retry, submit, submitBulk } from "./submitting.js";
-import { type JournalLine, journalLines, transcriptOf } from "./transcripts.js";
+import { TasksClient } from "./tasks.js";
+import { transcriptOf } from "./transcripts.js";
 
 /** A run's id. One that `submit` gave remembers the type of its result. */
 export type RunRef<Result = Json> = string & { readonly "~result"?: Result };
@@ -47,6 +50,7 @@ export class Client {
   readonly keys: KeysClient;
   readonly sessions: SessionsClient;
   readonly spaces: SpacesClient;
+  readonly tasks: TasksClient;
   readonly #store: Store;
 
   constructor(store: Store) {
@@ -55,6 +59,7 @@ export class Client {
     this.keys = new KeysClient(store);
     this.sessions = new SessionsClient(store);
     this.spaces = new SpacesClient(store);
+    this.tasks = new TasksClient(store);
   }
 
   /** Stores a run, or returns the retained run of an equal request. */
@@ -107,8 +112,8 @@ export class Client {
     return transcriptOf(await readRun(this.#store, runRef, WHOLE_RUN));
   }
 
-  async journal(runRef: string): Promise<{ entries: JournalLine[] }> {
-    return { entries: journalLines((await readRun(this.#store, runRef, { journalFrom: 0 })).journal) };
+  journal(runRef: string, query?: JournalQuery) {
+    return readJournal(this.#store, runRef, query);
   }
 
   /** Adds user messages that a live run reads at its next turn. */
@@ -133,6 +138,10 @@ export class Client {
 
   decide(runRef: string, callId: string, decision: Decision): Promise<RunRecord> {
     return decide(this.#store, runRef, callId, decision);
+  }
+
+  overview(query?: OverviewQuery): Promise<Overview> {
+    return readOverview(this.#store, query);
   }
 
   async workers(): Promise<{ workers: WorkerInfo[] }> {

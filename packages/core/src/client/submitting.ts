@@ -11,7 +11,6 @@ import { type RunWithJournal, readRun, WHOLE_RUN } from "../store/read-runs.js";
 import { readSession } from "../store/sessions.js";
 import { spaceCeiling } from "../store/spaces.js";
 import type { Store } from "../store/store.js";
-import type { RequestBody } from "../store/stored-run.js";
 import { type Accepted, type Submitted, submitRun, submitRuns } from "../store/submit-runs.js";
 
 export const MAX_BULK_RUNS = 1000;
@@ -28,7 +27,7 @@ export const retrySchema = z.strictObject({
 
 export type RetryOptions = z.input<typeof retrySchema>;
 
-async function checkConfidentiality(store: Store, { body: { request } }: NewRun) {
+export async function checkConfidentiality(store: Store, { body: { request } }: NewRun) {
   const parts = labelledParts(request);
   if (request.sessionId !== undefined) {
     const { label } = await readSession(store, { space: request.space, session: request.sessionId }, false);
@@ -46,13 +45,10 @@ async function checkConfidentiality(store: Store, { body: { request } }: NewRun)
 }
 
 /** Makes a caller's request into a run that may be stored, or throws why it may not. */
-export async function admit(
-  store: Store,
-  input: unknown,
-  origin?: Origin,
-  extra?: Omit<RequestBody, "request">,
-) {
-  const run = newRun(parseRequest(input), origin, extra);
+export async function admit(store: Store, input: unknown, origin?: Origin) {
+  const run = newRun(parseRequest(input), origin);
+  const { callbackUrl } = run.body.request;
+  if (callbackUrl !== undefined) store.callbackHosts.check(callbackUrl);
   await checkConfidentiality(store, run);
   return run;
 }

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { startCallbacks } from "../callbacks/deliveries.js";
 import { runReconciler } from "../queue/reconciler.js";
 import { isUnavailable } from "../store/redis-link.js";
 import { deploymentWarnings } from "../store/server-info.js";
 import type { Store } from "../store/store.js";
+import { startSchedules } from "../tasks/scheduler.js";
 import { type Logger, loggable } from "./log.js";
 
 export interface Maintenance {
@@ -37,7 +39,14 @@ export function startMaintenance(store: Store, { log }: { log: Logger }): Mainte
   });
 
   const onError = (error: unknown) => log.error({ error: loggable(error) }, "maintenance failed");
-  const working = connected.then(() => runReconciler(store, { signal, onError })).catch(() => {});
+  async function work() {
+    const shards = await store.shards();
+    signal.throwIfAborted();
+    const options = { shards, log, signal };
+    const handlers = { ...startSchedules(store, options), ...startCallbacks(store, options) };
+    await runReconciler(store, { handlers, signal, onError });
+  }
+  const working = connected.then(work).catch(() => {});
 
   return {
     started: firstTry.then((outage) => !outage),

@@ -2,11 +2,18 @@ import type { TimedEntry } from "../journal/entries.js";
 import type { Block } from "../journal/messages.js";
 import { attachmentBlock, summarizeAttachments } from "../run/attachments.js";
 import { type AcceptedRequest, PRIORITIES, reuseOf, type ValidRequest } from "../run/request.js";
-import { requestHash } from "../run/request-hash.js";
+import { canonicalJson, requestHash, sha256 } from "../run/request-hash.js";
 import type { Codec } from "./codec.js";
 import type { RunWithJournal } from "./read-runs.js";
 import type { Content } from "./script.js";
-import { type CreationFields, encodeBody, encodeEntry, encodeFiles, type RequestBody } from "./stored-run.js";
+import {
+  type CreationFields,
+  encodeBody,
+  encodeCallback,
+  encodeEntry,
+  encodeFiles,
+  type RequestBody,
+} from "./stored-run.js";
 
 /** Where a run comes from, beyond what its request says. */
 export type Origin = Pick<CreationFields, "parent" | "depth" | "task" | "taskVersion" | "source" | "trace">;
@@ -41,6 +48,13 @@ export function succeeding(old: RunWithJournal, run: NewRun, isFresh = false): N
   return { ...run, retryOf: old.runRef, journal };
 }
 
+function callbackSpec(codec: Codec, content: Content, { hash, body: { request } }: NewRun) {
+  const { callbackUrl: url, metadata } = request;
+  if (url === undefined) return undefined;
+  const digest = sha256(canonicalJson({ hash, url, metadata })).slice(0, 20);
+  return { digest, target: content.add(encodeCallback(codec, digest, { url, metadata })) };
+}
+
 /** What creating.lua is given. The numbers are indexes into the script's content. */
 export function runSpec(codec: Codec, content: Content, id: string, run: NewRun) {
   const { request } = run.body;
@@ -66,6 +80,7 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
     reuse: reuseOf(request),
     request: content.add(encodeBody(codec, id, run.body)),
     files: hasFiles ? content.add(encodeFiles(codec, id, run.files)) : undefined,
+    callback: callbackSpec(codec, content, run),
     retryOf: run.retryOf,
     journal: run.journal?.map(({ atMs, ...entry }) =>
       content.add(`${atMs} ${encodeEntry(codec, id, entry)}`),

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import asks from "./lua/shared/asks.lua?raw";
+import callbacks from "./lua/shared/callbacks.lua?raw";
 import creating from "./lua/shared/creating.lua?raw";
 import ending from "./lua/shared/ending.lua?raw";
 import erasing from "./lua/shared/erasing.lua?raw";
@@ -11,10 +12,12 @@ import routing from "./lua/shared/routing.lua?raw";
 import runs from "./lua/shared/runs.lua?raw";
 import snapshot from "./lua/shared/snapshot.lua?raw";
 import spending from "./lua/shared/spending.lua?raw";
+import tasks from "./lua/shared/tasks.lua?raw";
 import totals from "./lua/shared/totals.lua?raw";
 
 const SHARED: Record<string, string> = {
   asks,
+  callbacks,
   creating,
   ending,
   erasing,
@@ -25,6 +28,7 @@ const SHARED: Record<string, string> = {
   runs,
   snapshot,
   spending,
+  tasks,
   totals,
 };
 

@@ -1,3 +1,5 @@
+import { CallbackHosts } from "../callbacks/hosts.js";
+import { checkSecret } from "../callbacks/secret.js";
 import { type JobOffer, RunQueues } from "../queue/run-queues.js";
 import { invalid, RunleaseError } from "../run/errors.js";
 import { shardOfRef } from "../run/run-ref.js";
@@ -18,6 +20,10 @@ export interface StoreOptions extends ConnectionOptions {
   shards?: number;
   /** `id:base64,…`. The first key encrypts, and all of them decrypt. */
   encryptionKeys?: string;
+  /** The hosts that a `callbackUrl` may name, separated by commas: `host`, `host:port` or `*.domain`. */
+  callbackHosts?: string;
+  /** Signs callbacks: `whsec_` and base64. Workers and producers that have it deliver them. */
+  webhookSecret?: string;
 }
 
 const handshake = defineScript<string[]>(handshakeLua);
@@ -31,6 +37,8 @@ export const runNotFound = (runRef: string) =>
 /** One deployment's data in Redis. The modules beside this one each work on a part of it. */
 export class Store {
   readonly codec: Codec;
+  readonly callbackHosts: CallbackHosts;
+  readonly webhookSecret: string | undefined;
   readonly link: RedisLink;
   readonly subscriptions: Subscriptions;
   readonly queues: RunQueues;
@@ -46,6 +54,8 @@ export class Store {
     }
     this.prefix = checkPrefix(prefix);
     this.codec = new Codec(options.encryptionKeys);
+    this.callbackHosts = new CallbackHosts(options.callbackHosts);
+    this.webhookSecret = checkSecret(options.webhookSecret);
     this.link = new RedisLink(options);
     this.subscriptions = new Subscriptions(options);
     this.queues = new RunQueues(this.link, (shard) => this.key(shard, ""));

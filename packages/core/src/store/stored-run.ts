@@ -2,7 +2,7 @@ import type { Entry, Setup, TimedEntry } from "../journal/entries.js";
 import type { StopCause } from "../journal/events.js";
 import type { Block } from "../journal/messages.js";
 import type { Label } from "../policy/confidentiality.js";
-import type { JsonObject } from "../run/json.js";
+import type { Json, JsonObject } from "../run/json.js";
 import type { DecisionKind, RunErrorCode, RunState, TriggerSource, WaitingKind } from "../run/record.js";
 import type { AcceptedRequest } from "../run/request.js";
 import type { WithheldReason } from "../usage/cost.js";
@@ -121,5 +121,14 @@ export function decodeJournal(codec: Codec, id: string, lines: string[]): TimedE
     return Object.assign(entry, { atMs: Number(line.slice(0, space)) });
   });
 }
+
+/** Where a callback goes, and what it echoes. */
+export type CallbackTarget = { url: string; metadata?: Json };
+
+// Bound to no run, since scripts pass a callback on to an equal run and to a successor.
+export const encodeCallback = (codec: Codec, digest: string, target: CallbackTarget) =>
+  codec.encode(target, `${digest}:callback`);
+export const decodeCallback = (codec: Codec, digest: string, stored: string) =>
+  codec.decode<CallbackTarget>(stored, `${digest}:callback`);
 
 export const inboxPlace = (id: string) => `${id}:inbox`;

@@ -10,9 +10,11 @@ import { runNotFound, type Store } from "./store.js";
 
 type Reply =
   | [status: "created" | "existing" | "retry", id: string, state: RunState, snapshot?: Snapshot]
-  | [status: "full" | "crowded" | "gone" | "superseded"];
+  | [status: "full" | "crowded" | "callbacks" | "gone" | "superseded"];
 
 const submit = defineScript<Reply[]>(submitLua);
+
+export const MAX_CALLBACKS = 20;
 
 export interface Accepted {
   runRef: string;
@@ -25,7 +27,7 @@ export interface Submitted {
   deduplicated: boolean;
 }
 
-function refusal(status: Reply[0], { body, retryOf = "" }: NewRun): RunleaseError {
+export function refusal(status: Reply[0], { body, retryOf = "" }: NewRun): RunleaseError {
   switch (status) {
     case "full":
       return new RunleaseError(
@@ -36,6 +38,11 @@ function refusal(status: Reply[0], { body, retryOf = "" }: NewRun): RunleaseErro
       return new RunleaseError(
         "LIMIT_REACHED",
         `The space "${body.request.space}" has as many queued runs as its maxQueued allows. Submit again later.`,
+      );
+    case "callbacks":
+      return new RunleaseError(
+        "LIMIT_REACHED",
+        `callbackUrl: the equal run already has ${MAX_CALLBACKS} callbacks. Submit without one, or with a dedupeKey.`,
       );
     case "superseded":
       return new RunleaseError(
@@ -57,7 +64,7 @@ async function submitAll(
 ): Promise<Outcome[]> {
   const content = new Content();
   const specs = runs.map((run) => runSpec(store.codec, content, newRunRef(shard), run));
-  const args = { specs, wantsRecords, isFull: await isFull(store, shard) };
+  const args = { specs, wantsRecords, mostCallbacks: MAX_CALLBACKS, isFull: await isFull(store, shard) };
   const replies = await store.run(shard, submit, args, content);
 
   const outcomeOf = async (run: NewRun, index: number): Promise<Outcome[]> => {

@@ -1,6 +1,6 @@
 -- @include ending erasing snapshot
 -- Creates runs, or finds the equal ones.
--- In: specs, isFull, wantsRecords. Out: for each spec { status, id, state, snapshot? }.
+-- In: specs, isFull, mostCallbacks, wantsRecords. Out: for each spec { status, id, state, snapshot? }.
 
 -- A run that others also asked for is spared by a group's cancel.
 local function joinAsker(run, group)
@@ -15,7 +15,23 @@ local function joinAsker(run, group)
   end
 end
 
+local function hasRoomFor(run, callback)
+  if not callback or (run.callbacks or 0) < args.mostCallbacks then return true end
+  return call("HEXISTS", runKey("callbacks", run), callback.digest) == 1
+end
+
+-- Whoever comes late is told at once what the others have heard.
+local function addCallback(run, callback)
+  local target = ARGV[callback.target]
+  if not keepCallback(run, callback.digest, target) then return end
+  if ENDED[run.state] or run.waiting == "approval" or run.waiting == "tool-outcome" then
+    deliver(run, callback.digest, target)
+  end
+end
+
 local function reuse(run, spec)
+  if not hasRoomFor(run, spec.callback) then return "callbacks" end
+  if spec.callback then addCallback(run, spec.callback) end
   joinAsker(run, spec.fields.group)
   if ENDED[run.state] then retain(run) end
   return "existing", run
@@ -34,6 +50,13 @@ local function succeed(old, run)
   end
   call("DEL", runKey("joined", old))
   old.group, old.joined = nil, nil
+
+  local callbacks = old.callbacks and call("HGETALL", runKey("callbacks", old)) or {}
+  for i = 1, #callbacks, 2 do keepCallback(run, callbacks[i], callbacks[i + 1]) end
+  if old.triggerKey then
+    run.triggerKey = old.triggerKey
+    call("HSET", base .. "hashes", run.triggerKey, refs[run])
+  end
 end
 
 local function submit(spec)
@@ -46,6 +69,7 @@ local function submit(spec)
     local successor = old.successor and openRun(old.successor)
     if successor then return reuse(successor, spec) end
     if old.successor and spec.journal then return "superseded" end
+    if not hasRoomFor(old, spec.callback) then return "callbacks" end
   else
     local id = call("HGET", base .. "hashes", fields.hash)
     local equal = id and openRun(id)
@@ -58,9 +82,8 @@ local function submit(spec)
     end
   end
 
-  if args.isFull then return "full" end
-  local space = openSpace(fields.space)
-  if (space.queued or 0) >= (space.maxQueued or math.huge) then return "crowded" end
+  local refusal = refusalOf(fields.space)
+  if refusal then return refusal end
   call("HSET", base .. "hashes", fields.hash, spec.id)
   return "created", createRun(spec, old and function(run) succeed(old, run) end)
 end

@@ -1,4 +1,4 @@
--- @include queueing
+-- @include queueing callbacks
 -- Creates a run. `spec` is the RunSpec of new-run.ts.
 
 -- A strictly rising number that also orders runs across shards, of which there are at most 64.
@@ -32,6 +32,13 @@ local function inheritJournal(run, spec)
   appendEntry(run, '{"type":"retry","of":"' .. spec.retryOf .. '"}')
 end
 
+-- Why a space takes no new run now, if it does not.
+local function refusalOf(name)
+  if args.isFull then return "full" end
+  local space = openSpace(name)
+  if (space.queued or 0) >= (space.maxQueued or math.huge) then return "crowded" end
+end
+
 local function createRun(spec, beforeCounting)
   local run = open(base .. "run:" .. spec.id)
   refs[run] = spec.id
@@ -43,6 +50,8 @@ local function createRun(spec, beforeCounting)
   call("SET", runKey("request", run), ARGV[spec.request])
   if spec.files then call("SET", runKey("files", run), ARGV[spec.files]) end
   if spec.journal then inheritJournal(run, spec) end
+  if spec.callback then keepCallback(run, spec.callback.digest, ARGV[spec.callback.target]) end
+  if run.task then call("ZADD", ownedKey("task:live", run.space, run.task), run.order, spec.id) end
   if beforeCounting then beforeCounting(run) end
   for _, index in ipairs(indexesOf(run)) do call("ZADD", index, run.order, spec.id) end
   tally(run, 1)

@@ -1,4 +1,4 @@
--- @include spending
+-- @include spending callbacks
 -- Stopping and finishing runs.
 local OUTCOMES = { CANCELLED = "cancelled", REFUSED = "refused" }
 local DEFAULT_RETENTION_MS = 7 * 86400000
@@ -34,6 +34,17 @@ local function reportToParent(run)
   if parent.stop then conclude(parent) else wake(parent) end
 end
 
+-- A completion is listed as due for each enabled task that comes after this run's.
+local function leaveTask(run)
+  call("ZREM", ownedKey("task:live", run.space, run.task), refs[run])
+  if run.stop then return end
+  for _, id in ipairs(call("SMEMBERS", ownedKey("task:followers", run.space, run.task))) do
+    if call("HEXISTS", ownedKey("task:fields", run.space, id), "enabled") == 1 then
+      schedule("after:" .. table.concat({ refs[run], run.space, run.task, id }, SEP), now)
+    end
+  end
+end
+
 -- What only a live run needs. Dropping it keeps a finished run small.
 local LIVE_FIELDS = { "inbox", "asks", "failures", "losses", "failed", "heldTokens", "heldCost", "liveChildren" }
 
@@ -56,6 +67,8 @@ local function finish(run)
   if run.inbox then call("DEL", runKey("inbox", run)) end
   for _, name in ipairs(LIVE_FIELDS) do run[name] = nil end
 
+  if run.callbacks then callBack(run) end
+  if run.task then leaveTask(run) end
   if run.session then leaveSession(run) end
   if run.parent then reportToParent(run) else retain(run) end
   call("PUBLISH", runKey("done", run), "")

@@ -25,11 +25,14 @@ local function eraseTree(run)
     end
   end
   if call("HGET", base .. "hashes", run.hash) == id then call("HDEL", base .. "hashes", run.hash) end
+  if run.triggerKey and call("HGET", base .. "hashes", run.triggerKey) == id then
+    call("HDEL", base .. "hashes", run.triggerKey)
+  end
   if run.setup and call("HINCRBY", base .. "setup:" .. run.setup, "users", -1) <= 0 then
     call("DEL", base .. "setup:" .. run.setup)
   end
   if not run.inSession then eraseContent(id) end
-  call("DEL", runKey("joined", run), runKey("steered", run))
+  call("DEL", runKey("joined", run), runKey("steered", run), runKey("callbacks", run))
   unschedule("erase:" .. id)
   discard(runKey("run", run))
   return erased

@@ -1,0 +1,116 @@
+import { inSpaceSchema } from "@runlease/core/client/queries.js";
+import { hookNotFound, startTask, taskQuerySchema, triggerSchema } from "@runlease/core/client/tasks.js";
+import { RunleaseError } from "@runlease/core/run/errors.js";
+import type { Submitted } from "@runlease/core/store/submit-runs.js";
+import { taskNotFound } from "@runlease/core/store/tasks.js";
+import { definitionSchema, taskSchema } from "@runlease/core/tasks/definition.js";
+import type { FastifyReply } from "fastify";
+import { z } from "zod";
+import { needs } from "../../auth/guard.js";
+import { inQuery, type SpaceRule } from "../../auth/space-rules.js";
+import type { Routes } from "../context.js";
+import { idParams } from "../input.js";
+import { named, noContent } from "../shapes.js";
+
+const tags = ["tasks"];
+const common = { tags, params: idParams, querystring: inSpaceSchema };
+const slugParams = z.object({ slug: idParams.shape.id });
+
+const ofTask = inQuery(taskNotFound);
+const ofSpace = inQuery((space) => new RunleaseError("NOT_FOUND", `This key knows no space "${space}".`));
+const ofHook: SpaceRule = (request, store) =>
+  inQuery((space) => hookNotFound(space, slugParams.parse(request.params).slug))(request, store);
+
+const triggered = {
+  body: triggerSchema.optional(),
+  response: {
+    200: named(
+      "Run",
+      "The run of an earlier trigger with this dedupeKey, or the live run that it would overlap.",
+    ),
+    201: named("Run", "The new run."),
+    409: named("Error", "CONFLICT: the task is disabled."),
+    429: named("Error", "LIMIT_REACHED: the space has as many queued runs as its maxQueued allows."),
+  },
+};
+
+function answer(reply: FastifyReply, { run, deduplicated }: Submitted) {
+  reply.code(deduplicated ? 200 : 201).header("location", `/v1/runs/${run.runRef}`);
+  return run;
+}
+
+export const taskRoutes: Routes = (api, { store, client: { tasks } }) => {
+  api.get("/v1/tasks", {
+    config: needs("read", ofSpace),
+    schema: {
+      operationId: "listTasks",
+      summary: "List a space's tasks, by id",
+      tags,
+      querystring: taskQuerySchema,
+      response: {
+        200: z.object({ tasks: z.array(taskSchema), nextCursor: z.string().optional() }).describe("A page."),
+      },
+    },
+    handler: ({ query }) => tasks.list(query),
+  });
+
+  api.put("/v1/tasks/:id", {
+    config: needs("admin", ofTask),
+    schema: {
+      operationId: "putTask",
+      summary: "Create or replace a task",
+      ...common,
+      body: definitionSchema,
+      response: {
+        200: taskSchema.describe("The task. Its version has risen if the definition differs."),
+        409: named("Error", "CONFLICT: another task has this webhook slug."),
+      },
+    },
+    handler: ({ params, query, body }) => tasks.put(params.id, body, query),
+  });
+
+  api.get("/v1/tasks/:id", {
+    config: needs("read", ofTask),
+    schema: {
+      operationId: "getTask",
+      summary: "Read a task",
+      ...common,
+      response: { 200: taskSchema.describe("The task.") },
+    },
+    handler: ({ params, query }) => tasks.get(params.id, query),
+  });
+
+  api.delete("/v1/tasks/:id", {
+    config: needs("admin", ofTask),
+    schema: {
+      operationId: "deleteTask",
+      summary: "Delete a task, and keep its runs",
+      ...common,
+      response: { 204: noContent("It is deleted.") },
+    },
+    async handler({ params, query }, reply) {
+      await tasks.delete(params.id, query);
+      reply.code(204);
+    },
+  });
+
+  api.post("/v1/tasks/:id/runs", {
+    config: needs("submit", ofTask),
+    schema: { operationId: "runTask", summary: "Start a task now", ...common, ...triggered },
+    handler: async ({ params, query, body }, reply) =>
+      answer(reply, await startTask(store, { ...params, ...query }, body)),
+  });
+
+  api.post("/v1/hooks/:slug", {
+    config: needs("hooks", ofHook),
+    schema: {
+      operationId: "callHook",
+      summary: "Start a task by its webhook",
+      ...common,
+      params: slugParams,
+      ...triggered,
+    },
+    handler: async ({ params, query, body }, reply) =>
+      answer(reply, await startTask(store, { ...params, ...query }, body)),
+  });
+};

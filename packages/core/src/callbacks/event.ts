@@ -1,0 +1,17 @@
+import type { Json } from "../run/json.js";
+import type { RunErrorCode, RunState, WaitingFor } from "../run/record.js";
+
+/** The body of a callback. */
+export interface CallbackEvent {
+  type: "run.finished" | "run.waiting";
+  /** When the run finished or began to wait, and not when this was sent. */
+  timestamp: string;
+  data: {
+    runRef: string;
+    space: string;
+    state: RunState;
+    errorCode?: RunErrorCode;
+    waitingFor?: WaitingFor;
+    metadata?: Json;
+  };
+}
