@@ -43,6 +43,7 @@ export type {
 export { isTerminal } from "@runlease/core/run/record.js";
 export type { Priority, RunRequest } from "@runlease/core/run/request.js";
 export type { RunView } from "@runlease/core/run/view.js";
+export type { GateState } from "@runlease/core/store/gates.js";
 export type { Group } from "@runlease/core/store/groups.js";
 export type { Space, SpaceSettings } from "@runlease/core/store/spaces.js";
 export type { WorkerInfo } from "@runlease/core/store/workers.js";

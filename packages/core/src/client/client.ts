@@ -7,6 +7,7 @@ import type { RunRecord } from "../run/record.js";
 import type { RunRequest } from "../run/request.js";
 import { type RunView, viewOf } from "../run/view.js";
 import { cancelRun, eraseRun } from "../store/control-runs.js";
+import { type GateState, readGates } from "../store/gates.js";
 import { readRun, WHOLE_RUN } from "../store/read-runs.js";
 import { Store, type StoreOptions } from "../store/store.js";
 import { readTotals } from "../store/totals.js";
@@ -146,6 +147,11 @@ export class Client {
 
   async workers(): Promise<{ workers: WorkerInfo[] }> {
     return { workers: await listWorkers(this.#store) };
+  }
+
+  /** Each model's gate: whether it is paused, how many calls wait at it, and the limits that it has learnt. */
+  async gates(): Promise<{ gates: GateState[] }> {
+    return { gates: await readGates(this.#store) };
   }
 
   /** Running plus runnable runs of a pool, for an autoscaler. Parked runs are left out. */

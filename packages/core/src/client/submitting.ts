@@ -6,6 +6,7 @@ import { isJsonObject } from "../run/json.js";
 import { limitsSchema } from "../run/limits.js";
 import { isTerminal } from "../run/record.js";
 import { labelledParts, parseRequest } from "../run/request.js";
+import { submitterTrace } from "../service/traceparent.js";
 import { type NewRun, newRun, type Origin, succeeding } from "../store/new-run.js";
 import { type RunWithJournal, readRun, WHOLE_RUN } from "../store/read-runs.js";
 import { readSession } from "../store/sessions.js";
@@ -46,7 +47,7 @@ export async function checkConfidentiality(store: Store, { body: { request } }: 
 
 /** Makes a caller's request into a run that may be stored, or throws why it may not. */
 export async function admit(store: Store, input: unknown, origin?: Origin) {
-  const run = newRun(parseRequest(input), origin);
+  const run = newRun(parseRequest(input), { ...origin, trace: origin?.trace ?? submitterTrace() });
   const { callbackUrl } = run.body.request;
   if (callbackUrl !== undefined) store.callbackHosts.check(callbackUrl);
   await checkConfidentiality(store, run);
@@ -110,7 +111,12 @@ function checkRetriable({ runRef, fields }: RunWithJournal, isFresh: boolean) {
     throw conflict('completed. To run it again, set "fresh": true.');
 }
 
-export async function retry(store: Store, runRef: string, options: RetryOptions = {}): Promise<Submitted> {
+export async function retry(
+  store: Store,
+  runRef: string,
+  options: RetryOptions = {},
+  trace = submitterTrace(),
+): Promise<Submitted> {
   const { limits, deadline, fresh = false } = parseInput(retrySchema, options);
   const old = await readRun(store, runRef, WHOLE_RUN);
   checkRetriable(old, fresh);
@@ -120,12 +126,12 @@ export async function retry(store: Store, runRef: string, options: RetryOptions 
     limits: limits ? { ...request.limits, ...limits } : request.limits,
     deadline: deadline ?? (isDeadlineAhead ? request.deadline : undefined),
   };
-  const { hash, task, taskVersion, source, trace } = old.fields;
+  const { hash, task, taskVersion, source } = old.fields;
   const run = {
     hash,
     body: { ...old.body, request: { ...request, ...changed } },
     files: old.files,
-    origin: { task, taskVersion, source, trace },
+    origin: { task, taskVersion, source, trace: trace ?? old.fields.trace },
   };
   await checkConfidentiality(store, run);
   return submitRun(store, succeeding(old, run, fresh));

@@ -4,6 +4,7 @@ import { RunleaseError } from "../run/errors.js";
 import { jsonObject, nameSchema, parseInput } from "../run/input.js";
 import type { RunRecord } from "../run/record.js";
 import { parseRequest } from "../run/request.js";
+import { submitterTrace } from "../service/traceparent.js";
 import { newRun } from "../store/new-run.js";
 import type { Store } from "../store/store.js";
 import type { Submitted } from "../store/submit-runs.js";
@@ -41,7 +42,7 @@ export async function startTask(
   store: Store,
   name: { space: string; id: string } | { space: string; slug: string },
   input: unknown = {},
-  trace?: string,
+  trace = submitterTrace(),
 ): Promise<Submitted> {
   const { parameters: given, dedupeKey: key = randomUUID() } = parseInput(triggerSchema, input);
   const source = "id" in name ? "manual" : "external_webhook";

@@ -1,7 +1,8 @@
 import { inSpaceSchema } from "@runlease/core/client/queries.js";
 import { hookNotFound, startTask, taskQuerySchema, triggerSchema } from "@runlease/core/client/tasks.js";
 import { RunleaseError } from "@runlease/core/run/errors.js";
-import type { Submitted } from "@runlease/core/store/submit-runs.js";
+import { submitterTrace } from "@runlease/core/service/traceparent.js";
+import type { Store } from "@runlease/core/store/store.js";
 import { taskNotFound } from "@runlease/core/store/tasks.js";
 import { definitionSchema, taskSchema } from "@runlease/core/tasks/definition.js";
 import type { FastifyReply } from "fastify";
@@ -34,7 +35,9 @@ const triggered = {
   },
 };
 
-function answer(reply: FastifyReply, { run, deduplicated }: Submitted) {
+async function trigger(store: Store, name: Parameters<typeof startTask>[1], reply: FastifyReply) {
+  const { body, headers } = reply.request;
+  const { run, deduplicated } = await startTask(store, name, body, submitterTrace(headers.traceparent));
   reply.code(deduplicated ? 200 : 201).header("location", `/v1/runs/${run.runRef}`);
   return run;
 }
@@ -97,8 +100,7 @@ export const taskRoutes: Routes = (api, { store, client: { tasks } }) => {
   api.post("/v1/tasks/:id/runs", {
     config: needs("submit", ofTask),
     schema: { operationId: "runTask", summary: "Start a task now", ...common, ...triggered },
-    handler: async ({ params, query, body }, reply) =>
-      answer(reply, await startTask(store, { ...params, ...query }, body)),
+    handler: ({ params, query }, reply) => trigger(store, { ...params, ...query }, reply),
   });
 
   api.post("/v1/hooks/:slug", {
@@ -110,7 +112,6 @@ export const taskRoutes: Routes = (api, { store, client: { tasks } }) => {
       params: slugParams,
       ...triggered,
     },
-    handler: async ({ params, query, body }, reply) =>
-      answer(reply, await startTask(store, { ...params, ...query }, body)),
+    handler: ({ params, query }, reply) => trigger(store, { ...params, ...query }, reply),
   });
 };
