@@ -40,6 +40,11 @@ export class WorkerMetrics {
     "model",
     "type",
   ]);
+  private readonly throttled = this.counter(
+    "runlease_throttled_seconds_total",
+    "Time that calls waited for the provider's quota, summed over the calls.",
+    ["model"],
+  );
 
   constructor(state: { slots: number; slotsInUse(): number; isReady(): boolean }) {
     const gauge = (name: string, help: string, read: () => number) =>
@@ -60,6 +65,10 @@ export class WorkerMetrics {
   modelLabel(model: string): string {
     if (this.models.size < MOST_MODELS) this.models.add(model);
     return this.models.has(model) ? model : "other";
+  }
+
+  countThrottled(model: string, seconds: number): void {
+    this.throttled.inc({ model: this.modelLabel(model) }, seconds);
   }
 
   measureModel(inner: Model): Model {
