@@ -7,7 +7,8 @@ import type { Store } from "./store.js";
 
 type StoredPool = [name: string, running: number, runnable: number, oldestRunnableMs: number];
 
-const totals = defineScript<[string[], StoredPool[]]>(totalsLua);
+const totals =
+  defineScript<[totals: string[], pools: StoredPool[], spaces: string[], models: string[]]>(totalsLua);
 const probe = defineScript<null>(countProbeLua);
 
 /** The labels of each total, in the order in which the scripts join them. Costs are in nano-dollars. */
@@ -20,6 +21,10 @@ const LABELS = {
   unmetered: ["model"],
   lostLeases: [],
 };
+
+/** As in spending.lua, which applies them to each shard. */
+const MOST_SPACES = 100;
+const MOST_MODELS = 50;
 
 export type TotalName = keyof typeof LABELS;
 
@@ -42,11 +47,24 @@ export async function readTotals(
   pool?: string,
 ): Promise<{ totals: Total[]; pools: PoolLoad[] }> {
   const shards = await Promise.all((await store.shards()).map((shard) => store.run(shard, totals, { pool })));
-  const sums = new Map<string, number>();
+  const surplus: Record<string, Set<string>> = {
+    space: latecomers(
+      shards.map((shard) => shard[2]),
+      MOST_SPACES,
+    ),
+    model: latecomers(
+      shards.map((shard) => shard[3]),
+      MOST_MODELS,
+    ),
+  };
+  const sums = new Map<string, Total>();
   const pools = new Map<string, PoolLoad>();
   for (const [counts, loads] of shards) {
     for (const [field, value] of Object.entries(fromPairs(counts))) {
-      sums.set(field, (sums.get(field) ?? 0) + Number(value));
+      const series = parseSeries(field, surplus);
+      if (!series) continue;
+      const key = JSON.stringify(series);
+      sums.set(key, { ...series, value: (sums.get(key)?.value ?? 0) + Number(value) });
     }
     for (const [name, running, runnable, oldestMs] of loads) {
       const load = pools.get(name) ?? { pool: name, running: 0, runnable: 0, oldestRunnableMs: 0 };
@@ -56,19 +74,25 @@ export async function readTotals(
       pools.set(name, load);
     }
   }
-  return {
-    totals: [...sums].flatMap(([field, value]) => parseTotal(field, value)),
-    pools: [...pools.values()],
-  };
+  return { totals: [...sums.values()], pools: [...pools.values()] };
 }
 
-function parseTotal(field: string, value: number): Total[] {
+/** The labels past the fleet's first `most`. A new one is always last, so no series loses its name. */
+function latecomers(firstSeenByShard: string[][], most: number): Set<string> {
+  const seen = firstSeenByShard.flatMap((pairs) => Object.entries(fromPairs(pairs)));
+  seen.sort(([a, aMs], [b, bMs]) => Number(aMs) - Number(bMs) || (a < b ? -1 : 1));
+  return new Set([...new Set(seen.map(([label]) => label))].slice(most));
+}
+
+function parseSeries(field: string, surplus: Record<string, Set<string>>): Omit<Total, "value"> | undefined {
   const [name, ...values] = field.split(SEP) as [TotalName, ...string[]];
   // A newer release may keep totals that this one does not know.
-  if (!(name in LABELS)) return [];
-  return [
-    { name, labels: Object.fromEntries(LABELS[name].map((label, i) => [label, values[i] ?? ""])), value },
-  ];
+  if (!(name in LABELS)) return undefined;
+  const labels = LABELS[name].map((label, i) => {
+    const value = values[i] ?? "";
+    return [label, surplus[label]?.has(value) ? "other" : value];
+  });
+  return { name, labels: Object.fromEntries(labels) };
 }
 
 export async function countProbe(store: Store, settlement: Settlement): Promise<void> {
