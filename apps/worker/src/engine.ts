@@ -7,7 +7,7 @@ import type { Store } from "@runlease/core/store/store.js";
 import type { WorkerInfo } from "@runlease/core/store/workers.js";
 import { AccountWatch } from "./account-watch.js";
 import type { CheckedConfig } from "./config/config.js";
-import { createGate } from "./gate/gate.js";
+import { FleetGate } from "./gate/fleet-gate.js";
 import { Leases } from "./lease/leases.js";
 import { WorkerMetrics } from "./metrics.js";
 import type { WorkerSettings } from "./options.js";
@@ -125,11 +125,11 @@ export class Engine {
   }
 
   private host(): AgentHost {
-    const { config, toolbox, model } = this.parts;
+    const { store, config, toolbox, model, log } = this.parts;
     const tools = new Map([...toolbox.tools].map(([name, tool]) => [name, this.metrics.measureTool(tool)]));
     return {
       model: this.metrics.measureModel(model),
-      gate: createGate(),
+      gate: new FleetGate({ store, runner: this.id, log, onWaited: () => {} }),
       tools,
       defaultTools: toolbox.defaultTools,
       defaultModel: config.model,
