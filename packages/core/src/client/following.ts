@@ -2,14 +2,9 @@ import { isTerminal, type RunRecord, type RunState } from "../run/record.js";
 import { UnreadableError } from "../store/codec.js";
 import { type RunWithJournal, readField, readRun } from "../store/read-runs.js";
 import { isUnavailable } from "../store/redis-link.js";
+import { type CallText, RunWatch, type Watcher } from "../store/run-watch.js";
 import type { Store } from "../store/store.js";
-import {
-  announceWatcher,
-  subscribeToChanges,
-  subscribeToFinish,
-  type TextDelta,
-  WATCH_MS,
-} from "../store/watching.js";
+import { subscribeToFinish } from "../store/watching.js";
 
 /** Pushes do the waking. This is for the one that gets lost. */
 const RECHECK_MS = 5000;
@@ -80,31 +75,31 @@ export async function waitForRun(
 
 /**
  * Yields the run each time it changes, with only the new part of its journal, and ends after it has finished.
- * After `onDelta` it yields nothing, to say "look at the text". It reads only when asked for more, so a slow
+ * After `onText` it yields nothing, to say "look at the text". It reads only when asked for more, so a slow
  * consumer holds up nothing and stores nothing.
  */
 export async function* followRun(
   store: Store,
   runRef: string,
-  { signal, onDelta }: { signal?: AbortSignal; onDelta?(delta: TextDelta): void },
+  { signal, onText }: { signal?: AbortSignal; onText?(text: CallText): void },
 ): AsyncGenerator<RunWithJournal | undefined> {
   const shard = await store.shardOfRun(runRef);
-  let run: RunWithJournal = await readRun(store, runRef, { journalFrom: 0, wantsPrompt: !!onDelta });
+  let run: RunWithJournal = await readRun(store, runRef, { journalFrom: 0, wantsPrompt: !!onText });
   if (isTerminal(run.fields.state)) return yield run;
 
   const bell = new Bell();
   let hasChanged = false;
-  let announcedAtMs = -Infinity;
-  const unsubscribe = subscribeToChanges(store, shard, runRef, {
+  const watcher: Watcher = {
     onChange() {
       hasChanged = true;
       bell.ring();
     },
-    onDelta(delta) {
-      onDelta?.(delta);
-      if (onDelta) bell.ring();
+    onText(text) {
+      onText?.(text);
+      if (onText) bell.ring();
     },
-  });
+  };
+  const watch = RunWatch.join(store, shard, runRef, watcher);
   signal?.addEventListener("abort", bell.ring);
   try {
     let journalFrom = run.journal.length;
@@ -113,14 +108,10 @@ export async function* followRun(
       if (!(await bell.next(RECHECK_MS))) hasChanged = true;
       if (signal?.aborted) return;
       yield undefined;
-      const isAnnounced = performance.now() - announcedAtMs < WATCH_MS / 3;
-      if (!hasChanged && isAnnounced) continue;
-      hasChanged = false;
       try {
-        if (!isAnnounced) {
-          await announceWatcher(store, runRef, !!onDelta);
-          announcedAtMs = performance.now();
-        }
+        await watch.renew();
+        if (!hasChanged) continue;
+        hasChanged = false;
         run = await readRun(store, runRef, { journalFrom });
       } catch (error) {
         ignoreOutage(store, error);
@@ -131,6 +122,6 @@ export async function* followRun(
     }
   } finally {
     signal?.removeEventListener("abort", bell.ring);
-    unsubscribe();
+    watch.leave(watcher);
   }
 }

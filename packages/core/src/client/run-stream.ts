@@ -4,8 +4,8 @@ import { type Exchange, exchangeMessages, plainMessage } from "../journal/transc
 import { invalid } from "../run/errors.js";
 import { isTerminal, type RunRecord, STATES } from "../run/record.js";
 import type { RunWithJournal } from "../store/read-runs.js";
+import type { CallText } from "../store/run-watch.js";
 import type { Store } from "../store/store.js";
-import type { TextDelta } from "../store/watching.js";
 import { followRun } from "./following.js";
 
 export type StreamEvent =
@@ -16,7 +16,7 @@ export type StreamEvent =
 
 /** The text of the model call in flight, and how much of it the reader has. It never holds more than that. */
 class LiveText {
-  private current: TextDelta | undefined;
+  private current: CallText | undefined;
   private shown = { call: "", length: 0 };
   /** Calls that began at or before this journal index are over. */
   private endedAt = -1;
@@ -26,12 +26,9 @@ class LiveText {
     if (isResumed) this.shown.length = 1;
   }
 
-  hear(delta: TextDelta) {
-    const known = this.current?.call === delta.call ? this.current.text : "";
-    // After a gap, the text comes again from its start when the watch is renewed.
-    if (delta.offset > known.length) return;
-    this.current = { ...delta, text: known + delta.text.slice(known.length - delta.offset) };
-  }
+  readonly hear = (text: CallText) => {
+    this.current = text;
+  };
 
   /** Text waits until the reader has had every entry that came before it. */
   *unseen(entriesRead: number): Generator<StreamEvent> {
@@ -92,14 +89,14 @@ export async function* runStream(
     yield { event: "state", id: `${sent.messages}-${sent.mark}`, data: run.record };
   }
 
-  for await (const run of followRun(store, runRef, { signal, onDelta: (delta) => text.hear(delta) })) {
+  for await (const run of followRun(store, runRef, { signal, onText: text.hear })) {
     if (run) {
       exchange ??= { id: runRef, request: run.body.request, attachments: run.files, entries: [] };
       for (const entry of run.journal) {
         const before = state.messages.length;
         state = apply(state, entry);
         // The messages that a resuming reader already has end no text of its own.
-        const isNews = state.messages.length + 1 >= sent.messages + (entry.type === "turn" ? 1 : 0);
+        const isNews = before + 1 >= sent.messages;
         if (isNews && (entry.type === "turn" || entry.type === "fault" || entry.type === "lost")) {
           yield* text.end(entriesRead, state.messages.length > before);
         }

@@ -20,8 +20,9 @@ export interface TextDelta {
 
 const deltaPlace = (id: string) => `${id}:delta`;
 
-export async function announceWatcher(store: Store, id: string, wantsText: boolean): Promise<void> {
-  await store.run(await store.shardOfRun(id), watch, { id, forMs: WATCH_MS, wantsText });
+/** The run's worker answers by sending the text of the call in flight from its start. */
+export async function announceWatcher(store: Store, id: string): Promise<void> {
+  await store.run(await store.shardOfRun(id), watch, { id, forMs: WATCH_MS });
 }
 
 export function publishDelta(store: Store, shard: number, id: string, delta: TextDelta): void {
@@ -30,14 +31,15 @@ export function publishDelta(store: Store, shard: number, id: string, delta: Tex
   store.link.connection.publish(store.key(shard, `live:${id}`), message).catch(() => {});
 }
 
-/** `onChange` is called when the run may have changed, and first when the subscription is in place. */
+/** `onGap` is called when messages may have been missed, and first when the subscription is in place. */
 export function subscribeToChanges(
   store: Store,
   shard: number,
   id: string,
-  listener: { onChange(): void; onDelta(delta: TextDelta): void },
+  listener: { onChange(): void; onGap(): void; onDelta(delta: TextDelta): void },
 ): () => void {
   return store.subscriptions.subscribe(store.key(shard, `live:${id}`), (message) => {
+    if (message === null) return listener.onGap();
     if (!message) return listener.onChange();
     try {
       listener.onDelta(store.codec.decode(message, deltaPlace(id)));
