@@ -1,8 +1,9 @@
 import { z } from "zod";
-import type { DecisionEntry } from "../journal/entries.js";
+import type { DecisionEntry, Entry, InboxItem } from "../journal/entries.js";
 import { invalid, RunleaseError } from "../run/errors.js";
-import { anyJson, nameSchema, parseInput, textSchema } from "../run/input.js";
-import { isTerminal, pendingCallSchema, type RunRecord } from "../run/record.js";
+import { anyJson, nameSchema, parseInput, textSchema, timeSchema } from "../run/input.js";
+import { pendingCallSchema, type RunRecord } from "../run/record.js";
+import { canonicalJson } from "../run/request-hash.js";
 import { decideCall, steerRun } from "../store/control-runs.js";
 import { readRun } from "../store/read-runs.js";
 import { pendingCalls } from "../store/record-of.js";
@@ -19,6 +20,11 @@ export const decisionSchema = z.strictObject({
   reason: z.string().max(2000).optional().describe("Journalled. A denial's reason also goes to the model."),
   result: anyJson.refine(isSmall, TOO_LARGE).optional().describe("With resolve: what the call returned."),
   decidedBy: nameSchema.optional().describe("The person on whose behalf the caller decides."),
+  requestedAt: timeSchema
+    .optional()
+    .describe(
+      "Of the pending call that was seen. If the call has been asked about again since, the answer is 409.",
+    ),
 });
 
 export const steeringSchema = z.strictObject({
@@ -30,6 +36,7 @@ export const approvalSchema = pendingCallSchema.extend({
   runRef: z.string(),
   space: z.string(),
   task: z.string(),
+  simulated: z.boolean().optional(),
 });
 
 export type Decision = z.input<typeof decisionSchema>;
@@ -45,15 +52,38 @@ export async function listApprovals(store: Store, query: PageQuery = {}, visible
     limit,
     cursor,
   );
-  const approvals = runs.flatMap((run) =>
-    pendingCalls(run).map(
-      (call): Approval => ({ runRef: run.runRef, space: run.fields.space, task: run.record.task, ...call }),
-    ),
-  );
+  const approvals = runs.flatMap((run) => {
+    const { runRef, space, task, simulated } = run.record;
+    return pendingCalls(run).map(
+      (call): Approval => ({ runRef, space, task, ...(simulated && { simulated }), ...call }),
+    );
+  });
   return { approvals, ...more };
 }
 
-/** The same decision twice is one decision. `caller` is who sent it, such as an API key's name. */
+const conflict = (callId: string, why: string) =>
+  new RunleaseError("CONFLICT", `The call ${JSON.stringify(callId)} ${why}`);
+
+const ASKED_AGAIN =
+  "has been asked about again since, as happens when it is interrupted. Look at it afresh, then decide.";
+
+/** For a call that is no longer open: the same decision twice is one decision, and any other is refused. */
+function checkRepeat(entry: DecisionEntry, earlier: (Entry | InboxItem)[], { error }: RunRecord) {
+  const { callId } = entry;
+  const last = earlier.findLast((each) =>
+    each.type === "ask"
+      ? each.calls.some((call) => call.callId === callId)
+      : each.type === "decision" && each.callId === callId,
+  );
+  if (last?.type !== "decision") {
+    throw conflict(callId, error ? `can no longer be decided. ${error}` : "is not waiting for a decision.");
+  }
+  if (last.decision !== entry.decision || canonicalJson(last.result) !== canonicalJson(entry.result)) {
+    throw conflict(callId, `was already decided otherwise: "${last.decision}" at ${last.decidedAt}.`);
+  }
+}
+
+/** `caller` is who sent it, such as an API key's name. */
 export async function decide(
   store: Store,
   runRef: string,
@@ -61,49 +91,45 @@ export async function decide(
   input: Decision,
   caller?: string,
 ): Promise<RunRecord> {
-  const { decision, reason, result, decidedBy } = parseInput(decisionSchema, input);
-  if ((decision === "resolve") !== (result !== undefined)) {
+  const { decidedBy, requestedAt, ...given } = parseInput(decisionSchema, input);
+  if ((given.decision === "resolve") !== (given.result !== undefined)) {
     throw invalid('result: give it with the decision "resolve", and only then.');
   }
+  const entry: DecisionEntry = {
+    type: "decision",
+    callId,
+    ...given,
+    decidedBy: decidedBy && caller ? `${decidedBy} (via ${caller})` : (decidedBy ?? caller ?? "library"),
+    decidedAt: new Date().toISOString(),
+  };
+
   const run = await readRun(store, runRef, { journalFrom: 0 });
-  const conflict = (why: string) => new RunleaseError("CONFLICT", `The call "${callId}" ${why}.`);
-  const ask = run.asks.get(callId);
-  const wasAsked = run.journal.some(
-    (entry) => entry.type === "ask" && entry.calls.some((call) => call.callId === callId),
-  );
-  if (!wasAsked) {
+  if (!run.journal.some((each) => each.type === "ask" && each.calls.some((call) => call.callId === callId))) {
     throw new RunleaseError(
       "NOT_FOUND",
-      `${runRef} has asked for no decision on a call ${JSON.stringify(callId)}.`,
+      `${runRef} has asked for no decision on a call ${JSON.stringify(callId)}. Its waitingFor lists those it has.`,
     );
   }
-  if (!ask || isTerminal(run.fields.state)) {
-    const made = run.journal.findLast((entry) => entry.type === "decision" && entry.callId === callId);
-    if (made?.type === "decision" && made.decision === decision) return run.record;
-    throw conflict(
-      made
-        ? "was already decided otherwise"
-        : `can no longer be decided: ${run.record.error}`.replace(/\.$/, ""),
-    );
+  const ask = run.asks.get(callId);
+  if (!ask) {
+    checkRepeat(entry, run.journal, run.record);
+    return run.record;
   }
-  if (decision === "resolve" && ask.kind === "approval") {
+  // An "approve" that is sent again late must not run an interrupted call a second time.
+  if (requestedAt && Date.parse(requestedAt) !== ask.askedAt) throw conflict(callId, ASKED_AGAIN);
+  if (entry.decision === "resolve" && ask.kind === "approval") {
     throw invalid(
       'decision: this call has not run, so it has no outcome to resolve. Use "approve" or "deny".',
     );
   }
 
-  const entry: DecisionEntry = {
-    type: "decision",
-    callId,
-    decision,
-    decidedBy: decidedBy && caller ? `${decidedBy} (via ${caller})` : (decidedBy ?? caller ?? "library"),
-    decidedAt: new Date().toISOString(),
-    reason,
-    result,
-  };
-  const { status, record } = await decideCall(store, runRef, ask.entry, entry);
-  if (status === "conflict") throw conflict("was already decided otherwise");
-  if (status === "ended") throw conflict("can no longer be decided: it has expired, or the run has ended");
+  const { status, record, earlier } = await decideCall(store, runRef, ask.entry, entry);
+  if (status === "asked-again") throw conflict(callId, ASKED_AGAIN);
+  if (status === "repeated") checkRepeat(entry, earlier, record);
+  if (status === "ended") {
+    // It may have ended on this very decision, sent twice at once.
+    checkRepeat(entry, (await readRun(store, runRef, { journalFrom: 0 })).journal, record);
+  }
   return record;
 }
 

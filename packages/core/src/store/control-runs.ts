@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { DecisionEntry, SteerEntry } from "../journal/entries.js";
+import type { DecisionEntry, InboxItem, SteerEntry } from "../journal/entries.js";
 import { RunleaseError } from "../run/errors.js";
 import type { RunRecord } from "../run/record.js";
 import { sha256 } from "../run/request-hash.js";
+import { UnreadableError } from "./codec.js";
 import cancelLua from "./lua/cancel.lua?raw";
 import decideLua from "./lua/decide.lua?raw";
 import eraseLua from "./lua/erase.lua?raw";
@@ -10,19 +11,30 @@ import steerLua from "./lua/steer.lua?raw";
 import { fromSnapshot, type Snapshot } from "./read-runs.js";
 import { Content, defineScript } from "./script.js";
 import { runNotFound, type Store } from "./store.js";
-import { inboxPlace } from "./stored-run.js";
+import { decodeJournal, inboxPlace } from "./stored-run.js";
 
 const cancel = defineScript<Snapshot | null>(cancelLua);
 const erase = defineScript<"erased" | "live" | "child" | null>(eraseLua);
 const steer = defineScript<"accepted" | "ended" | "full" | null>(steerLua);
-const decide = defineScript<["decided" | "conflict" | "ended", Snapshot] | null>(decideLua);
+const decide = defineScript<
+  | [status: "decided" | "repeated" | "asked-again" | "ended", Snapshot, inbox: string[], journal: string[]]
+  | null
+>(decideLua);
 
 export const MAX_STEERING_POSTS = 200;
 
+/** It needs no key, so that a run whose key is lost can still be stopped. */
 export async function cancelRun(store: Store, id: string): Promise<RunRecord> {
   const snapshot = await store.run(await store.shardOfRun(id), cancel, { id });
   if (!snapshot) throw runNotFound(id);
-  return fromSnapshot(store, snapshot).record;
+  try {
+    return fromSnapshot(store, snapshot).record;
+  } catch (cause) {
+    if (!(cause instanceof UnreadableError)) throw cause;
+    throw new UnreadableError(`The cancel is stored, but the record cannot be shown. ${cause.message}`, {
+      cause,
+    });
+  }
 }
 
 export async function eraseRun(store: Store, id: string): Promise<void> {
@@ -66,5 +78,10 @@ export async function decideCall(store: Store, id: string, askEntry: number, ent
   const args = { id, callId: entry.callId, entry: askEntry, decision: entry.decision, item };
   const reply = await store.run(await store.shardOfRun(id), decide, args, content);
   if (!reply) throw runNotFound(id);
-  return { status: reply[0], record: fromSnapshot(store, reply[1]).record };
+  const [status, snapshot, inbox, journal] = reply;
+  const earlier = [
+    ...decodeJournal(store.codec, id, journal),
+    ...inbox.map((stored) => store.codec.decode<InboxItem>(stored, inboxPlace(id))),
+  ];
+  return { status, record: fromSnapshot(store, snapshot).record, earlier };
 }

@@ -1,14 +1,15 @@
 -- @include asks snapshot
 -- Records a person's decision on one call, and wakes the run.
--- In: id, callId, entry (which ask of that call was seen), decision, item. Out: { status, snapshot }, or nil.
+-- In: id, callId, entry (which ask of that call was seen), decision, item.
+-- Out: { status, snapshot, inbox, journal }, or nil. With "repeated", one of the last two holds the earlier decision.
 local run = openRun(args.id)
 if not run then return nil end
 
 local function decide()
   local ask = readAsks(run)[args.callId]
   if not ask then return "ended" end
-  if ask.entry ~= args.entry then return "conflict" end
-  if ask.decision then return ask.decision == args.decision and "decided" or "conflict" end
+  if ask.entry ~= args.entry then return "asked-again" end
+  if ask.decision then return "repeated" end
   if ask.expiresAt and ask.expiresAt <= now then stop(run, "REFUSED", "expired") end
   markIfPastDeadline(run)
   if run.stop then return "ended" end
@@ -21,4 +22,6 @@ local function decide()
   return "decided"
 end
 
-return { decide(), snapshot(run) }
+local status = decide()
+local function since(kind, from) return status == "repeated" and call("LRANGE", runKey(kind, run), from, -1) or {} end
+return { status, snapshot(run), since("inbox", 0), since("journal", args.entry) }
