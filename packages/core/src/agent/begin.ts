@@ -1,7 +1,7 @@
-import { planHistory } from "../journal/history.js";
+import { failedUnanswered, planHistory } from "../journal/history.js";
 import { openingMessage } from "../journal/opening.js";
 import { inThread } from "../journal/transcript.js";
-import { joinLabels } from "../policy/confidentiality.js";
+import { fits, joinLabels } from "../policy/confidentiality.js";
 import { requestLabel } from "../run/request.js";
 import type { Activation, Progress } from "./activation.js";
 import { SPAWN_AGENT } from "./spawn.js";
@@ -12,7 +12,7 @@ function journalHistory(agent: Activation, session: Session) {
   const { run, state, setup, host, journal } = agent;
   // A successor carries its predecessor's turns, which must not also be in its history.
   const inherited = new Set(run.journal.flatMap((entry) => (entry.type === "retry" ? entry.of : [])));
-  const exchanges = session.exchanges.filter(({ id }) => !inherited.has(id));
+  const exchanges = session.exchanges.filter((each) => !inherited.has(each.id) && !failedUnanswered(each));
   const { messages, dropped, prefix, thread } = planHistory(exchanges, {
     setup: JSON.stringify([state.model, run.request.system ?? setup.system, setup.tools]),
     own: state.history,
@@ -45,7 +45,9 @@ export async function begin(agent: Activation): Progress {
 
   const session = request.sessionId === undefined ? undefined : await agent.lookups.session();
   const label = isNew ? joinLabels(requestLabel(request), run.inheritedLabel ?? []) : [];
-  if (isNew && !(await agent.admits(joinLabels(label, session?.label ?? [])))) {
+  // A retry has begun already, and the conversation may have gone on while it waited its turn.
+  const unseen = joinLabels(label, session && !fits(session.label, agent.state.label) ? session.label : []);
+  if (!(await agent.admits(unseen))) {
     return agent.fail("REFUSED", "The inputs or the session's history no longer fit maxConfidentiality.");
   }
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { conversationMessages, failedUnanswered } from "../journal/history.js";
 import { importedExchanges, importedMessageSchema } from "../journal/imported.js";
 import type { Message } from "../journal/messages.js";
-import { exchangeMessages, plainMessage } from "../journal/transcript.js";
+import { plainMessage } from "../journal/transcript.js";
 import { type Label, labelSchema } from "../policy/confidentiality.js";
 import { RunleaseError } from "../run/errors.js";
 import { parseInput } from "../run/input.js";
@@ -40,9 +41,10 @@ export class SessionsClient {
   /** The conversation of the session's finished runs. */
   async get(sessionId: string, options?: InSpace): Promise<Session> {
     const { space, id } = ownedName(sessionId, options);
-    const { exchanges, label } = await readSession(this.#store, { space, session: id });
+    const { exchanges: stored, label } = await readSession(this.#store, { space, session: id });
+    const exchanges = stored.filter((exchange) => !failedUnanswered(exchange));
     if (exchanges.length === 0) throw sessionNotFound(space, id);
-    const messages = exchanges.flatMap((exchange) => exchangeMessages(exchange, true)).map(plainMessage);
+    const messages = exchanges.flatMap((exchange) => conversationMessages(exchange)).map(plainMessage);
     return { sessionId: id, space, messages, ...(label.length > 0 && { label }) };
   }
 

@@ -1,5 +1,6 @@
 import { sha256 } from "../run/request-hash.js";
 import type { HistoryEntry } from "./entries.js";
+import { type Block, type Message, textBlock } from "./messages.js";
 import { replay, type ThreadedMessage } from "./state.js";
 import { type Exchange, exchangeMessages } from "./transcript.js";
 
@@ -9,6 +10,37 @@ export interface History {
   dropped: number;
   prefix: string;
   thread: string;
+}
+
+/** A run that is cancelled or runs out of time is ended by a script, and has no end entry. */
+const hasFailed = ({ entries }: Exchange) => entries.some((entry) => entry.type === "end" && entry.error);
+
+const isAssistant = ({ role }: Message) => role === "assistant";
+
+/**
+ * A run that failed before the model had said anything did nothing, and its opening may be what the provider
+ * rejected or the model refused. Kept in the conversation, that would fail every later run too.
+ */
+export const failedUnanswered = (exchange: Exchange) =>
+  hasFailed(exchange) && !replay(exchange.entries).messages.some(isAssistant);
+
+function withoutImages(block: Block): Block {
+  if (block.type === "image") return textBlock("[An image was left out: the run failed before it was read.]");
+  return Array.isArray(block.content)
+    ? { ...block, content: (block.content as Block[]).map(withoutImages) }
+    : block;
+}
+
+/** A finished run's part of its conversation. For the same reason, a failed run's unread images are left out. */
+export function conversationMessages(
+  exchange: Exchange,
+  state = replay(exchange.entries),
+): ThreadedMessage[] {
+  const messages = exchangeMessages(exchange, true, state);
+  const read = hasFailed(exchange) ? messages.findLastIndex(isAssistant) : messages.length;
+  return messages.map((message, index) =>
+    index > read ? { ...message, content: message.content.map(withoutImages) } : message,
+  );
 }
 
 /** Files are large as base64 and small as tokens, so their data counts for a tenth. */
@@ -48,7 +80,7 @@ export function planHistory(
   const prefixOf = (ids: string[]) => sha256(JSON.stringify([setup, ids])).slice(0, 32);
   const all = exchanges.map((exchange) => {
     const state = replay(exchange.entries);
-    return { id: exchange.id, history: state.history, messages: exchangeMessages(exchange, true, state) };
+    return { id: exchange.id, history: state.history, messages: conversationMessages(exchange, state) };
   });
   const isUnchanged = own?.prefix === prefixOf(all.map(({ id }) => id));
   const sizes = isUnchanged ? [] : all.map(({ messages }) => conversationBytes(messages));

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../run/errors.js";
 import { jsonObject, textSchema } from "../run/input.js";
+import { isJsonObject } from "../run/json.js";
 import { type Block, isThinking, isToolUse, type Message, textBlock } from "./messages.js";
 import { resultBlock } from "./state.js";
 
@@ -16,13 +17,22 @@ export const importedMessageSchema = z.strictObject({
 
 const isResult = (block: Block) => block.type === "tool_result";
 
+/** We set the cache breakpoints, and the provider takes only four. */
+function withoutBreakpoints({ cache_control: _, ...block }: Block): Block {
+  if (!Array.isArray(block.content)) return block as Block;
+  const content = block.content.map((part) =>
+    isJsonObject(part) ? withoutBreakpoints(part as Block) : part,
+  );
+  return { ...block, content } as Block;
+}
+
 function blockProblem(block: Block, role: Message["role"], usedIds: Set<string>) {
   if (block.type === "text" && (typeof block.text !== "string" || block.text.trim() === ""))
     return "has blank text";
   if (isResult(block) && role !== "user") return "has a tool_result, which belongs in a user message";
   if (block.type !== "tool_use") return undefined;
   if (role !== "assistant") return "has a tool_use, which belongs in an assistant message";
-  if (typeof block.id !== "string" || typeof block.name !== "string" || typeof block.input !== "object") {
+  if (typeof block.id !== "string" || typeof block.name !== "string" || !isJsonObject(block.input)) {
     return "has a tool_use without its id, name or input";
   }
   return usedIds.size === usedIds.add(block.id).size ? `repeats the tool_use id "${block.id}"` : undefined;
@@ -39,7 +49,9 @@ export function importedExchanges(imported: z.output<typeof importedMessageSchem
   for (const [index, { role, content: given }] of imported.entries()) {
     const refuse = (why: string) => invalid(`messages[${index}] ${why}.`);
     const content: Block[] =
-      typeof given === "string" ? [textBlock(given)] : given.filter((block) => !isThinking(block));
+      typeof given === "string"
+        ? [textBlock(given)]
+        : given.filter((block) => !isThinking(block)).map(withoutBreakpoints);
     if (content.length === 0) continue;
     if (exchanges.length === 0 && role !== "user")
       throw refuse("must be a user message, since it is the first");
@@ -56,6 +68,7 @@ export function importedExchanges(imported: z.output<typeof importedMessageSchem
     exchanges.at(-1)?.push({ role, content });
     open = content.filter(isToolUse).map((block) => block.id);
   }
+  if (exchanges.length === 0) throw invalid("messages: they hold only thinking, which is not imported.");
   const content = "The conversation was imported without this call's result.";
   const dangling = open.map((callId) => resultBlock({ callId, content, isError: true }));
   if (dangling.length > 0) exchanges.at(-1)?.push({ role: "user", content: dangling });

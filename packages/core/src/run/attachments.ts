@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import type { DocumentBlock, ImageBlock } from "../journal/messages.js";
+import type { DocumentBlock, ImageBlock, MediaSource } from "../journal/messages.js";
 import { labelSchema } from "../policy/confidentiality.js";
 import { RunleaseError } from "./errors.js";
 import { nameSchema } from "./input.js";
@@ -12,6 +12,18 @@ export const MAX_ATTACHMENTS = 20;
 /** The provider takes 5 MiB of base64 for an image, and 32 MB for a whole request. */
 export const MAX_IMAGE_BYTES = 3.75 * 1024 * 1024;
 export const MAX_ATTACHMENT_BYTES = 16 * 1024 * 1024;
+
+// By first bytes, in hex.
+const IMAGE_SIGNATURES = Object.entries({
+  "image/png": /^89504e470d0a1a0a/,
+  "image/jpeg": /^ffd8ff/,
+  "image/gif": /^47494638/,
+  "image/webp": /^52494646.{8}57454250/,
+});
+
+/** The provider refuses the whole request when an image's declared type is wrong, as for a JPEG named .png. */
+export const imageTypeOf = (bytes: Buffer) =>
+  IMAGE_SIGNATURES.find(([, signature]) => signature.test(bytes.toString("hex", 0, 12)))?.[0];
 
 const described = {
   name: nameSchema,
@@ -69,10 +81,9 @@ export function summarizeAttachments(attachments: Attachment[]): AttachmentSumma
 }
 
 export function attachmentBlock({ name, mediaType, data, url = "" }: Attachment): DocumentBlock | ImageBlock {
-  const source = data
-    ? { type: "base64" as const, media_type: mediaType, data }
-    : { type: "url" as const, url };
-  return mediaType === "application/pdf"
-    ? { type: "document", source, title: name }
-    : { type: "image", source };
+  const source = (type: string): MediaSource =>
+    data ? { type: "base64", media_type: type, data } : { type: "url", url };
+  if (mediaType === "application/pdf") return { type: "document", source: source(mediaType), title: name };
+  const head = Buffer.from(data?.slice(0, 16) ?? "", "base64");
+  return { type: "image", source: source(imageTypeOf(head) ?? mediaType) };
 }
