@@ -20,6 +20,7 @@ import { serviceRoutes } from "./routes/service.js";
 import { sessionRoutes } from "./routes/sessions.js";
 import { spaceRoutes } from "./routes/spaces.js";
 import { submissionRoutes } from "./routes/submissions.js";
+import { taskRoutes } from "./routes/tasks.js";
 import { transcriptRoutes } from "./routes/transcripts.js";
 import { Traffic } from "./traffic.js";
 
@@ -29,6 +30,7 @@ const ROUTES: Routes[] = [
   transcriptRoutes,
   approvalRoutes,
   sessionRoutes,
+  taskRoutes,
   groupRoutes,
   spaceRoutes,
   keyRoutes,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseInput } from "../run/input.js";
 import { WAITING_KINDS, type WaitingKind } from "../run/record.js";
+import { gateStateSchema, readGates } from "../store/gates.js";
 import { minuteSchema, readMinutes } from "../store/minutes.js";
 import type { Store } from "../store/store.js";
 import { readTotals } from "../store/totals.js";
@@ -22,6 +23,7 @@ export const overviewSchema = z.object({
   ),
   waiting: z.partialRecord(z.enum(WAITING_KINDS), z.number()).describe("Runs, by the kind of waitingFor."),
   workers: z.array(workerInfoSchema),
+  gates: z.array(gateStateSchema),
   history: z.array(minuteSchema).describe("Oldest first, without idle minutes."),
 });
 
@@ -30,9 +32,10 @@ export type Overview = z.infer<typeof overviewSchema>;
 
 export async function readOverview(store: Store, query: OverviewQuery = {}): Promise<Overview> {
   const { minutes } = parseInput(overviewQuerySchema, query);
-  const [{ totals, pools }, workers, { now, history }] = await Promise.all([
+  const [{ totals, pools }, workers, gates, { now, history }] = await Promise.all([
     readTotals(store),
     listWorkers(store),
+    readGates(store),
     readMinutes(store, minutes),
   ]);
   const waiting: Overview["waiting"] = {};
@@ -40,5 +43,5 @@ export async function readOverview(store: Store, query: OverviewQuery = {}): Pro
     const kind = labels.waiting_for as WaitingKind | "";
     if (name === "runs" && kind && value > 0) waiting[kind] = (waiting[kind] ?? 0) + value;
   }
-  return { now, pools: pools.sort((a, b) => a.pool.localeCompare(b.pool)), waiting, workers, history };
+  return { now, pools: pools.sort((a, b) => a.pool.localeCompare(b.pool)), waiting, workers, gates, history };
 }

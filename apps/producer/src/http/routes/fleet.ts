@@ -1,6 +1,7 @@
 import { scaleSchema } from "@runlease/core/client/client.js";
-import { overviewQuerySchema, overviewSchema, readOverview } from "@runlease/core/client/overview.js";
+import { overviewQuerySchema, overviewSchema } from "@runlease/core/client/overview.js";
 import { fleetMetrics, METRICS_CONTENT_TYPE } from "@runlease/core/service/fleet-metrics.js";
+import { gateStateSchema } from "@runlease/core/store/gates.js";
 import { workerInfoSchema } from "@runlease/core/store/workers.js";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
@@ -22,7 +23,7 @@ export const fleetRoutes: Routes = (api, { store, client, metrics }) => {
       querystring: overviewQuerySchema,
       response: { 200: overviewSchema.describe("The fleet now.") },
     },
-    handler: ({ query }) => readOverview(store, query),
+    handler: ({ query }) => client.overview(query),
   });
 
   api.get("/v1/workers", {
@@ -34,6 +35,17 @@ export const fleetRoutes: Routes = (api, { store, client, metrics }) => {
       response: { 200: z.object({ workers: z.array(workerInfoSchema) }).describe("The workers.") },
     },
     handler: () => client.workers(),
+  });
+
+  api.get("/v1/gates", {
+    config,
+    schema: {
+      operationId: "listGates",
+      summary: "Read each model's quota, pause and held calls",
+      tags,
+      response: { 200: z.object({ gates: z.array(gateStateSchema) }).describe("One for each model in use.") },
+    },
+    handler: () => client.gates(),
   });
 
   api.get("/v1/scale", {

@@ -1,5 +1,5 @@
 import { steeringSchema } from "@runlease/core/client/deciding.js";
-import { journalQuerySchema, readJournal } from "@runlease/core/client/journal.js";
+import { journalQuerySchema } from "@runlease/core/client/journal.js";
 import { parseEventId, type StreamEvent } from "@runlease/core/client/run-stream.js";
 import { encodeRunEventLine, runEventSchema } from "@runlease/core/journal/event-lines.js";
 import { isTerminal } from "@runlease/core/run/record.js";
@@ -38,7 +38,7 @@ async function isEmpty(items: AsyncIterable<unknown>) {
   return true;
 }
 
-export const transcriptRoutes: Routes = (api, { store, client, traffic }) => {
+export const transcriptRoutes: Routes = (api, { client, traffic }) => {
   api.get("/v1/runs/:ref/messages", {
     config: needs("read", ofRun),
     schema: {
@@ -78,7 +78,7 @@ export const transcriptRoutes: Routes = (api, { store, client, traffic }) => {
       querystring: journalQuerySchema,
       response: { 200: journalSchema.describe("Oldest first. An entry's other fields depend on its type.") },
     },
-    handler: ({ params, query }) => readJournal(store, params.ref, query),
+    handler: ({ params, query }) => client.journal(params.ref, query),
   });
 
   api.get("/v1/runs/:ref/events", {
