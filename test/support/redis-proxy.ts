@@ -63,6 +63,8 @@ export async function startRedisProxy(redis: { url: string }, decide?: Decide) {
   const holding = createGate();
   const connections = new Set<() => void>();
   let connectionCount = 0;
+  let silentUpTo = 0;
+  let unpublished: string[] | undefined;
 
   async function serve(client: Socket) {
     const connectionId = ++connectionCount;
@@ -80,6 +82,7 @@ export async function startRedisProxy(redis: { url: string }, decide?: Decide) {
       for await (const { value, bytes } of readFrames(client)) {
         await network.wait();
         if (upstream.destroyed) return;
+        if (connectionId <= silentUpTo) continue;
         const [first, ...rawArgs] = [value].flat() as Buffer[];
         const name = String(first).toLowerCase();
         const verdict = await decide?.({ name, args: rawArgs.map(String), rawArgs, connectionId });
@@ -107,6 +110,9 @@ export async function startRedisProxy(redis: { url: string }, decide?: Decide) {
 
     async function passReplies() {
       for await (const frame of readFrames(upstream)) {
+        if (connectionId <= silentUpTo) continue;
+        const [kind, channel] = frame.type === ">" ? (frame.value as Buffer[]).map(String) : [];
+        if (kind === "message" && unpublished?.push(channel)) continue;
         const command = takeAnswered(unanswered, frame);
         if ((await command?.afterReply?.(frame)) === "drop-reply") break;
         await network.wait();
@@ -149,6 +155,15 @@ export async function startRedisProxy(redis: { url: string }, decide?: Decide) {
     blackhole: network.close,
     /** Ends the blackhole. What was sent meanwhile arrives late, unless `dropConnections` came first. */
     restore: network.open,
+    /** The connections that are open now pass nothing more, as when a NAT forgets them. New ones work. */
+    silenceConnections() {
+      silentUpTo = connectionCount;
+    },
+    /** No pub/sub message gets through from now on. Returns the growing list of their channels. */
+    dropPublished() {
+      unpublished = [];
+      return unpublished;
+    },
     dropConnections,
     stop,
   };

@@ -29,13 +29,15 @@ export const deadlineFor = (askedAtMs: number, leaseMs: number) => askedAtMs + l
 export class RunLease implements Lease {
   private readonly aborter = new AbortController();
   private readonly winder = new AbortController();
-  readonly signal = this.aborter.signal;
-  readonly windDown = this.winder.signal;
+  readonly signal: AbortSignal = this.aborter.signal;
+  readonly windDown: AbortSignal = this.winder.signal;
   private isLost = false;
   /** Until when, on this process's clock, someone is watching the run's text. */
   watchedUntilMs = 0;
   /** Set while a model call is in flight. */
   onWatcher: (() => void) | undefined;
+  /** Called after each write that journals a turn or a tool's result. */
+  onProgress: (() => void) | undefined;
 
   constructor(
     readonly writer: LeaseWriter,
@@ -74,6 +76,7 @@ export class RunLease implements Lease {
       const { verdict, mustStop, readInbox } = await this.patiently(send);
       if (verdict[0] === "lost") this.lose();
       else if (mustStop) this.abort();
+      if (write.madeProgress) this.onProgress?.();
       return { verdict, readInbox };
     } catch (error) {
       if (error instanceof LeaseLostError) return { verdict: ["lost"], readInbox: () => [] };

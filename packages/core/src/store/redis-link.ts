@@ -12,6 +12,8 @@ const PASSING =
 
 interface Lane {
   waiting: Set<(error: Error) => void>;
+  /** Sends the commands that wait for the connection. */
+  unsent: (() => void)[];
   /** Checks in a row with no reply. Counting checks keeps a stall of our own from looking like Redis's. */
   silentChecks: number;
   timer?: NodeJS.Timeout;
@@ -23,18 +25,18 @@ export class RedisLink {
   readonly address: string;
   private readonly lanes = new Map<unknown, Lane>();
   private lastError: unknown;
-  private becameReady: Promise<void> | undefined;
 
   constructor(options: ConnectionOptions) {
     this.address = describeAddress(options);
     this.connection = connect(options);
-    // BullMQ adds listeners for every queue.
-    this.connection.setMaxListeners(0);
+    // BullMQ adds listeners for every queue, and adds to this limit, so 0 would not stay "none".
+    this.connection.setMaxListeners(Infinity);
     this.connection.on("error", (error) => {
       this.lastError = error;
     });
     this.connection.on("ready", () => {
       this.lastError = undefined;
+      for (const lane of this.lanes.values()) for (const start of lane.unsent.splice(0)) start();
     });
   }
 
@@ -60,7 +62,6 @@ export class RedisLink {
         lane.silentChecks = Math.min(lane.silentChecks, 0);
       };
       const start = () => {
-        if (!lane.waiting.has(reject)) return;
         command(this.connection).then(
           (reply) => {
             heard();
@@ -74,7 +75,7 @@ export class RedisLink {
         );
       };
       if (this.isReady) start();
-      else void this.whenReady().then(start);
+      else lane.unsent.push(start);
     });
   }
 
@@ -83,18 +84,8 @@ export class RedisLink {
     for (const lane of this.lanes.values()) this.abandon(lane, "this client is closed");
   }
 
-  private whenReady() {
-    this.becameReady ??= new Promise((resolve) =>
-      this.connection.once("ready", () => {
-        this.becameReady = undefined;
-        resolve();
-      }),
-    );
-    return this.becameReady;
-  }
-
   private lane(name: unknown): Lane {
-    const lane = this.lanes.get(name) ?? { waiting: new Set(), silentChecks: 0 };
+    const lane = this.lanes.get(name) ?? { waiting: new Set(), unsent: [], silentChecks: 0 };
     this.lanes.set(name, lane);
     return lane;
   }
@@ -109,6 +100,8 @@ export class RedisLink {
     lane.timer = undefined;
     for (const reject of lane.waiting) reject(this.unavailable(why, this.lastError));
     lane.waiting.clear();
+    // Or a long outage would keep the content of every refused submission in memory.
+    lane.unsent = [];
   }
 
   private unavailable(why: string, cause?: unknown) {

@@ -10,9 +10,11 @@ const MEMORY_FRESH_MS = 200;
 
 export type ServerInfo = Record<string, string | undefined>;
 
+export const parseInfo = (text: string): ServerInfo =>
+  Object.fromEntries([...text.matchAll(/^(\w+):(.*?)\r?$/gm)].map(([, name, value]) => [name, value]));
+
 export async function serverInfo(store: Store, shard: number, section = "default"): Promise<ServerInfo> {
-  const text = await store.run(shard, info, { section });
-  return Object.fromEntries([...text.matchAll(/^(\w+):(.*?)\r?$/gm)].map(([, name, value]) => [name, value]));
+  return parseInfo(await store.run(shard, info, { section }));
 }
 
 /** The part of `maxmemory` in use, or 0 if there is no limit. */
@@ -49,11 +51,16 @@ export async function deploymentWarnings(store: Store): Promise<string[]> {
   return [...new Set(servers.flatMap(durabilityWarnings))];
 }
 
-/** Resolves if every shard answers, and throws UNAVAILABLE if not. */
-export async function ping(store: Store): Promise<void> {
-  await Promise.all(
-    (await store.shards()).map((shard) =>
-      store.command(shard, (redis) => redis.exists(store.key(shard, "due"))),
-    ),
-  );
+/**
+ * Resolves if every shard takes writes, and throws UNAVAILABLE if not. Both probes change nothing. A full Redis
+ * refuses only the one for `needsRoom`: reading and deleting runs still work then, and are the way out.
+ */
+export async function ping(store: Store, { needsRoom = false } = {}): Promise<void> {
+  const probe = (shard: number) => {
+    const absent = store.key(shard, "absent");
+    return store.command<unknown>(shard, (redis) =>
+      needsRoom ? redis.set(absent, "", "XX") : redis.del(absent),
+    );
+  };
+  await Promise.all((await store.shards()).map(probe));
 }
