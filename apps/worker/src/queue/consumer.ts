@@ -40,6 +40,10 @@ export class Consumer {
   private readonly tokenPrefix = randomUUID().slice(-12);
   private fetches = 0;
   private isStopped = false;
+  private blocking: Promise<void> | undefined;
+  private endIdle: (() => void) | undefined;
+  /** The marker came after the last fetch was sent. */
+  private mayHaveWork = false;
 
   constructor(private readonly options: ConsumerOptions) {
     const { store, shard, queue, leaseMs } = options;
@@ -95,6 +99,7 @@ export class Consumer {
       // A queue that was empty goes first, so that its new job does not wait for another's backlog.
       const taken = await slots.take(batch, wasIdle);
       if (this.isStopped) return;
+      this.mayHaveWork = false;
       const fetching = Promise.all(Array.from({ length: taken }, () => this.fetch()));
       const idleUntil = (await this.track(fetching)).findLast((until) => until !== undefined);
       wasIdle = idleUntil !== undefined;
@@ -118,11 +123,28 @@ export class Consumer {
     }
   }
 
+  /**
+   * Waits for the marker, or for the next delayed job. The timer is our own: without its version check BullMQ
+   * blocks for whole seconds, and for much longer on a connection that is half open.
+   */
   private async idle(delayedUntil: number) {
-    const seconds = delayedUntil ? Math.min((delayedUntil - Date.now()) / 1000, IDLE_SECONDS) : IDLE_SECONDS;
-    if (seconds <= 0) return;
-    const waiting = this.worker.getBackend().waitForJob(Math.max(seconds, 0.002));
-    await waiting.catch(() => sleep(PAUSE_AFTER_ERROR_MS));
+    const ms = Math.min(delayedUntil ? delayedUntil - Date.now() : Infinity, IDLE_SECONDS * 1000);
+    if (ms <= 0 || this.mayHaveWork) return;
+    this.blocking ??= this.worker
+      .getBackend()
+      .waitForJob(IDLE_SECONDS)
+      .catch(() => sleep(PAUSE_AFTER_ERROR_MS))
+      .then(() => {
+        this.blocking = undefined;
+        this.mayHaveWork = true;
+        this.endIdle?.();
+      });
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      this.endIdle = resolve;
+      timer = setTimeout(resolve, ms).unref();
+    });
+    clearTimeout(timer);
   }
 
   private async work(job: Job, id: string, token: string) {
