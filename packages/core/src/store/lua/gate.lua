@@ -89,7 +89,7 @@ local function waitMsFor(ask, line, rampRate)
   for name, bucket in pairs(buckets) do
     local rate = rateOf(bucket)
     -- The margin absorbs wrong guesses and other users of the key. A call too large for the rest needs a full bucket.
-    local margin = math.min(bucket.size / 2, math.max(bucket.size / 10, rate * 2000))
+    local margin = math.min(bucket.size / 2, math.max(bucket.size / 20, rate * 2000))
     local needed = math.min(margin + ask.cost[name], bucket.size) + (ahead[name] or 0)
     waitMs = math.max(waitMs, (needed - bucket.level) / rate)
   end
