@@ -1,6 +1,7 @@
 import { MAX_BULK_RUNS, retry, retrySchema, submit, submitBulk } from "@runlease/core/client/submitting.js";
 import { parseInput } from "@runlease/core/run/input.js";
 import { STATES } from "@runlease/core/run/record.js";
+import { submitterTrace } from "@runlease/core/service/traceparent.js";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { inBody, ofRun, perItem } from "../../auth/space-rules.js";
@@ -47,8 +48,8 @@ export const submissionRoutes: Routes = (api, { store }) => {
         ...refusals,
       },
     },
-    async handler({ body }, reply) {
-      const { run, deduplicated } = await submit(store, body);
+    async handler({ body, headers }, reply) {
+      const { run, deduplicated } = await submit(store, body, { trace: submitterTrace(headers.traceparent) });
       reply.code(deduplicated ? 200 : 201).header("location", `/v1/runs/${run.runRef}`);
       return run;
     },
@@ -68,12 +69,13 @@ export const submissionRoutes: Routes = (api, { store }) => {
           .describe("An answer for each request, in order."),
       },
     },
-    async handler({ body, caller }) {
+    async handler({ body, caller, headers }) {
       checkEnvelope(body);
       const refused = body.runs.map((item) => inBody({ caller, body: item }));
       const results = await submitBulk(
         store,
         body.runs.filter((_, index) => !refused[index]),
+        { trace: submitterTrace(headers.traceparent) },
       );
       for (const [index, error] of refused.entries()) {
         if (error) results.splice(index, 0, { error: { code: error.code, message: error.message } });
@@ -97,8 +99,8 @@ export const submissionRoutes: Routes = (api, { store }) => {
         ...refusals,
       },
     },
-    async handler({ params, body }, reply) {
-      const { run, deduplicated } = await retry(store, params.ref, body);
+    async handler({ params, body, headers }, reply) {
+      const { run, deduplicated } = await retry(store, params.ref, body, submitterTrace(headers.traceparent));
       reply.code(deduplicated ? 200 : 201).header("location", `/v1/runs/${run.runRef}`);
       return run;
     },
