@@ -129,7 +129,12 @@ export class Engine {
     const tools = new Map([...toolbox.tools].map(([name, tool]) => [name, this.metrics.measureTool(tool)]));
     return {
       model: this.metrics.measureModel(model),
-      gate: new FleetGate({ store, runner: this.id, log, onWaited: () => {} }),
+      gate: new FleetGate({
+        store,
+        runner: this.id,
+        log,
+        onWaited: (name, seconds) => this.metrics.countThrottled(name, seconds),
+      }),
       tools,
       defaultTools: toolbox.defaultTools,
       defaultModel: config.model,
