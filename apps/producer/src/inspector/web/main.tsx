@@ -1,4 +1,5 @@
 import { render } from "preact";
+import { App } from "./app.js";
 
 const root = document.getElementById("app");
-if (root) render(<a href="openapi.json">The runlease API</a>, root);
+if (root) render(<App />, root);

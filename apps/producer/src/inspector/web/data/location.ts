@@ -1,0 +1,25 @@
+import { useEffect, useState } from "preact/hooks";
+import { path, type Query, withQuery } from "./api.js";
+
+export const link = (to: string, query: Query = {}) => `#${withQuery(to, query)}`;
+export const runLink = (runRef: string, query?: Query) => link(path`/runs/${runRef}`, query);
+
+export function goTo(hash: string) {
+  location.hash = hash;
+}
+
+function current() {
+  const [, where = "", search] = /^#?([^?]*)(.*)$/s.exec(location.hash) ?? [];
+  return { where: where || "/", query: new URLSearchParams(search) };
+}
+
+export function useLocation() {
+  const [place, setPlace] = useState(current);
+  useEffect(() => {
+    const update = () => setPlace(current());
+    addEventListener("hashchange", update);
+    update();
+    return () => removeEventListener("hashchange", update);
+  }, []);
+  return place;
+}
