@@ -6,7 +6,7 @@ const { deltaMs, turns = TURNS } = settings;
 const REMARK =
   "I need the next page of this account before I can say whether every invoice was paid on time.";
 
-let hold: Promise<void> | undefined;
+let held = {};
 let release = () => {};
 
 // With the thinking block's signature, every reply has 25 deltas.
@@ -18,7 +18,7 @@ const api = await startSimulatedApi({
     if (turn > 1 && toolResults[0]?.text !== TOOL.execute({ account, page: turn - 1 })) {
       return fault.http(400, { message: `Turn ${turn} came without the right tool result.` });
     }
-    if (turn === turns) return reply.text(answerOf(task), { deltas: 24, hold });
+    if (turn === turns) return reply.text(answerOf(task), { deltas: 24, ...held });
     const call = { type: "tool_use", name: TOOL.name, input: { account, page: turn } } as const;
     return reply.blocks([{ type: "text", text: REMARK }, call], { deltas: 12 });
   },
@@ -27,14 +27,12 @@ const api = await startSimulatedApi({
 await serve({
   provider: () => ({ apiKey: api.apiKey, baseUrl: api.url }),
   bill: () => api.bill(),
-  /** From now on, each run's last stream stays open half-way until `release`. */
-  hold() {
-    hold = new Promise((resolve) => {
+  /** From now on, each run's last stream is slow, and stops half-way until `release`. */
+  hold({ deltaMs }) {
+    const hold = new Promise<void>((resolve) => {
       release = resolve;
     });
+    held = { deltaMs, hold };
   },
-  release() {
-    hold = undefined;
-    release();
-  },
+  release: () => release(),
 });

@@ -1,17 +1,17 @@
 import { destination, pino } from "pino";
-import { createClient, createWorker, type Tool } from "runlease";
+import { createClient, createWorker, type WorkerConfig } from "runlease";
 import { settings } from "./serve.js";
 import { MODEL, SYSTEM, TOOL } from "./workload.js";
 
 /** A worker at its default settings. It logs as it would in production, but to a file. */
-export const startWorker = (tool: Partial<Tool> = {}) =>
+export const startWorker = (config: WorkerConfig = {}) =>
   createWorker({
     redis: settings.store.url,
     provider: settings.provider,
     concurrency: settings.concurrency,
     metricsPort: 0,
     log: pino({ name: "runlease" }, destination("worker.log")),
-    config: { model: MODEL, system: SYSTEM, tools: [{ ...TOOL, ...tool }] },
+    config: { model: MODEL, system: SYSTEM, tools: [TOOL], ...config },
   });
 
 export function startClient() {

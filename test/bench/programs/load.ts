@@ -33,5 +33,11 @@ export function serveLoad(runTask: (task: string) => Promise<unknown>) {
     return { runs: runMs.length, ...(await session.post("Profiler.stop")) };
   }
 
-  return serve({ load, profile });
+  function memory() {
+    globalThis.gc!();
+    const { heapUsed, external, rss } = process.memoryUsage();
+    return { liveMb: (heapUsed + external) / 1e6, rssMb: rss / 1e6 };
+  }
+
+  return serve({ load, profile, memory });
 }

@@ -17,6 +17,8 @@ export const TOOL = {
 
 /** All tasks have one length, so all runs have the same token counts. */
 export const taskOf = (serial: number) => `Review account ${String(serial).padStart(9, "0")}`;
+export const requestsOf = (from: number, count: number, fields: object = {}) =>
+  Array.from({ length: count }, (_, at) => ({ task: taskOf(from + at), ...fields }));
 export const accountOf = (task: string) => task.slice(-9);
 
 /** The API gives it only after the right tool result in each turn. */

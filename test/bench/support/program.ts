@@ -28,6 +28,7 @@ async function bundle(name: string) {
     platform: "node",
     tsconfig: "tsconfig.base.json",
     packages: "external",
+    loader: { ".lua": "text" },
     plugins: [fromDist],
     write: false,
   });

@@ -33,8 +33,9 @@ export function readOptions<Options extends Record<string, number | boolean | st
       throw refuse(`--${name} takes one or more of ${usual}.`);
     }
     if (typeof usual === "boolean") return given;
-    if (Number(given) > 0) return Number(given);
-    throw refuse(`--${name} takes a number above 0.`);
+    const [number, isTime] = [Number(given), /seconds|warmup|minutes/.test(name)];
+    if (number > 0 && (isTime ? Number.isFinite(number) : Number.isInteger(number))) return number;
+    throw refuse(`--${name} takes a ${isTime ? "" : "whole "}number above 0.`);
   };
   const chosen = Object.entries(values).map(([name, given]) => [name, read(name, given)]);
   return { ...defaults, ...Object.fromEntries(chosen) };
@@ -45,7 +46,7 @@ export function printMachine() {
   console.log(
     `Machine: ${availableParallelism()} cores of ${cpus()[0]?.model}, ${gib} GiB, ${type()}, Node ${process.version}, load ${loadavg()[0].toFixed(1)}`,
   );
-  console.log("The model is the simulated API.");
+  console.log("The model is simulated.");
 }
 
 export function median(values: number[]) {

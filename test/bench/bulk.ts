@@ -1,0 +1,69 @@
+// How fast a backlog goes in, through the library and through `runlease submit`. No worker runs.
+import assert from "node:assert/strict";
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { tempDir, withCleanup } from "../support/cleanup.js";
+import { spawnCli } from "../support/process.js";
+import { requestsOf } from "./programs/workload.js";
+import { peakRssMb, startDurableRedis } from "./support/meters.js";
+import { startProgram } from "./support/program.js";
+import { figure, printTable, printTarget, readOptions } from "./support/report.js";
+import { connect } from "./support/runs.js";
+
+const LINES_PER_WRITE = 10_000;
+const FLAT = 1.25;
+
+type Way = (url: string, runs: number) => Promise<{ seconds: number; peakMb: number }>;
+
+const library: Way = async (url, runs) => {
+  const submitter = await startProgram("submitter", { store: { url } });
+  const seconds = await submitter.call("submit", { runs, fields: { group: "bulk" } });
+  return { seconds, peakMb: peakRssMb(submitter.pid)! };
+};
+
+const command: Way = async (url, runs) => {
+  const file = join(tempDir(), "requests.jsonl");
+  for (let from = 0; from < runs; from += LINES_PER_WRITE) {
+    const requests = requestsOf(from, Math.min(LINES_PER_WRITE, runs - from));
+    appendFileSync(file, requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
+  }
+  const producer = spawnCli(["serve", "--port", "0"], { REDIS_URL: url });
+  const [line] = await producer.waitForOutput(/^.*"producer listening".*$/m);
+
+  const startMs = performance.now();
+  const cli = spawnCli(["submit", file, "--group", "bulk"], { RUNLEASE_URL: JSON.parse(line).url });
+  let peakMb = 0;
+  const watching = setInterval(() => {
+    peakMb = peakRssMb(cli.pid) ?? peakMb;
+  }, 20);
+  const { code } = await cli.exited;
+  clearInterval(watching);
+  assert.equal(code, 0, cli.stderr());
+  return { seconds: (performance.now() - startMs) / 1000, peakMb };
+};
+
+const measure = (name: string, way: Way, runs: number) =>
+  withCleanup(async () => {
+    const redis = await startDurableRedis();
+    const { seconds, peakMb } = await way(redis.url, runs);
+    assert.equal((await connect(redis).groups.get("bulk")).counts.queued, runs);
+    return { "": name, runs, seconds, "runs/s": runs / seconds, "peak MB": peakMb };
+  });
+
+export async function run(args: string[]) {
+  const { runs, many } = readOptions(args, { runs: 50_000, many: 500_000 });
+  const direct = await measure("the library", library, runs);
+  const small = await measure("runlease submit", command, runs);
+  const large = await measure("runlease submit", command, many);
+
+  printTable("Bulk submission", [direct, small, large]);
+  for (const { "": name, seconds } of [direct, small]) {
+    printTarget(`${figure(runs)} runs through ${name} in under 15 s`, seconds < 15, `${figure(seconds)} s`);
+  }
+  const growth = large["peak MB"] / small["peak MB"];
+  printTarget(
+    `the command's memory at ${figure(many)} lines within ${FLAT} times`,
+    growth <= FLAT,
+    `${figure(growth)} times`,
+  );
+}

@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { runProcess } from "../support/process.js";
+
+const bench = (args: string) =>
+  runProcess(process.execPath, ["scripts/run-typescript.mjs", "test/bench/run.ts", ...args.split(" ")]);
+
+// A benchmark checks its own results and call counts, and fails if they are wrong. Speed is not judged here.
+test.each([
+  [
+    "--contenders runlease,bare,bullmq --variants standard,transport --rounds 1 --seconds 0.1 --warmup 0.1 --concurrency 2 --profile",
+    2,
+  ],
+  ["recovery --kills 1 --cancels 2 --drains 1 --lease-ms 3000", 3],
+  ["parked --runs 20 --seconds 0.2", 2],
+  ["stored --few 250 --many 500 --samples 2", 7],
+  ["memory --streams 10 --seconds 0.2 --runs 20", 4],
+  ["storage --runs 5", 3],
+  ["turns --turn 40 --rounds 1 --concurrency 2", 3],
+])("bench %s does its work and judges %i targets", async (args, targets) => {
+  const { code, stdout, stderr } = await bench(args);
+  expect(code, stderr).toBe(0);
+  expect(stdout).toMatch(/^Machine: /);
+  expect(stdout.match(/^(met|MISSED) /gm)).toHaveLength(targets);
+  expect(stdout).not.toMatch(/NaN|undefined/);
+});
+
+test.each([
+  ["speed", /No benchmark is named speed\. Use .*compare/],
+  ["--round 2", /--round.*\n(.*\n)*.*--rounds 3/],
+  ["storage --runs 1.5", /--runs takes a whole number above 0/],
+  ["--contenders runlease,temporal", /--contenders takes one or more of runlease,/],
+])("bench %s is refused with the fix", async (args, message) => {
+  expect(await bench(args)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
+});
