@@ -1,0 +1,143 @@
+import type { RunRecord } from "runlease";
+import type { BilledTokens } from "runlease/testing";
+import { journalledReplies } from "./check-runs.js";
+import { type Evidence, groupBy, type ModelCall, rootOf, sum, type Violation } from "./evidence.js";
+
+const TYPES = ["input", "cacheRead", "cacheWrite", "output"] as const;
+const METRIC_TYPES = { input: "input", cacheRead: "cache_read", cacheWrite: "cache_write", output: "output" };
+/** Only for the rounding of sums of dollars: a token costs at least a hundred times this. */
+const ROUNDING_USD = 1e-9;
+
+const tokens = (count: (type: keyof BilledTokens) => number) =>
+  Object.fromEntries(TYPES.map((type) => [type, count(type)])) as unknown as BilledTokens;
+const total = (all: BilledTokens[]) => tokens((type) => sum(all.map((each) => each[type])));
+const minus = (a: BilledTokens, b: BilledTokens) => tokens((type) => a[type] - b[type]);
+const isZero = (counts: BilledTokens) => TYPES.every((type) => counts[type] === 0);
+const billed = (calls: ModelCall[]) => total(calls.flatMap((call) => call.billed ?? []));
+const costUsd = (counts: BilledTokens, prices: BilledTokens) =>
+  sum(TYPES.map((type) => counts[type] * prices[type])) / 1e6;
+
+export const tokenCount = (counts: BilledTokens) => sum(TYPES.map((type) => counts[type]));
+
+function recorded({ usage = {} }: RunRecord): BilledTokens {
+  const { inputTokens = 0, cachedInputTokens: cacheRead = 0, cacheWriteTokens: cacheWrite = 0 } = usage;
+  return {
+    input: inputTokens - cacheRead - cacheWrite,
+    cacheRead,
+    cacheWrite,
+    output: usage.outputTokens ?? 0,
+  };
+}
+
+const unmetered = ({ usage }: RunRecord) => usage?.unmeteredCalls ?? 0;
+
+/** By the provider's bill, which includes the calls that runlease never saw the end of. */
+export function* noBudgetPassed({ submissions, calls, prices, dailyCap }: Evidence): Generator<Violation> {
+  const rule = "no budget passed";
+  const byTree = groupBy(calls, ({ run }) => rootOf(run));
+  for (const { run, limits } of submissions) {
+    const spent = billed(byTree.get(run) ?? []);
+    const { maxTotalTokens = Infinity, maxCostUsd = Infinity } = limits;
+    if (tokenCount(spent) > maxTotalTokens || costUsd(spent, prices) > maxCostUsd + ROUNDING_USD) {
+      yield { rule, detail: `${run} was billed ${JSON.stringify(spent)} under ${JSON.stringify(limits)}` };
+    }
+  }
+  const capped = dailyCap.runs.flatMap((run) => byTree.get(run) ?? []);
+  const spentUsd = costUsd(billed(capped.filter(({ serial }) => serial < dailyCap.untilSerial)), prices);
+  if (spentUsd > dailyCap.usd + ROUNDING_USD) {
+    yield { rule, detail: `the capped space was billed $${spentUsd} of $${dailyCap.usd}` };
+  }
+}
+
+type Fate = "counted" | "cut short" | "unmetered";
+
+/** Finds what became of each billed call that gave no turn, such that `rest` is explained to the token. */
+function explain(
+  calls: BilledTokens[],
+  rest: BilledTokens,
+  faults: number,
+  lost: number,
+): Fate[] | undefined {
+  if (faults < 0 || lost < 0) return undefined;
+  const [call, ...others] = calls;
+  if (!call) return isZero(rest) ? [] : undefined;
+  const ways: [Fate, BilledTokens, number, number][] = [
+    ["counted", minus(rest, call), faults - 1, lost],
+    ["unmetered", rest, faults, lost - 1],
+    // The worker hung up on a stream whose last event, with the output's count, was already on its way.
+    ["cut short", minus(rest, { ...call, output: 1 }), faults - 1, lost],
+  ];
+  for (const [fate, ...left] of ways) {
+    const fates = explain(others, ...left);
+    if (fates) return [fate, ...fates];
+  }
+  return undefined;
+}
+
+/** Each run's own usage against the provider's bill for it. */
+export function auditUsage(evidence: Evidence) {
+  const rule = "totals equal the bill";
+  const { records, calls, journals, prices } = evidence;
+  const violations: Violation[] = [];
+  const fates: Fate[] = [];
+  const callsOf = groupBy(calls, ({ run }) => run);
+  const childrenOf = groupBy(records, ({ parentRef }) => parentRef);
+
+  for (const record of records) {
+    const { task, runRef, state, usage } = record;
+    const children = childrenOf.get(runRef) ?? [];
+    const own = minus(recorded(record), total(children.map(recorded)));
+    const lost = unmetered(record) - sum(children.map(unmetered));
+    const turns = new Set(journalledReplies(evidence, record));
+    const made = callsOf.get(task) ?? [];
+    const rest = minus(own, billed(made.filter(({ serial }) => turns.has(serial))));
+    const others = made.flatMap((call) => (turns.has(call.serial) ? [] : (call.billed ?? [])));
+    const count = (type: string) => journals[runRef].filter((entry) => entry.type === type).length;
+
+    const found = explain(others, rest, count("fault"), lost);
+    fates.push(...(found ?? []));
+    if (!found) {
+      const books = JSON.stringify({ recorded: own, unmetered: lost, billed: billed(made) });
+      violations.push({ rule, detail: `${task}: ${books}` });
+    }
+    if (lost > count("lost") + count("fault") + (state === "cancelled" ? 1 : 0)) {
+      violations.push({ rule, detail: `${task} counts ${lost} unmetered calls, more than it had mishaps` });
+    }
+    if (Math.abs((usage?.estimatedCostUsd ?? 0) - costUsd(recorded(record), prices)) > ROUNDING_USD) {
+      violations.push({ rule, detail: `the cost of ${task} is not that of its tokens` });
+    }
+  }
+  const roots = childrenOf.get(undefined) ?? [];
+  return { violations, fates, recorded: total(roots.map(recorded)), unmetered: sum(roots.map(unmetered)) };
+}
+
+export function* fleetTotals(evidence: Evidence, audit: ReturnType<typeof auditUsage>): Generator<Violation> {
+  const { fleetMetrics, records, calls, bill, prices } = evidence;
+  const lines = fleetMetrics.split("\n");
+  const metric = (name: string, label = "") =>
+    sum(
+      lines
+        .filter((line) => line.startsWith(`runlease_${name}{`) && line.includes(label))
+        .map((line) => Number(line.split(" ").at(-1))),
+    );
+  const inState = (state: string) => records.filter((record) => record.state === state).length;
+  const outcomes = ["completed", "failed", "refused", "cancelled"];
+  const pairs: [name: string, label: string, expected: number][] = [
+    ...TYPES.map((type): any => ["tokens_total", `type="${METRIC_TYPES[type]}"`, audit.recorded[type]]),
+    ["cost_usd_total", "", costUsd(audit.recorded, prices)],
+    ["unmetered_calls_total", "", audit.unmetered],
+    ...outcomes.map((outcome): any => ["runs_finished_total", `outcome="${outcome}"`, inState(outcome)]),
+    ...["queued", "claimed", "running", ...outcomes].map((s): any => ["runs", `state="${s}"`, inState(s)]),
+  ];
+  const rule = "totals equal the bill";
+  for (const [name, label, expected] of pairs) {
+    const value = metric(name, label);
+    if (Math.abs(value - expected) > ROUNDING_USD) {
+      yield { rule, detail: `runlease_${name}{${label}} is ${value}, and the records give ${expected}` };
+    }
+  }
+  const known = new Set(records.map(({ task }) => task));
+  if (!isZero(minus(bill, billed(calls.filter(({ run }) => known.has(run)))))) {
+    yield { rule, detail: "the bill has calls that belong to no run" };
+  }
+}

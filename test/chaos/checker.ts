@@ -1,0 +1,29 @@
+import { auditUsage, fleetTotals, noBudgetPassed } from "./check-money.js";
+import {
+  noEffectRepeated,
+  noRunDuplicated,
+  noTurnRepeated,
+  nothingLost,
+  rightOutcomes,
+} from "./check-runs.js";
+import type { Evidence } from "./evidence.js";
+
+const CHECKS = [
+  nothingLost,
+  rightOutcomes,
+  noTurnRepeated,
+  noEffectRepeated,
+  noRunDuplicated,
+  noBudgetPassed,
+];
+
+/** Holds what runlease says against what the world saw. It imports nothing from runlease but types. */
+export function check(evidence: Evidence) {
+  const audit = auditUsage(evidence);
+  const violations = [
+    ...CHECKS.flatMap((each) => [...each(evidence)]),
+    ...audit.violations,
+    ...fleetTotals(evidence, audit),
+  ];
+  return { ...audit, violations };
+}

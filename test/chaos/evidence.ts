@@ -1,0 +1,79 @@
+import type { JournalLine, Limits, RunRecord } from "runlease";
+import type { BilledTokens } from "runlease/testing";
+
+/** A request that reached the provider. Runs go by their task, which is unique. */
+export interface ModelCall {
+  /** In order of arrival. The reply carries it, so it can be told wherever that reply turns up. */
+  serial: number;
+  run: string;
+  turn: number;
+  status?: number;
+  billed?: BilledTokens;
+  /** From a worker that had only just been thawed. */
+  isLate: boolean;
+  /** The replies and tool results in its prompt. */
+  sawReplies: number[];
+  sawResults: { callId: string; receipt?: number }[];
+}
+
+/** An execution that reached the tool server. */
+export interface Effect {
+  /** In order of arrival, and in the result. */
+  receipt: number;
+  run: string;
+  /** The model call that asked for it. */
+  serial: number;
+  callId: string;
+  tool: string;
+  isSafeToRepeat: boolean;
+  needsApproval: boolean;
+  idempotencyKey: string;
+  isLate: boolean;
+}
+
+/** What the world outside runlease saw. */
+export interface Observed {
+  submissions: { run: string; runRef: string; limits: Limits }[];
+  /** Sent, whether or not they were answered. `wasLive` is set if the answer showed that it came in time. */
+  cancels: { run: string; wasLive: boolean }[];
+  approvals: { callId: string; kind: string; requestedAt: string }[];
+  calls: ModelCall[];
+  effects: Effect[];
+  /** The children that each reply asked for, by its serial. */
+  spawns: Record<number, string[]>;
+  bill: BilledTokens;
+  /** US dollars for a million tokens. */
+  prices: BilledTokens;
+  /** The runs of the space with a daily cap, and the last call before the cap was lifted. */
+  dailyCap: { usd: number; runs: string[]; untilSerial: number };
+}
+
+/** What runlease says of it all at the end. */
+export interface Claimed {
+  records: RunRecord[];
+  journals: Record<string, JournalLine[]>;
+  fleetMetrics: string;
+}
+
+export type Evidence = Observed & Claimed;
+export type Violation = { rule: string; detail: string };
+
+export const replyMark = (serial: number) => `reply#${serial};`;
+export const receiptMark = (receipt: number) => `receipt#${receipt};`;
+
+export const marksIn = (kind: "reply" | "receipt", value: unknown) =>
+  [...JSON.stringify(value ?? "").matchAll(new RegExp(`${kind}#(\\d+);`, "g"))].map(([, n]) => Number(n));
+
+/** A child's task is its parent's, a slash, and its own name. */
+export const rootOf = (run: string) => run.split("/")[0];
+
+export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string | undefined) {
+  const groups = new Map<string | undefined, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);

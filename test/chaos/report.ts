@@ -1,0 +1,48 @@
+import { tokenCount } from "./check-money.js";
+import type { check } from "./checker.js";
+import { groupBy, sum, type Violation } from "./evidence.js";
+import type { runStorm } from "./storm.js";
+
+const EXAMPLES = 5;
+
+const tally = (names: string[]) =>
+  [...groupBy(names, String)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([name, same]) => `${same.length} ${name}`)
+    .join(", ") || "none";
+
+export function figures(storm: Awaited<ReturnType<typeof runStorm>>, audit: ReturnType<typeof check>) {
+  const { evidence, strikes, providerFaults } = storm;
+  const { submissions, records, cancels, calls, effects, journals, bill } = evidence;
+  const entries = Object.values(journals).flat();
+  const hits = strikes.filter(({ inFlight }) => inFlight > 0);
+  const repeats = [...groupBy(effects, ({ callId }) => callId).values()].flatMap((same) => same.slice(1));
+  const stateOf = ({ state, errorCode, waitingFor }: (typeof records)[number]) =>
+    waitingFor ? `waiting for ${waitingFor.kind}` : state === "failed" ? `failed (${errorCode})` : state;
+  const turnTries = [...groupBy(calls, ({ run, turn }) => `${run} ${turn}`).values()];
+  const seen = new Set(calls.flatMap(({ sawReplies }) => sawReplies));
+  const lateCalls = turnTries.filter((tries) => tries.slice(0, -1).some(({ serial }) => seen.has(serial)));
+  const rows = {
+    Runs: `${submissions.length} acknowledged, and ${records.filter((run) => run.parentRef).length} children`,
+    Outcomes: tally(records.map(stateOf)),
+    Faults: `${strikes.length} dealt, ${hits.length} hit work: ${sum(hits.map((hit) => hit.inFlight))} calls and tools in flight`,
+    Hits: tally(hits.map(({ name }) => name)),
+    "Provider faults": tally(providerFaults),
+    Cancels: `${cancels.length} sent, ${cancels.filter(({ wasLive }) => wasLive).length} to a live run`,
+    Takeovers: entries.filter(({ type }) => type === "lost").length,
+    Decisions: tally(entries.flatMap((entry) => (entry.type === "decision" ? entry.decision : []))),
+    "Model calls": `${calls.length}, of which ${lateCalls.length} came after their turn was in a later prompt`,
+    "Tool runs": `${effects.length}; repeats: ${tally(repeats.map(({ tool }) => tool))}`,
+    Tokens: `${tokenCount(bill)} billed, ${tokenCount(audit.recorded)} recorded`,
+    "Billed, no turn": `${tally(audit.fates)}; the records count ${audit.unmetered} unmetered`,
+  };
+  return Object.entries(rows).map(([name, value]) => `${name.padEnd(17)}${value}`);
+}
+
+export const verdict = (violations: Violation[]) =>
+  violations.length === 0
+    ? ["PASSED: nothing lost, nothing doubled."]
+    : [...groupBy(violations, ({ rule }) => rule)].flatMap(([rule, same]) => [
+        `FAILED: ${rule} (${same.length})`,
+        ...same.slice(0, EXAMPLES).map(({ detail }) => `  ${detail}`),
+      ]);

@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Tool } from "runlease";
+import { fault, reply, type SimulatedRequest, type Step, startSimulatedApi } from "runlease/testing";
+import { onCleanup } from "../support/cleanup.js";
+import { startToolServer } from "../support/tool-server.js";
+import type { Dice } from "./dice.js";
+import { type Effect, type ModelCall, marksIn, receiptMark, replyMark } from "./evidence.js";
+import { isSpender, plannedCalls, TOOLS } from "./workload.js";
+
+type Reply = ReturnType<typeof reply.text>;
+
+const SPENDER_TOKENS = 300;
+
+/** Each with its chance for a call. A 429 or a 529 slows the whole fleet, so those are rare. */
+const PROVIDER_FAULTS: [name: string, chance: number, step: (during: Reply) => Step][] = [
+  ["HTTP 500", 0.006, () => fault.http(500)],
+  ["HTTP 429", 0.0004, () => fault.http(429, { retryAfterSeconds: 1 })],
+  ["HTTP 529", 0.0004, () => fault.http(529)],
+  ["hang-up", 0.004, fault.hangUp],
+  ["broken stream", 0.006, fault.destroySocket],
+  ["stream ended early", 0.006, fault.earlyEnd],
+  ["error in a stream", 0.006, (during) => fault.streamError("api_error", during)],
+  ["stalled stream", 0.001, fault.stall],
+];
+
+/** One worker as the provider and the tools see it. */
+export interface Caller {
+  apiKey: string;
+  toolUrl: string;
+  /** Until this time, what arrives may have been on its way out when the worker was frozen. */
+  lateUntilMs: number;
+  /** Model calls and tools. */
+  inFlight(): number;
+}
+
+export type World = Awaited<ReturnType<typeof startWorld>>;
+
+/** The provider and the tools' service, which keep their own books. */
+export async function startWorld(dice: Dice) {
+  const heard: { request: SimulatedRequest; isLate: boolean }[] = [];
+  const effects: Effect[] = [];
+  const spawns: Record<number, string[]> = {};
+  const providerFaults: string[] = [];
+  const callers = new Map<string | undefined, { caller: Caller; open: Set<SimulatedRequest> }>();
+  const tries = new Map<string, number>();
+
+  function replyTo({ task: run, turn, body }: SimulatedRequest, serial: number, pauseMs: number): Reply {
+    const planned = plannedCalls(run, turn);
+    const usage = isSpender(run) ? { output: Math.min(SPENDER_TOKENS, body.max_tokens) } : undefined;
+    const options = { thinking: replyMark(serial), deltas: 2, hold: sleep(pauseMs), usage };
+    // Cut here, since the server's own cut could take the mark with it.
+    if (usage && usage.output < SPENDER_TOKENS)
+      return reply.text("I", { ...options, stopReason: "max_tokens" });
+    if (planned.length === 0) return reply.text(`${run} is done`, options);
+    spawns[serial] = planned.flatMap(({ child }) => child ?? []);
+    const calls = planned.map(({ tool: name, child }, index) => {
+      const id = `toolu_${serial}_${index}`;
+      return { id, name, input: child ? { task: child } : { run, serial, callId: id } };
+    });
+    return reply.toolCalls(calls, options);
+  }
+
+  function script(request: SimulatedRequest): Step {
+    const { caller, open } = callers.get(request.apiKey)!;
+    open.add(request);
+    const serial = heard.push({ request, isLate: Date.now() < caller.lateUntilMs }) - 1;
+    const turn = `${request.task} ${request.turn}`;
+    tries.set(turn, (tries.get(turn) ?? 0) + 1);
+    const purpose = `${turn} ${tries.get(turn)}`;
+    const answer = replyTo(request, serial, dice.between(`pause ${purpose}`, 10, 150));
+    let luck = dice.unit(`fault ${purpose}`);
+    for (const [name, chance, step] of PROVIDER_FAULTS) {
+      luck -= chance;
+      if (luck >= 0) continue;
+      providerFaults.push(name);
+      return step(answer);
+    }
+    return answer;
+  }
+
+  const api = await startSimulatedApi({ script });
+  onCleanup(api.close);
+
+  async function addCaller(): Promise<Caller> {
+    const open = new Set<SimulatedRequest>();
+    let runningTools = 0;
+    const tools = TOOLS.map(
+      ({ name, onCrash, needsApproval = false }): Tool => ({
+        name,
+        inputSchema: { type: "object" },
+        async execute(args: any, { idempotencyKey }) {
+          const receipt = effects.length;
+          const isLate = Date.now() < caller.lateUntilMs;
+          const rules = { isSafeToRepeat: onCrash === "retry", needsApproval };
+          effects.push({ ...args, ...rules, receipt, tool: name, idempotencyKey, isLate });
+          runningTools++;
+          await sleep(dice.between(`tool ${args.run} ${name}`, 10, 150));
+          runningTools--;
+          return receiptMark(receipt);
+        },
+      }),
+    );
+    const toolUrl = await startToolServer(tools);
+    const caller: Caller = {
+      apiKey: `simulated-key-${callers.size}`,
+      toolUrl,
+      lateUntilMs: 0,
+      inFlight() {
+        for (const request of open) if (request.endedAtMs) open.delete(request);
+        return open.size + runningTools;
+      },
+    };
+    callers.set(caller.apiKey, { caller, open });
+    return caller;
+  }
+
+  const calls = (): ModelCall[] =>
+    heard.map(({ request: { task, turn, status, usage, body, toolResults }, isLate }, serial) => ({
+      serial,
+      run: task,
+      turn,
+      status,
+      billed: usage,
+      isLate,
+      sawReplies: marksIn("reply", body.messages),
+      sawResults: toolResults.map(({ toolUseId, text }) => ({
+        callId: toolUseId,
+        receipt: marksIn("receipt", text)[0],
+      })),
+    }));
+
+  return {
+    url: api.url,
+    providerFaults,
+    addCaller,
+    callCount: () => heard.length,
+    books: () => ({ calls: calls(), effects, spawns, bill: api.bill() }),
+  };
+}
