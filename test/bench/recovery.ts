@@ -4,6 +4,7 @@ import { reply } from "runlease/testing";
 import { withCleanup } from "../support/cleanup.js";
 import { type Fleet, latch, startFleet } from "../support/fleet.js";
 import { until } from "../support/until.js";
+import { timed } from "./programs/timed.js";
 import { startDurableRedis } from "./support/meters.js";
 import { figure, median, printTable, printTarget, readOptions } from "./support/report.js";
 
@@ -23,7 +24,8 @@ async function reachTurnThree({ api, client, effects }: Fleet) {
   const task = `Run ${serial++}`;
   const calls = () => api.requests.filter((request) => request.task === task);
   const hold = latch();
-  api.script(({ turn }) => {
+  api.script(({ turn, task: asked }) => {
+    if (asked !== task) return "Warm.";
     const isHeld = turn === 3 && calls().length === 3;
     return turn === 4 ? task : reply.toolCall("lookup", { turn }, isHeld ? { hold: hold.opened } : {});
   });
@@ -49,12 +51,6 @@ async function reachTurnThree({ api, client, effects }: Fleet) {
   };
 }
 
-async function timed(work: () => Promise<unknown>) {
-  const startMs = performance.now();
-  await work();
-  return performance.now() - startMs;
-}
-
 type Worker = Awaited<ReturnType<Fleet["spawnWorker"]>>;
 type Sample = (fleet: Fleet, holder: Worker, addWorker: () => Promise<Worker>) => Promise<number>;
 
@@ -75,21 +71,30 @@ const cancel: Sample = async (fleet) => {
   return ms;
 };
 
-/** The old worker finishes the turn, and the clock stops when the new one has run its tool and asks for the next. */
-const drain: Sample = async (fleet, holder, addWorker) => {
-  const run = await reachTurnThree(fleet);
-  await addWorker();
-  holder.kill("SIGTERM");
-  await until(async () => (await holder.get("/readyz")).status === 503);
-  const ms = await timed(() => {
-    run.finishTurn();
-    return run.nextCall();
-  });
-  await run.completes([1, 2, 3, 4]);
-  assert.notEqual((await run.nextCall()).apiKey, run.held.apiKey, "the old worker went on with the run");
-  assert.equal((await holder.exited).code, 0);
-  return ms;
-};
+/** Gives runs to the fleet until a worker other than this key's has called the provider. */
+async function warmSuccessor({ api, run }: Fleet, holderKey: string | undefined) {
+  do await run({ task: `Warm-up ${serial++}` });
+  while (api.requests.at(-1)!.apiKey === holderKey);
+}
+
+/** The old worker finishes the turn. The clock stops when the new one has run its tool and asks for the next. */
+const drainTo =
+  (successor: "warm" | "new"): Sample =>
+  async (fleet, holder, addWorker) => {
+    const run = await reachTurnThree(fleet);
+    await addWorker();
+    if (successor === "warm") await warmSuccessor(fleet, run.held.apiKey);
+    holder.kill("SIGTERM");
+    await until(async () => (await holder.get("/readyz")).status === 503);
+    const ms = await timed(() => {
+      run.finishTurn();
+      return run.nextCall();
+    });
+    await run.completes([1, 2, 3, 4]);
+    assert.notEqual((await run.nextCall()).apiKey, run.held.apiKey, "the old worker went on with the run");
+    assert.equal((await holder.exited).code, 0);
+    return ms;
+  };
 
 async function sampleMany(sample: Sample, count: number, leaseMs: number) {
   const fleet = await startFleet({
@@ -111,14 +116,14 @@ async function sampleMany(sample: Sample, count: number, leaseMs: number) {
 export async function run(args: string[]) {
   const options = readOptions(args, DEFAULTS);
   const leaseMs = options["lease-ms"];
-  const parts = {
-    kill: [kill, options.kills, 20_000, `SIGKILL in turn 3 to the result, with a lease of ${leaseMs} ms`],
-    cancel: [cancel, options.cancels, 100, "cancel to the provider's connection closing"],
-    drain: [drain, options.drains, 100, "end of a draining worker's turn to the next worker's call"],
-  } as const;
+  const parts = [
+    ["kill", kill, options.kills, 20_000, `SIGKILL in turn 3 to the result, with a lease of ${leaseMs} ms`],
+    ["cancel", cancel, options.cancels, 100, "cancel to the provider's connection closing"],
+    ["drain", drainTo("warm"), options.drains, 100, "drain to a worker that has made a call"],
+    ["drain", drainTo("new"), options.drains, 100, "drain to a worker that has just started"],
+  ] as const;
   const rows = [];
-  for (const name of options.only) {
-    const [sample, count, limitMs, what] = parts[name];
+  for (const [, sample, count, limitMs, what] of parts.filter(([name]) => options.only.includes(name))) {
     const times = await withCleanup(() => sampleMany(sample, count, leaseMs));
     rows.push({
       "": what,

@@ -10,7 +10,7 @@ test.each([
     "--contenders runlease,bare,bullmq --variants standard,transport --rounds 1 --seconds 0.1 --warmup 0.1 --concurrency 2 --profile",
     2,
   ],
-  ["recovery --kills 1 --cancels 2 --drains 1 --lease-ms 3000", 3],
+  ["recovery --kills 1 --cancels 2 --drains 1 --lease-ms 3000", 4],
   ["parked --runs 20 --seconds 0.2", 2],
   ["stored --few 250 --many 500 --samples 2", 7],
   ["memory --streams 10 --seconds 0.2 --runs 20", 4],

@@ -6,6 +6,7 @@ import { fleetMetrics } from "@runlease/core/service/fleet-metrics.js";
 import { Store } from "@runlease/core/store/store.js";
 import { submitRuns } from "./batches.js";
 import { serve, settings } from "./serve.js";
+import { timed } from "./timed.js";
 import { taskOf } from "./workload.js";
 
 // From the source, since the package does not export one pass of the reconciler.
@@ -13,12 +14,6 @@ const stores: Store[] = settings.urls.map((redis: string) => new Store({ redis }
 const PAGE = 50;
 const DEADLINE_MS = 50;
 let serial = settings.firstSerial;
-
-async function timed(work: () => Promise<unknown>) {
-  const startMs = performance.now();
-  await work();
-  return performance.now() - startMs;
-}
 
 const listing = (query: object) => (client: Client) =>
   timed(async () => assert.equal((await client.list({ ...query, limit: PAGE })).runs.length, PAGE));
