@@ -53,6 +53,7 @@ addClientCommands(program, {
     api ??= new Api({ url: setting("producerUrl") ?? DEFAULT_URL, apiKey: setting("producerKey") });
     return api;
   },
+  hasProducerUrl: () => setting("producerUrl") !== undefined,
   storeSettings: () => withStoreSettings({}),
   setExitStatus(status) {
     process.exitCode = status;
@@ -60,7 +61,7 @@ addClientCommands(program, {
 });
 
 function report(error: unknown): number {
-  if (error instanceof OutputClosed) return 0;
+  if (error instanceof OutputClosed) return Number(process.exitCode ?? 0);
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USAGE_STATUS;
   output.note(`error: ${messageOf(error)}`);
   return (error instanceof RunleaseError && STATUS_OF[error.code]) || 1;

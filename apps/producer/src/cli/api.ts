@@ -9,6 +9,8 @@ export interface Call {
   query?: Record<string, string | number | boolean | undefined>;
   body?: unknown;
   headers?: Record<string, string | undefined>;
+  /** How long the producer may take to answer. With 0, any time. */
+  answerMs?: number;
 }
 
 /** For an answer's first byte. A long poll asks for less. */
@@ -76,7 +78,7 @@ export class Api {
     }
   }
 
-  async #open(to: Route, { query = {}, body, headers }: Call = {}, bodyTimeout: number) {
+  async #open(to: Route, { query = {}, body, headers, answerMs }: Call = {}, bodyTimeout: number) {
     // Not fetch, which refuses some ports and ends a stream that is silent for five minutes.
     const { getGlobalDispatcher } = await import("undici");
     const [method, path] = to.split(" ");
@@ -94,7 +96,7 @@ export class Api {
           authorization: this.#apiKey && `Bearer ${this.#apiKey}`,
           "content-type": body === undefined ? undefined : "application/json",
         },
-        headersTimeout: ANSWER_MS,
+        headersTimeout: answerMs ?? ANSWER_MS,
         bodyTimeout,
       })
       .catch((error) => this.#lost(error));

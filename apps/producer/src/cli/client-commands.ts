@@ -1,11 +1,24 @@
 import type { Command } from "commander";
 import type { CliContext } from "./command.js";
+import { addApprovals } from "./commands/approvals.js";
+import { addCancel } from "./commands/cancel.js";
+import { addDecisions } from "./commands/decide.js";
+import { addDoctor } from "./commands/doctor.js";
+import { addEvents } from "./commands/events.js";
 import { addGet } from "./commands/get.js";
+import { addGroups } from "./commands/groups.js";
+import { addKeys } from "./commands/keys.js";
 import { addList } from "./commands/list.js";
+import { addRetry } from "./commands/retry.js";
 import { addRun } from "./commands/run.js";
+import { addSpaces } from "./commands/spaces.js";
+import { addSubmit } from "./commands/submit.js";
+import { addWorkers } from "./commands/workers.js";
 
 const SECTIONS = {
-  "Runs:": [addRun, addGet, addList],
+  "Runs:": [addRun, addSubmit, addGet, addList, addEvents, addCancel, addRetry, addGroups],
+  "Decisions:": [addApprovals, addDecisions],
+  "Operation:": [addSpaces, addKeys, addWorkers, addDoctor],
 };
 
 /** Adds the commands that call the producer. */

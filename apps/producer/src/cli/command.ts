@@ -10,6 +10,8 @@ export interface CliContext {
   stdin(): Readable;
   /** The producer at RUNLEASE_URL. */
   api(): Api;
+  /** Whether RUNLEASE_URL is set. */
+  hasProducerUrl(): boolean;
   storeSettings(): StoreOptions;
   setExitStatus(status: number): void;
 }

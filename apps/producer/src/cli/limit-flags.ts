@@ -21,3 +21,10 @@ export function limitsOf(flags: LimitFlags): { limits?: Limits; deadline?: strin
   const given = Object.entries(flags).filter(([name]) => name in limitsSchema.shape);
   return { limits: given.length > 0 ? Object.fromEntries(given) : undefined, deadline: flags.deadline };
 }
+
+export type RetryFlags = LimitFlags & { fresh?: boolean };
+
+export const addRetryFlags = (command: Command) =>
+  addLimitFlags(command.option("--fresh", "start again, and so pay again and run the tools again"));
+
+export const retryOptionsOf = (flags: RetryFlags) => ({ ...limitsOf(flags), fresh: flags.fresh });

@@ -1,0 +1,53 @@
+import { messageOf, RunleaseError } from "@runlease/core/run/errors.js";
+import { GLOBAL } from "@runlease/core/store/keys.js";
+import { isUnavailable } from "@runlease/core/store/redis-link.js";
+import { parseInfo, serverInfo } from "@runlease/core/store/server-info.js";
+import type { Store } from "@runlease/core/store/store.js";
+import { readTotals } from "@runlease/core/store/totals.js";
+import { listWorkers } from "@runlease/core/store/workers.js";
+import { type Finding, ok, serious, warning } from "./finding.js";
+import { runFindings, workerFindings } from "./fleet.js";
+import { redisFindings } from "./redis.js";
+
+async function* examine(store: Store): AsyncGenerator<Finding> {
+  // Plain reads, since opening the store in an empty Redis would fix its number of shards.
+  const [isDeployed, info] = await store.link.send(GLOBAL, (redis) =>
+    Promise.all([redis.exists(store.key(GLOBAL, "settings")), redis.info()]),
+  );
+  yield ok("redis", `${store.link.address} answers.`);
+  if (!isDeployed) {
+    yield* redisFindings(parseInfo(info));
+    const fix = "Start a worker or a producer. If some are running, use their REDIS_URL and RUNLEASE_PREFIX.";
+    yield warning("workers", "No runlease process has used this Redis with this prefix.", fix);
+    return;
+  }
+
+  const servers = await Promise.all((await store.shards()).map((shard) => serverInfo(store, shard)));
+  const distinct = [...new Map(servers.map((server) => [server.run_id, server])).values()];
+  for (const [at, server] of distinct.entries()) {
+    const which = distinct.length > 1 ? `Node ${at + 1} (port ${server.tcp_port}): ` : "";
+    yield* redisFindings(server).map((finding) => ({ ...finding, message: which + finding.message }));
+  }
+  const [workers, load] = await Promise.all([listWorkers(store), readTotals(store)]);
+  yield* workerFindings(workers);
+  yield* runFindings(load, workers);
+}
+
+function fixFor(error: unknown) {
+  if (isUnavailable(error))
+    return "Start Redis, or correct REDIS_URL, with its password, and RUNLEASE_REDIS_MODE.";
+  return error instanceof RunleaseError
+    ? "Give every process of the deployment the same release and settings."
+    : "Check RUNLEASE_REDIS_MODE, and that the Redis user may run INFO and scripts.";
+}
+
+/** What is right and wrong with a deployment. A failure to look is one more finding. */
+export async function diagnose(store: Store): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  try {
+    for await (const finding of examine(store)) findings.push(finding);
+  } catch (error) {
+    findings.push(serious("redis", messageOf(error), fixFor(error)));
+  }
+  return findings;
+}
