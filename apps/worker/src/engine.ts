@@ -97,7 +97,7 @@ export class Engine {
   }
 
   async checkReady(): Promise<void> {
-    await ping(this.parts.store);
+    await ping(this.parts.store, { needsRoom: true });
     const problem = this.problem();
     if (problem) throw new RunleaseError("UNAVAILABLE", problem);
   }

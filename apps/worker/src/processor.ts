@@ -40,7 +40,7 @@ type Claimed = Extract<Awaited<ReturnType<typeof claimRun>>, object>;
 /** Turns a locked job into a claimed run, and drives it. */
 export class Processor {
   /** A run that lost its lease twice in a row may be what kills workers, so only one is held at a time. */
-  private holdsSuspect = false;
+  private suspect: LockedJob | undefined;
 
   constructor(private readonly parts: ProcessorParts) {}
 
@@ -64,6 +64,8 @@ export class Processor {
     const { claimed, lease } = await leases.acquire(job.runRef, () => this.claim(job, acceptsSuspect));
     if (claimed === "suspect") return this.claimSuspect(job);
     if (!lease || typeof claimed === "string") return claimed === "lost" ? LOST : { kind: "ended" };
+    // Two outages in a row make suspects of all runs in flight, which must not then go one by one to their ends.
+    if (acceptsSuspect) lease.onProgress = () => this.acquit(job);
     try {
       const exit = await this.drive(claimed, lease);
       if (exit.kind !== "lost")
@@ -79,11 +81,13 @@ export class Processor {
   }
 
   private async claimSuspect(job: LockedJob): Promise<Exit> {
-    if (this.holdsSuspect) return deferred(SUSPECT_DELAY_MS);
-    this.holdsSuspect = true;
-    return this.claimAndDrive(job, true).finally(() => {
-      this.holdsSuspect = false;
-    });
+    if (this.suspect) return deferred(SUSPECT_DELAY_MS);
+    this.suspect = job;
+    return this.claimAndDrive(job, true).finally(() => this.acquit(job));
+  }
+
+  private acquit(job: LockedJob) {
+    if (this.suspect === job) this.suspect = undefined;
   }
 
   private async claim(job: LockedJob, acceptsSuspect: boolean) {
