@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { Cluster, Redis, type RedisOptions } from "ioredis";
+import { Cluster, type ClusterNode, Redis, type RedisOptions } from "ioredis";
 import { invalid } from "../run/errors.js";
 
 export const REDIS_MODES = ["single", "sentinel", "cluster"] as const;
@@ -28,7 +28,17 @@ const BASE_OPTIONS: RedisOptions = {
   reconnectOnError: (error) => (error.message.includes("READONLY") ? 2 : false),
 };
 
-const URL_HELP = "REDIS_URL must look like redis://[user:password@]host:port[/db], or rediss:// for TLS.";
+const URL_HELP =
+  "REDIS_URL must look like redis://[user:password@]host:port[/db], or rediss:// for TLS. In a password, percent-encode any of % / ? #.";
+const SENTINEL_PARAMETERS = ["master", "sentinelUsername", "sentinelPassword"];
+
+function decode(text: string) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    throw invalid(URL_HELP);
+  }
+}
 
 /** Reads `scheme://credentials@host:port,host:port/path?query`, whose hosts may also be whole URLs. */
 function parseUrls(text: string, defaultPort: number) {
@@ -37,7 +47,7 @@ function parseUrls(text: string, defaultPort: number) {
       text.trim().replace(/\/?,\s*rediss?:\/\/([^/?@,]*@)?/g, ","),
     ) ?? [];
   const urls = hosts.split(",").map((host) => `${scheme}://${credentials}${host.trim()}${rest}`);
-  if (!scheme || !urls.every((url) => URL.canParse(url))) throw invalid(URL_HELP);
+  if (!scheme || text.includes("#") || !urls.every((url) => URL.canParse(url))) throw invalid(URL_HELP);
   const parsed = urls.map((url) => new URL(url));
   const [first = new URL(DEFAULT_REDIS_URL)] = parsed;
   return {
@@ -45,14 +55,28 @@ function parseUrls(text: string, defaultPort: number) {
       host: url.hostname.replace(/^\[|\]$/g, ""),
       port: Number(url.port || defaultPort),
     })),
-    path: decodeURIComponent(first.pathname.slice(1)),
+    path: decode(first.pathname.slice(1)),
     query: first.searchParams,
     access: {
-      username: decodeURIComponent(first.username) || undefined,
-      password: decodeURIComponent(first.password) || undefined,
+      username: decode(first.username) || undefined,
+      password: decode(first.password) || undefined,
       tls: scheme === "rediss" ? {} : undefined,
     },
   };
+}
+
+function connectToCluster(nodes: ClusterNode[], redisOptions: RedisOptions): Cluster {
+  const cluster = new Cluster(nodes, {
+    redisOptions,
+    clusterRetryStrategy: retryDelayMs,
+    // ioredis would resolve the name itself, and then check the certificate against the address.
+    dnsLookup: (host, done) => done(null, host),
+  });
+  // ioredis says only that it got no slots. Why not, such as a wrong password, is in the node's error.
+  cluster.on("error", (error: Error & { lastNodeError?: Error }) => {
+    if (error.lastNodeError) error.message = `No Cluster node answers: ${error.lastNodeError.message}`;
+  });
+  return cluster;
 }
 
 /** Opens a connection that reconnects for ever, and resends what was in flight. */
@@ -64,16 +88,25 @@ export function connect({
   const { nodes, path, query, access } = parseUrls(redis, redisMode === "sentinel" ? 26379 : 6379);
   const options = { ...BASE_OPTIONS, ...access, ...redisOptions };
   const db = /^\d+$/.test(path) ? Number(path) : undefined;
+  // An ignored `?db=2` or `?ssl=true` would quietly connect in another way than was meant.
+  if ([...query.keys()].some((name) => redisMode !== "sentinel" || !SENTINEL_PARAMETERS.includes(name))) {
+    throw invalid(`${URL_HELP} Only Sentinel takes parameters: ${SENTINEL_PARAMETERS.join(", ")}.`);
+  }
   if (redisMode === "cluster") {
-    return new Cluster(nodes, { redisOptions: options, clusterRetryStrategy: retryDelayMs });
+    if (path && db !== 0) throw invalid("Redis Cluster has only database 0. Remove the path from REDIS_URL.");
+    return connectToCluster(nodes, options);
   }
   if (redisMode === "sentinel") {
     return new Redis({
       sentinels: nodes,
       name: query.get("master") ?? ((db === undefined && path) || "mymaster"),
       db,
+      sentinelUsername: query.get("sentinelUsername") ?? undefined,
       sentinelPassword: query.get("sentinelPassword") ?? undefined,
       sentinelRetryStrategy: retryDelayMs,
+      sentinelReconnectStrategy: retryDelayMs,
+      // Or a sentinel that has frozen would keep us from ever asking the next.
+      sentinelCommandTimeout: 2000,
       enableTLSForSentinelMode: !!options.tls,
       sentinelTLS: options.tls,
       failoverDetector: true,
@@ -93,3 +126,23 @@ export function connect({
 /** The address without its credentials, for messages. */
 export const describeAddress = ({ redis = DEFAULT_REDIS_URL }: ConnectionOptions) =>
   redis.replace(/\/\/[^/]*@/g, "//").replace(/\?.*$/, "");
+
+const FIXES: [RegExp, string][] = [
+  [
+    /^(MOVED|CLUSTERDOWN Hash slot not served)/,
+    "If this is a Cluster node, set RUNLEASE_REDIS_MODE to cluster",
+  ],
+  [/^ERR unknown command .evalsha/, "If this is a sentinel, set RUNLEASE_REDIS_MODE to sentinel"],
+  [
+    /cluster support disabled|unknown command .sentinel/,
+    "If this is a plain server, set RUNLEASE_REDIS_MODE to single",
+  ],
+  [
+    /^All sentinels are unreachable/,
+    "Check their addresses, password and certificate, and the master's name",
+  ],
+  [/^No Cluster node answers/, "Check their addresses, password and certificate"],
+];
+
+/** What to do about an error that shows the connection's settings to be wrong. */
+export const fixFor = (message: string) => FIXES.find(([pattern]) => pattern.test(message))?.[1];
