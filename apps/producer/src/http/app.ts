@@ -12,6 +12,7 @@ import { answerBrokenHttp, errorHandler, unknownRoute } from "./errors.js";
 import { acceptInput, BODY_BYTES } from "./input.js";
 import { describeRoutes } from "./openapi.js";
 import { approvalRoutes } from "./routes/approvals.js";
+import { diagnosisRoutes } from "./routes/diagnosis.js";
 import { fleetRoutes } from "./routes/fleet.js";
 import { groupRoutes } from "./routes/groups.js";
 import { keyRoutes } from "./routes/keys.js";
@@ -35,6 +36,7 @@ const ROUTES: Routes[] = [
   spaceRoutes,
   keyRoutes,
   fleetRoutes,
+  diagnosisRoutes,
   serviceRoutes,
   inspectorRoutes,
 ];
