@@ -1,0 +1,24 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t runlease .
+ARG NODE_IMAGE=node:22-slim
+
+FROM ${NODE_IMAGE} AS build
+WORKDIR /src
+COPY . .
+RUN npm install --global "$(node -p 'require("./package.json").packageManager')"
+RUN pnpm install --frozen-lockfile --ignore-scripts
+RUN node scripts/build.mjs
+RUN rm -rf node_modules && pnpm install --frozen-lockfile --ignore-scripts --prod
+
+FROM ${NODE_IMAGE}
+COPY --from=build /src/package.json /src/LICENSE /opt/runlease/
+COPY --from=build /src/node_modules /opt/runlease/node_modules
+COPY --from=build /src/dist /opt/runlease/dist
+RUN ln -s /opt/runlease/dist/cli.js /usr/local/bin/runlease
+ENV NODE_ENV=production RUNLEASE_HOST=0.0.0.0
+# A worker looks here for runlease.config.ts.
+WORKDIR /app
+# The image's "node" user, by number so that Kubernetes can tell that it is not root.
+USER 1000:1000
+EXPOSE 7420 7421
+ENTRYPOINT ["runlease"]
+CMD ["--help"]
