@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { needs } from "../../auth/guard.js";
+import { wholeFleet } from "../../auth/space-rules.js";
+import { diagnose } from "../../diagnosis/diagnose.js";
+import { findingSchema } from "../../diagnosis/finding.js";
+import type { Routes } from "../context.js";
+
+export const diagnosisRoutes: Routes = (api, { store }) => {
+  api.get("/v1/diagnosis", {
+    config: needs("read", wholeFleet),
+    schema: {
+      operationId: "getDiagnosis",
+      summary: "Check Redis, the workers and waiting runs, as runlease doctor does",
+      tags: ["fleet"],
+      response: { 200: z.object({ findings: z.array(findingSchema) }).describe("Also when Redis is down.") },
+    },
+    handler: async () => ({ findings: await diagnose(store) }),
+  });
+};
