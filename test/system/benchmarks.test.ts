@@ -11,6 +11,7 @@ test.each([
     2,
   ],
   ["recovery --kills 1 --cancels 2 --drains 1 --lease-ms 3000", 4],
+  ["quota --limits requests --seconds 1 --workers 1", 2],
   ["parked --runs 20 --seconds 0.2", 2],
   ["stored --few 250 --many 500 --samples 2", 7],
   ["memory --streams 10 --seconds 0.2 --runs 20", 4],
