@@ -9,9 +9,14 @@ import { newRun } from "../store/new-run.js";
 import type { Store } from "../store/store.js";
 import type { Submitted } from "../store/submit-runs.js";
 import { deleteTask, findTask, listTasks, putTask, taskNotFound, triggerTask } from "../store/tasks.js";
-import { parseDefinition, requestOf, type Task, type TaskDefinition } from "../tasks/definition.js";
+import {
+  parseDefinition,
+  requestOf,
+  type Task,
+  type TaskDefinition,
+  taskNameSchema,
+} from "../tasks/definition.js";
 import { checkParameters } from "../tasks/parameters.js";
-import { taskIdSchema } from "../tasks/schedule.js";
 import { taskRun } from "../tasks/task-run.js";
 import { type InSpace, inSpaceSchema, ownedName, pageSchema } from "./queries.js";
 import { checkConfidentiality } from "./submitting.js";
@@ -74,7 +79,7 @@ export class TasksClient {
 
   /** Replaces the whole definition. The version rises only if it differs from the stored one. */
   async put(id: string, definition: TaskDefinition, options?: InSpace): Promise<Task> {
-    const name = parseInput(inSpaceSchema.extend({ id: taskIdSchema }), { id, space: options?.space });
+    const name = parseInput(taskNameSchema, { id, space: options?.space });
     const valid = parseDefinition(definition, name.space);
     const run = newRun(parseRequest(requestOf({ ...valid, ...name })));
     // A task that could no longer start must still be possible to disable.

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startCallbacks } from "../callbacks/deliveries.js";
 import { runReconciler } from "../queue/reconciler.js";
@@ -21,6 +22,8 @@ const RETRY_MS = 200;
 export function startMaintenance(store: Store, { log }: { log: Logger }): Maintenance {
   const closing = new AbortController();
   const { signal } = closing;
+  // Each shard's queues listen.
+  setMaxListeners(0, signal);
 
   const tryToJoin = () =>
     deploymentWarnings(store).then(

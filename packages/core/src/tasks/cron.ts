@@ -3,6 +3,8 @@ import { messageOf } from "../run/errors.js";
 
 /** No zone has turned its clocks back by more in recent decades. */
 const LONGEST_REPEAT_MS = 3 * 3_600_000;
+/** A far tick is worked out again from this close, where the clocks change once at most. */
+const NEAR_MS = 2 * 86_400_000;
 
 /**
  * The next reading of a wall clock that matches. BullMQ's parser is asked only about UTC: given a zone, it
@@ -46,6 +48,10 @@ export function nextCronTick(cron: string, timeZone: string, afterMs: number): n
     const reading = nextReading(cron, earliest - 1 + offset);
     if (reading === undefined) return undefined;
     const tick = reading - offset;
+    if (tick - from > 2 * NEAR_MS) {
+      [earliest, from] = [tick - NEAR_MS, tick - NEAR_MS];
+      continue;
+    }
     if (offsetAt(tick) !== offset) {
       const change = findChange(offsetAt, from, tick);
       if (namesHours && reading < change + offsetAt(change)) return change;

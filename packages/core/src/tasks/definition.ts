@@ -5,11 +5,13 @@ import { nameSchema, parseInput } from "../run/input.js";
 import { isJsonObject, type JsonObject } from "../run/json.js";
 import { requestSchema } from "../run/request.js";
 import { Filler, findParameter, parameterSchema, placeholdersIn } from "./parameters.js";
-import { scheduleSchema } from "./schedule.js";
+import { scheduleSchema, taskIdSchema } from "./schedule.js";
 
 export const MAX_DEFINITION_BYTES = 1024 * 1024;
 
-export const slugSchema = z.string().regex(/^\w[\w.-]{0,127}$/, "use 1 to 128 letters, digits, _ . or -");
+export const taskNameSchema = z.object({ id: taskIdSchema, space: nameSchema.default("default") });
+
+const slugSchema = z.string().regex(/^\w[\w.-]{0,127}$/, "use 1 to 128 letters, digits, _ . or -");
 
 export const definitionSchema = z.strictObject({
   request: requestSchema
