@@ -106,8 +106,9 @@ function stop(run, code, cause)
   mark(run, code, cause)
   local leaseLeftMs = isLeased(run) and call("GET", lockKey(run)) == run.token and call("PTTL", lockKey(run))
   if not leaseLeftMs then return conclude(run) end
-  call("PUBLISH", base .. "runner:" .. run.runner, "stop " .. refs[run])
+  -- A full Redis refuses the first write but not a PUBLISH, and a stop that is not stored must abort nothing.
   schedule("stop:" .. refs[run], now + leaseLeftMs + 1)
+  call("PUBLISH", base .. "runner:" .. run.runner, "stop " .. refs[run])
   tellWatchers(run)
   stopChildren(run)
 end
