@@ -1,5 +1,5 @@
 import { messageOf, RunleaseError } from "../run/errors.js";
-import { type Connection, type ConnectionOptions, connect, describeAddress } from "./connection.js";
+import { type Connection, type ConnectionOptions, connect, describeAddress, fixFor } from "./connection.js";
 
 /** Callers hear of an outage within two seconds. */
 const SILENCE_MS = 1500;
@@ -69,7 +69,8 @@ export class RedisLink {
           },
           (error) => {
             heard();
-            const isOurFault = error?.name === "ReplyError" && !PASSING.test(error.message);
+            const isOurFault =
+              error?.name === "ReplyError" && !PASSING.test(error.message) && !fixFor(error.message);
             reject(isOurFault ? error : this.unavailable(messageOf(error), error));
           },
         );
@@ -105,7 +106,8 @@ export class RedisLink {
   }
 
   private unavailable(why: string, cause?: unknown) {
-    const reason = why.replace(/\s*script: .*$/s, "").replace(/\.$/, "");
+    const said = why.replace(/(\s*script: |, with args beginning).*$/s, "").replace(/\.$/, "");
+    const reason = [said, fixFor(why)].filter(Boolean).join(". ");
     return new RunleaseError("UNAVAILABLE", `Redis at ${this.address} is unavailable: ${reason}.`, { cause });
   }
 }
