@@ -190,6 +190,9 @@ describe("the OpenAPI document", async () => {
       new Validator({ ...schema, components: document.components }, "2020-12").validate(value);
     const ref = await submit({ task: "described", group: "described" });
     await call(`POST /v1/runs/${ref}/cancel`);
+    await call("PUT /v1/tasks/described", {
+      json: { request: { task: "t" }, schedule: { cron: "0 0 29 2 *" } },
+    });
     const gets = Object.entries<any>(document.paths).filter(
       ([path, { get }]) => get?.responses[200].content["application/json"] && !path.includes("sessions"),
     );
