@@ -50,6 +50,19 @@ test("a finished run is reported once, signed, and leaves nothing behind", async
   expect(await redis.client.zrange(`${fleet.prefix}:{s0}:due`, "0", "-1")).toEqual([]);
 });
 
+test("a run with no callback and no task touches none of their keys", async () => {
+  const fleet = await setUp();
+  await fleet.worker();
+  const monitor = await redis.client.monitor();
+  onCleanup(() => monitor.disconnect());
+  const keys: string[] = [];
+  monitor.on("monitor", (_, [, key], source) => source === "lua" && keys.push(key));
+  const { runRef } = await fleet.run({ task: "t" });
+  await until(() => keys.some((key) => key?.endsWith(`done:${runRef}`)));
+  // The idle queues of ticks and callbacks are polled whether or not there are runs.
+  expect(keys.filter((key) => /\}:(callbacks|delivery|task|index:task):/.test(key))).toEqual([]);
+});
+
 test("a wait is reported as it was, also to a latecomer, and when it is sent after the decision", async () => {
   const script = [reply.toolCall("refund", { cents: 5 }), "done"];
   const fleet = await setUp({ script, tools: { refund: { needsApproval: true } } });

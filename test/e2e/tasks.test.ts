@@ -148,6 +148,15 @@ test("a cycle is refused by name, also when its two halves are saved at once", a
   expect(halves.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
 });
 
+test("a task takes a hundred followers, and one that leaves makes room", async () => {
+  const { tasks } = await setUp();
+  await tasks.put("a", { request });
+  await times(100, (index) => tasks.put(`f${index}`, after("a")));
+  await expect(tasks.put("more", after("a"))).rejects.toMatchObject({ code: "LIMIT_REACHED" });
+  await tasks.delete("f0");
+  expect((await tasks.put("more", after("a"))).version).toBe(1);
+});
+
 test("each completion starts each enabled follower once, and a failure starts none", async () => {
   const { tasks, client, worker, runsOf, store } = await setUp({ script: inOrder(fault.http(400), "done") });
   await tasks.put("a", { request });

@@ -18,6 +18,15 @@ test("a callback whose sender is killed in the middle is sent again, with the sa
   expect(receiver.received[1]).toEqual(receiver.received[0]);
 });
 
+test("a receiver that never answers is tried again", async () => {
+  const fleet = await startFleet({ store: CALLBACKS });
+  const receiver = await startReceiver((count) => (count === 1 ? latch().opened : 200));
+  const { logs } = await fleet.worker();
+  await fleet.run({ task: "t", callbackUrl: receiver.url });
+  await until(() => receiver.received.length === 2, { timeoutMs: 60_000 });
+  expect(logs.join()).toMatch(/timeout.*callback failed/i);
+});
+
 test("a schedule and its callbacks go on after Redis restarts, with no tick doubled", async () => {
   const redis = await startRedis({ persistent: true });
   const { client, worker, store } = await startFleet({ redis, store: CALLBACKS });

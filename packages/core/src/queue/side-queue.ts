@@ -4,7 +4,8 @@ import { type Logger, loggable } from "../service/log.js";
 import { isUnavailable } from "../store/redis-link.js";
 import type { Store } from "../store/store.js";
 
-const LOCK_MS = 15_000;
+/** Short, since a job may safely be done twice, and a lost one waits this long. */
+const LOCK_MS = 5000;
 const STALL_SWEEP_MS = 2000;
 
 export interface BackgroundOptions {

@@ -27,13 +27,16 @@ export interface Submitted {
   deduplicated: boolean;
 }
 
+export const redisFull = (what: "runs" | "tasks") =>
+  new RunleaseError(
+    "UNAVAILABLE",
+    `Redis is above ${FULL_AT * 100}% of maxmemory, so new ${what} are refused. Raise maxmemory, or shorten retention.`,
+  );
+
 export function refusal(status: Reply[0], { body, retryOf = "" }: NewRun): RunleaseError {
   switch (status) {
     case "full":
-      return new RunleaseError(
-        "UNAVAILABLE",
-        `Redis is above ${FULL_AT * 100}% of maxmemory, so new runs are refused. Raise maxmemory, or shorten retention.`,
-      );
+      return redisFull("runs");
     case "crowded":
       return new RunleaseError(
         "LIMIT_REACHED",

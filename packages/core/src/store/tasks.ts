@@ -12,9 +12,9 @@ import triggerLua from "./lua/trigger-task.lua?raw";
 import { type NewRun, runSpec } from "./new-run.js";
 import { fromSnapshot, type Snapshot } from "./read-runs.js";
 import { Content, defineScript } from "./script.js";
-import { FULL_AT, isFull } from "./server-info.js";
+import { isFull } from "./server-info.js";
 import type { Store } from "./store.js";
-import { refusal, type Submitted } from "./submit-runs.js";
+import { redisFull, refusal, type Submitted } from "./submit-runs.js";
 
 export const MAX_TASKS = 10_000;
 export const MAX_FOLLOWERS = 100;
@@ -100,10 +100,7 @@ function whyUnsaved(why: Unsaved, details: string[], space: string, { schedule, 
   const limit = (message: string) => new RunleaseError("LIMIT_REACHED", message);
   switch (why) {
     case "full":
-      return new RunleaseError(
-        "UNAVAILABLE",
-        `Redis is above ${FULL_AT * 100}% of maxmemory, so new tasks are refused. Raise maxmemory, or shorten retention.`,
-      );
+      return redisFull("tasks");
     case "crowded":
       return limit(`The space "${space}" has ${MAX_TASKS} tasks, which is the most. Delete some.`);
     case "followers":
