@@ -92,10 +92,15 @@ export class Consumer {
   }
 
   private async consume() {
-    const { slots } = this.options;
+    const { slots, store } = this.options;
     let batch = 1;
     let wasIdle = true;
     while (!this.isStopped) {
+      // A fetch would wait for the connection, and a drain for the fetch.
+      if (!store.link.isReady) {
+        await sleep(PAUSE_AFTER_ERROR_MS);
+        continue;
+      }
       // A queue that was empty goes first, so that its new job does not wait for another's backlog.
       const taken = await slots.take(batch, wasIdle);
       if (this.isStopped) return;

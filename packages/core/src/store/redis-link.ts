@@ -24,6 +24,8 @@ export class RedisLink {
   readonly connection: Connection;
   readonly address: string;
   private readonly lanes = new Map<unknown, Lane>();
+  /** The connections that BullMQ has made from ours, to block on. */
+  private readonly copies: Connection[] = [];
   private lastError: unknown;
 
   constructor(options: ConnectionOptions) {
@@ -31,6 +33,7 @@ export class RedisLink {
     this.connection = connect(options);
     // BullMQ adds listeners for every queue, and adds to this limit, so 0 would not stay "none".
     this.connection.setMaxListeners(Infinity);
+    this.trackCopies();
     this.connection.on("error", (error) => {
       this.lastError = error;
     });
@@ -81,8 +84,25 @@ export class RedisLink {
   }
 
   close() {
-    this.connection.disconnect();
+    for (const connection of [this.connection, ...this.copies]) {
+      // BullMQ's watchdog reopens a connection that was closed in an outage, and the process could never exit.
+      connection.connect = () => Promise.reject(this.unavailable("this client is closed"));
+      connection.disconnect();
+    }
     for (const lane of this.lanes.values()) this.abandon(lane, "this client is closed");
+  }
+
+  private trackCopies() {
+    const { duplicate } = this.connection;
+    Object.assign(this.connection, {
+      duplicate: (...args: unknown[]) => {
+        const copy: Connection = Reflect.apply(duplicate, this.connection, args);
+        // BullMQ takes its own listener off at closing, and ioredis would then print errors.
+        copy.on("error", () => {});
+        this.copies.push(copy);
+        return copy;
+      },
+    });
   }
 
   private lane(name: unknown): Lane {
