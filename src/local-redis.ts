@@ -1,7 +1,8 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { randomInt, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { closeSync, constants, mkdirSync, openSync, readdirSync, rmSync } from "node:fs";
+import { closeSync, constants, mkdirSync, openSync, readdirSync } from "node:fs";
+import { unlink } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import { join, resolve } from "node:path";
 import type { Writable } from "node:stream";
@@ -98,16 +99,20 @@ async function claimDirectory(dir: string): Promise<number | "in-use"> {
         .map((name) => join(dir, name))
         .filter((path) => path !== own);
       if (!others.some(isHeld)) {
-        for (const path of others) rmSync(path, { force: true });
+        for (const path of others) await removePipe(path);
         return descriptor;
       }
       closeSync(descriptor);
-      rmSync(own, { force: true });
+      await removePipe(own);
     }
     await sleep(randomInt(50, 150));
   } while (Date.now() < deadline);
   return "in-use";
 }
+
+// Not rmSync: after a synchronous stat of a pipe, Node's realpathSync stops following links, and the next
+// import from a pnpm tree fails.
+const removePipe = (path: string) => unlink(path).catch(() => {});
 
 function isHeld(claim: string) {
   const descriptor = openPipe(claim, constants.O_WRONLY);

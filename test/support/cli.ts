@@ -31,7 +31,8 @@ export async function startCliFleet({ adminKey, ...options }: FleetOptions & { a
       const words = [process.execPath, CLI, ...args].map((word) => `'${word}'`);
       const how =
         process.platform === "darwin" ? ["-q", "/dev/null", "sh", "-c"] : ["-qe", "/dev/null", "-c"];
-      return runProcess("script", [...how, words.join(" ")], env);
+      // Under a shell that stays, since script waits for every child that it has, the tether's watcher too.
+      return runProcess("sh", ["-c", 'script "$@" </dev/null; exit $?', "sh", ...how, words.join(" ")], env);
     },
   };
 }
