@@ -13,12 +13,13 @@ import { addRetry } from "./commands/retry.js";
 import { addRun } from "./commands/run.js";
 import { addSpaces } from "./commands/spaces.js";
 import { addSubmit } from "./commands/submit.js";
+import { addTasks } from "./commands/tasks.js";
 import { addWorkers } from "./commands/workers.js";
 
 const SECTIONS = {
   "Runs:": [addRun, addSubmit, addGet, addList, addEvents, addCancel, addRetry, addGroups],
   "Decisions:": [addApprovals, addDecisions],
-  "Operation:": [addSpaces, addKeys, addWorkers, addDoctor],
+  "Operation:": [addTasks, addSpaces, addKeys, addWorkers, addDoctor],
 };
 
 /** Adds the commands that call the producer. */
