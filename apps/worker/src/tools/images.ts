@@ -1,16 +1,9 @@
 import type { ImageBlock } from "@runlease/core/journal/messages.js";
+import { imageTypeOf } from "@runlease/core/run/attachments.js";
 
 const MAX_IMAGE_CHARS = 5_000_000;
 const MAX_TOTAL_CHARS = 10_000_000;
 const MAX_IMAGES = 20;
-
-// By first bytes, in hex. The provider refuses the whole request when a declared type is wrong.
-const SIGNATURES = Object.entries({
-  "image/png": /^89504e470d0a1a0a/,
-  "image/jpeg": /^ffd8ff/,
-  "image/gif": /^47494638/,
-  "image/webp": /^52494646.{8}57454250/,
-});
 
 const omitted = (reason: string) => `[An image was left out: ${reason}.]`;
 
@@ -26,8 +19,7 @@ export function imageAdmitter() {
       typeof given === "string"
         ? Buffer.from(given.replace(/^data:[^,]*,/, ""), "base64")
         : Buffer.from(given);
-    const head = bytes.toString("hex", 0, 12);
-    const mediaType = SIGNATURES.find(([, signature]) => signature.test(head))?.[0];
+    const mediaType = imageTypeOf(bytes);
     if (!mediaType) return omitted("it is not a PNG, JPEG, GIF or WebP");
     const chars = Math.ceil(bytes.length / 3) * 4;
     if (chars > MAX_IMAGE_CHARS)
