@@ -30,15 +30,19 @@ function openGate(prefix, url = redis.url) {
     },
   });
   /** Each call is that of another run. */
-  async function call(outcome = REPLY, { model = "model", quota = undefined } = {}) {
-    const request = { model, priority: "normal", inputTokens: 100, maxTokens: 1000 };
-    const pass = await gate.enter(request, AbortSignal.any([ending.signal]));
+  const enter = (model = "model") =>
+    gate.enter(
+      { model, priority: "normal", inputTokens: 100, maxTokens: 1000 },
+      AbortSignal.any([ending.signal]),
+    );
+  async function call(outcome = REPLY, { model = undefined, quota = undefined } = {}) {
+    const pass = await enter(model);
     if (quota) pass?.onQuota(quota);
     pass?.leave(outcome);
   }
   const gateWhen = (check) =>
     until(async () => (await readGates(store)).find(check), { what: String(check) });
-  return { store, call, waited, gateWhen };
+  return { store, enter, call, waited, gateWhen };
 }
 
 const far = { limit: 1_000_000, remaining: 900_000 };
@@ -75,14 +79,13 @@ test("a busy worker that gets no push still learns of a pause, and reports its w
 });
 
 test("a shorter retry-after does not cut a longer pause short", async () => {
-  const prefix = randomUUID();
-  const { call, gateWhen } = openGate(prefix);
-  const other = openGate(prefix);
-  const quota = { requests: far };
-  await Promise.all([call(throttled(600_000)), other.call(throttled(1000), { quota })]);
-  await gateWhen(
-    ({ limits, pausedUntil }) => limits.requestsPerMinute && Date.parse(pausedUntil) > Date.now() + 500_000,
-  );
+  const { enter, gateWhen } = openGate(randomUUID());
+  const [first, second] = await Promise.all([enter(), enter()]);
+  first.leave(throttled(600_000));
+  const { pausedUntil } = await gateWhen((gate) => gate.pausedUntil);
+  second.onQuota({ requests: far });
+  second.leave(throttled(1000));
+  expect(await gateWhen(({ limits }) => limits.requestsPerMinute)).toMatchObject({ pausedUntil });
 });
 
 test("without Redis a pause still holds and calls then pass, and the fleet hears of it afterwards", async () => {

@@ -66,11 +66,17 @@ function parseUrls(text: string, defaultPort: number) {
 }
 
 function connectToCluster(nodes: ClusterNode[], redisOptions: RedisOptions): Cluster {
-  const cluster = new Cluster(nodes, {
+  const seeds = [...nodes];
+  const cluster = new Cluster(seeds, {
     redisOptions,
     clusterRetryStrategy: retryDelayMs,
     // ioredis would resolve the name itself, and then check the certificate against the address.
     dnsLookup: (host, done) => done(null, host),
+  });
+  // Reconnections and BullMQ's copies start from the seeds alone, and the URL's nodes may be gone by then.
+  cluster.on("refresh", () => {
+    const known = cluster.nodes().map(({ options: { host, port } }) => ({ host, port }));
+    seeds.splice(nodes.length, Infinity, ...known);
   });
   // ioredis says only that it got no slots. Why not, such as a wrong password, is in the node's error.
   cluster.on("error", (error: Error & { lastNodeError?: Error }) => {
