@@ -13,7 +13,7 @@ FROM ${NODE_IMAGE}
 COPY --from=build /src/package.json /src/LICENSE /opt/runlease/
 COPY --from=build /src/node_modules /opt/runlease/node_modules
 COPY --from=build /src/dist /opt/runlease/dist
-RUN ln -s /opt/runlease/dist/cli.js /usr/local/bin/runlease
+RUN ln -s /opt/runlease/dist/cli.js /usr/local/bin/runlease && install -d -o 1000 -g 1000 /app
 ENV NODE_ENV=production RUNLEASE_HOST=0.0.0.0
 # A worker looks here for runlease.config.ts.
 WORKDIR /app
