@@ -32,34 +32,33 @@ test("1,000 watchers share one subscription connection, and one copy of the live
   await until(async () => (await redis.client.pubsub("CHANNELS", "*:live:*")).length === 0);
 });
 
-test("the producer stops making events for a socket that is not read, and goes on when it is", async () => {
-  const turns = 60;
-  const text = "x".repeat(400_000);
-  const talk = reply.blocks(
-    [
-      { type: "text", text },
-      { type: "tool_use", name: "look" },
-    ],
-    { deltaMs: 5 },
-  );
-  const fleet = await startFleet({
-    log: false,
-    contextTokens: Number.POSITIVE_INFINITY,
-    tools: { look: {} },
-    script: ({ turn }) => (turn <= turns ? talk : "done"),
-  });
+test("the producer makes no events for a socket that is not read, and goes on when it is", async () => {
+  const [begun, rest] = [latch(), latch()];
+  const answer = reply.text("halfdone", { hold: rest.opened, deltas: 2 });
+  const fleet = await startFleet({ script: () => begun.opened.then(() => answer) });
   const http = await startHttpApi(fleet.store);
-  const runRef = await http.submit({ task: "t", limits: { maxTurns: 100, maxOutputTokens: 110_000 } });
-  const { hostname, port } = new URL(http.url);
-  const socket = connect(Number(port), hostname);
-  onCleanup(() => socket.destroy());
-  socket.write(`GET /v1/runs/${runRef}/stream HTTP/1.1\r\nHost: ${hostname}\r\nConnection: close\r\n\r\n`);
-  await until(() => http.openStreams());
+  // The first message holds this, which is more than the kernel will buffer.
+  const data = Buffer.alloc(16 * 1024 * 1024).toString("base64");
+  const runRef = await http.submit({
+    task: "t",
+    attachments: [{ name: "a", mediaType: "application/pdf", data }],
+  });
   await fleet.worker();
-  expect((await fleet.client.wait(runRef)).state).toBe("completed");
+  await fleet.api.waitFor(() => true);
 
-  // Had the events been buffered, each turn's text would be there twice: as deltas, and as its message.
-  const sent = Buffer.concat(await socket.toArray()).toString();
-  expect(sent.match(/^event: message$/gm)).toHaveLength(2 * turns + 2);
-  expect(sent.length).toBeLessThan(1.4 * turns * text.length);
+  const { hostname, port } = new URL(http.url);
+  const stalled = connect(Number(port), hostname);
+  onCleanup(() => stalled.destroy());
+  stalled.write(`GET /v1/runs/${runRef}/stream HTTP/1.1\r\nHost: ${hostname}\r\nConnection: close\r\n\r\n`);
+  await until(() => stalled.readableLength > 1000 || stalled.read(0));
+  const reading = await watch(http, runRef);
+  await until(() => reading.events.some(({ event }) => event === "state"));
+  begun.open();
+  await until(() => draft(reading.events) === "half");
+  rest.open();
+  await reading.ended;
+
+  const sent = Buffer.concat(await stalled.toArray()).toString();
+  expect(sent.match(/^data: \{"text".*$/gm)).toEqual(['data: {"text":"halfdone"}']);
+  expect(sent.match(/^event: message$/gm)).toHaveLength(2);
 });
