@@ -7,7 +7,6 @@ export function fieldsOf(event: Event) {
   return {
     text,
     has: (name: string) => data.has(name),
-    number: (name: string) => (text(name) === undefined ? undefined : Number(text(name))),
     json(name: string, label: string): unknown {
       const given = text(name);
       try {
@@ -22,8 +21,10 @@ export function fieldsOf(event: Event) {
 export type Fields = ReturnType<typeof fieldsOf>;
 
 export function limitsOf(fields: Fields) {
-  const limits = { maxCostUsd: fields.number("maxCostUsd"), maxTurns: fields.number("maxTurns") };
-  return Object.values(limits).some((limit) => limit !== undefined) ? limits : undefined;
+  const given = ["maxCostUsd", "maxTurns"].filter(fields.text);
+  return given.length > 0
+    ? Object.fromEntries(given.map((name) => [name, Number(fields.text(name))]))
+    : undefined;
 }
 
 /** A form's submit handler, with its state. A second submit while one is under way is dropped. */

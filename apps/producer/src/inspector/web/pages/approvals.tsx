@@ -17,7 +17,7 @@ export function ApprovalsPage({ query }: { query: URLSearchParams }) {
     <Page title="Approvals">
       <Loaded from={page}>
         {({ approvals, nextCursor }) => (
-          <div class="stack column">
+          <div class="stack">
             {approvals.length === 0 && (
               <div class="panel">
                 <Empty title={nextCursor ? "Nothing on this page" : "Nothing to decide"}>

@@ -18,7 +18,7 @@ function requestOf(fields: Fields) {
     tools: fields.text("tools")?.match(/[^\s,]+/g) ?? undefined,
     space: fields.text("space"),
     model: fields.text("model"),
-    limits: limits && { ...(other as { limits?: object }).limits, ...JSON.parse(JSON.stringify(limits)) },
+    limits: limits && { ...(other as { limits?: object }).limits, ...limits },
     reuse: fields.has("again") ? "live" : undefined,
   };
   return {

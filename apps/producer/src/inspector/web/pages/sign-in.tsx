@@ -19,7 +19,7 @@ export function SignInPage({ wasRefused, onDone }: { wasRefused?: boolean; onDon
           {wasRefused && !error && <Notice tone="warn">Your key is no longer accepted.</Notice>}
           <label class="field">
             <span>API key</span>
-            <input type="password" name="key" required autocomplete="current-password" />
+            <input type="password" name="key" required autocomplete="off" />
           </label>
           <Check name="stay">Stay signed in on this browser</Check>
           <Problem error={error} />

@@ -11,11 +11,11 @@ import { useNow, useResource } from "../data/polling.js";
 import { Empty, Facts, Fold, Json, Loaded, Notice, Page, Status } from "../parts/basics.js";
 import { Action, Field } from "../parts/forms.js";
 import { Pager } from "../parts/pager.js";
-import { durationText, timeText, untilText } from "../text/format.js";
+import { intervalText, timeText, untilText } from "../text/format.js";
 
 function scheduleText({ cron, timeZone = "UTC", everyMs, at, afterTask }: Schedule) {
   if (cron) return `${cron} (${timeZone})`;
-  if (everyMs) return `Every ${durationText(everyMs)}`;
+  if (everyMs) return `Every ${intervalText(everyMs)}`;
   return at ? `Once, at ${timeText(at)}` : `After each completed run of ${afterTask}`;
 }
 

@@ -53,8 +53,8 @@ export const Check = ({ name, children }: Children & { name: string }) => (
 
 export const LimitFields = ({ placeholder }: { placeholder: string }) => (
   <>
-    <Field label="Most cost, in dollars" name="maxCostUsd" step="any" placeholder={placeholder} />
-    <Field label="Most turns" name="maxTurns" step="1" placeholder={placeholder} />
+    <Field label="Cost limit in dollars" name="maxCostUsd" step="any" placeholder={placeholder} />
+    <Field label="Turn limit" name="maxTurns" step="1" placeholder={placeholder} />
   </>
 );
 
@@ -66,6 +66,11 @@ interface ActionProps extends Children {
   action(fields: Fields): Promise<unknown>;
 }
 
+/** The Enter that opened a dialog must not also confirm it. */
+function ignoreHeldEnter(event: KeyboardEvent) {
+  if (event.key === "Enter" && event.repeat) event.preventDefault();
+}
+
 function Dialog({ title, confirm, look, action, children, onClose }: ActionProps & { onClose(): void }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
@@ -74,7 +79,7 @@ function Dialog({ title, confirm, look, action, children, onClose }: ActionProps
   useEffect(() => dialog.current?.showModal(), []);
   return (
     <dialog ref={dialog} onClose={onClose} aria-labelledby={titleId}>
-      <form class="stack" onSubmit={onSubmit}>
+      <form class="stack" onSubmit={onSubmit} onKeyDown={ignoreHeldEnter}>
         <h2 id={titleId}>{title}</h2>
         {children}
         <Problem error={error} />

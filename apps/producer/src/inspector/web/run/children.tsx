@@ -3,12 +3,25 @@ import type { RunRecord } from "@runlease/core/run/record.js";
 import { withQuery } from "../data/api.js";
 import { link } from "../data/location.js";
 import { useResource } from "../data/polling.js";
-import { Loaded, RunStatus } from "../parts/basics.js";
+import { Fold, Loaded, RunStatus } from "../parts/basics.js";
 import { runCostText, TaskLink } from "../parts/run-table.js";
 
 export const hasChildren = (run: RunRecord) => run.usageCoverage === "including-descendants";
 
-export function ChildTree({ parent: { runRef: parentRef, outcome } }: { parent: RunRecord }) {
+/** Each open branch is a request of its own, so those below the grandchildren start closed. */
+function Branch({ run, depth }: { run: RunRecord; depth: number }) {
+  const tree = <ChildTree parent={run} depth={depth + 1} />;
+  return depth === 0 ? (
+    tree
+  ) : (
+    <Fold summary="Its children" class="aside">
+      {tree}
+    </Fold>
+  );
+}
+
+export function ChildTree({ parent, depth = 0 }: { parent: RunRecord; depth?: number }) {
+  const { runRef: parentRef, outcome } = parent;
   return (
     <Loaded from={useResource<RunPage>(withQuery("v1/runs", { parentRef }), !outcome)}>
       {({ runs, nextCursor }) => (
@@ -21,7 +34,7 @@ export function ChildTree({ parent: { runRef: parentRef, outcome } }: { parent: 
                 <RunStatus run={run} />
                 <span class="cost wide-only">{runCostText(run)}</span>
               </div>
-              {hasChildren(run) && <ChildTree parent={run} />}
+              {hasChildren(run) && <Branch run={run} depth={depth} />}
             </li>
           ))}
           {nextCursor && (

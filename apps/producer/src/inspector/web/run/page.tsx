@@ -48,7 +48,7 @@ export function RunPage({ runRef, query }: { runRef: string; query: URLSearchPar
         <div class="stack">
           {query.has("reused") && (
             <Notice tone="plain">
-              An equal request was submitted before, so this is its run. No new one started.
+              No new run started, since this earlier one already answers the request.
             </Notice>
           )}
           {view.terminal ? <Ending run={run} /> : <Waiting run={run} />}

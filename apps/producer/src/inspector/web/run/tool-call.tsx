@@ -19,7 +19,7 @@ function standingOf(
   if (decision === "deny") return ["Denied", "bad"];
   if (decision === "resolve") return ["Resolved", "good"];
   if (asked) return [WAITING_LABELS[asked.kind], "warn"];
-  if (childRef) return run.outcome ? ["Stopped", "plain"] : ["With a child", "busy"];
+  if (childRef) return run.outcome ? ["Stopped", "plain"] : ["Delegated", "busy"];
   if (intents.length === 0) return [run.outcome ? "Not run" : "Not started", "plain"];
   return run.state === "running" ? ["Running", "busy"] : ["Outcome unknown", "warn"];
 }

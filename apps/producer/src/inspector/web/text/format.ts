@@ -15,6 +15,14 @@ export function durationText(ms: number): string {
   return seconds < 172_800 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
 }
 
+const UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000, second: 1000 };
+
+/** Exact, where `durationText` rounds. */
+export function intervalText(ms: number): string {
+  const [unit, unitMs] = Object.entries(UNITS).find(([, size]) => ms % size === 0) ?? ["millisecond", 1];
+  return ms === unitMs ? unit : plural(ms / unitMs, unit);
+}
+
 type Time = string | number;
 
 export const timeText = (at: Time) =>
