@@ -84,6 +84,32 @@ test("a wait is reported as it was, also to a latecomer, and when it is sent aft
   }
 });
 
+test("a sub-agent's wait is reported to its root's callback, and its end is not", async () => {
+  const fleet = await setUp({
+    script: [
+      ({ task }) =>
+        task === "root" ? reply.toolCall("spawn_agent", { task: "child" }) : reply.toolCall("refund", {}),
+      "done",
+    ],
+    tools: { refund: { needsApproval: true } },
+  });
+  const receiver = await startReceiver();
+  await fleet.worker();
+  const root = await fleet.client.submit({
+    task: "root",
+    tools: ["spawn_agent", "refund"],
+    callbackUrl: receiver.url,
+  });
+  const { data } = (await receiver.got(1))[0]!.event;
+  expect(data).toMatchObject({ rootRef: root.runRef, waitingFor: { calls: [{ name: "refund" }] } });
+  await fleet.client.decide(data.runRef, data.waitingFor!.calls![0]!.callId, { decision: "approve" });
+  await fleet.client.wait(root.runRef);
+  await fleet.settled();
+  expect(receiver.received.slice(1)).toMatchObject([
+    { event: { data: { runRef: root.runRef, state: "completed" } } },
+  ]);
+});
+
 test("a run that ends with no process up, and is then erased, is still reported", async () => {
   const fleet = await setUp();
   const receiver = await startReceiver();

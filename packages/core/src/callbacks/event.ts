@@ -8,6 +8,8 @@ export interface CallbackEvent {
   timestamp: string;
   data: {
     runRef: string;
+    /** The run that has the callback, when it is one of its sub-agents that waits. */
+    rootRef?: string;
     space: string;
     state: RunState;
     errorCode?: RunErrorCode;

@@ -10,6 +10,7 @@ import { decodeCallback } from "./stored-run.js";
 /** What callbacks.lua noted when the run moved. */
 interface Noted {
   runRef: string;
+  rootRef?: string;
   space: string;
   digest: string;
   state: RunState;
@@ -43,12 +44,12 @@ export async function readDelivery(store: Store, id: string) {
   const stored = await store.command(shard, (redis) => redis.hgetall(store.key(shard, `delivery:${id}`)));
   if (!stored.event || !stored.target) return undefined;
   const noted: Noted = JSON.parse(stored.event);
-  const { runRef, space, state, errorCode } = noted;
+  const { runRef, rootRef, space, state, errorCode } = noted;
   const { url, metadata } = decodeCallback(store.codec, noted.digest, stored.target);
   const event: CallbackEvent = {
     type: noted.waiting ? "run.waiting" : "run.finished",
     timestamp: new Date(noted.atMs).toISOString(),
-    data: { runRef, space, state, errorCode, waitingFor: await waitingFor(store, noted), metadata },
+    data: { runRef, rootRef, space, state, errorCode, waitingFor: await waitingFor(store, noted), metadata },
   };
   return { url, event };
 }

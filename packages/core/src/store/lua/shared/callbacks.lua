@@ -10,6 +10,7 @@ local function deliver(run, digest, target)
   if isEnded then
     event.errorCode = run.stop
   else
+    event.rootRef = run.root
     event.waiting = { kind = run.waiting, untilMs = run.wakeAt, from = run.turnAt or 0, to = run.entries }
     event.waiting.asks = call("HGETALL", runKey("asks", run))
   end
@@ -18,9 +19,10 @@ local function deliver(run, digest, target)
   schedule("lapse:" .. id, now + LAPSE_MS)
 end
 
--- Reports that the run has just finished, or begun to wait for a person.
+-- Reports that the run has just finished, or begun to wait for a person. A child's wait goes to its root's callbacks.
 local function callBack(run)
-  local flat = call("HGETALL", runKey("callbacks", run))
+  local root = run.root and openRun(run.root) or run
+  local flat = root.callbacks and call("HGETALL", runKey("callbacks", root)) or {}
   for i = 1, #flat, 2 do deliver(run, flat[i], flat[i + 1]) end
 end
 
