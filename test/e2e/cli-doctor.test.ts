@@ -1,7 +1,9 @@
+import { fault } from "runlease/testing";
 import { expect, test } from "vitest";
 import { startCliFleet } from "../support/cli.js";
 import { runCli } from "../support/process.js";
 import { startRedis } from "../support/redis.js";
+import { until } from "../support/until.js";
 
 async function doctor(env: Record<string, string | undefined>) {
   const { code, stdout } = await runCli(["doctor", "--json"], env);
@@ -33,6 +35,30 @@ test("a sound fleet passes, and stuck runs do not", async () => {
       /^serious runs: Pool night has 1 run and no ready worker/,
       /^serious runs: 1 run .* tools/,
       /^warning runs: 1 run .* approval/,
+    ),
+  });
+});
+
+test("a throttled model and a refused key are told apart", async () => {
+  const { env, worker, client, api } = await startCliFleet({
+    redis: await startRedis({ persistent: true }),
+    script: fault.http(429, { retryAfterSeconds: 60 }),
+  });
+  api.refuseKey("revoked");
+  await worker();
+  await worker({ pool: "night", provider: { apiKey: "revoked" } });
+  await client.submit({ task: "a", pool: "night" });
+  const isUnready = async () => (await client.workers()).workers.some(({ status }) => status === "unready");
+  await until(isUnready);
+  await client.submit({ task: "b" });
+  await until(async () => (await client.gates()).gates.some(({ cause, waiting }) => cause && waiting));
+  expect(await doctor(env)).toEqual({
+    code: 1,
+    problems: expect.arrayContaining(
+      matching(
+        /^serious workers: Pool night has 1 unready worker: \w/,
+        /^warning provider: 1 call .* throttled/,
+      ),
     ),
   });
 });

@@ -121,7 +121,7 @@ test("a terminal shows progress, and nobody's text can command it", async () => 
     tools: { look: {} },
     script: [reply.toolCall("look", { q: ESCAPES }), reply.text(ESCAPES, { deltaMs: 30 })],
   });
-  const shown = await inTerminal("run", ESCAPES);
+  const shown = await inTerminal("run", ESCAPES).result();
   expect(shown.stdout).toMatch(/> look \{"q":"a\\u001b.*a\\u001b\]0;title\\u0007.*2 turns · [\d,]+ tokens/s);
 
   const [{ runRef }] = (await client.list()).runs;

@@ -20,6 +20,7 @@ test("bad lines are reported by number, and the others go in", async () => {
     '{"task":"a","inputs":{"id":9007199254740993}}',
     "7",
     '{"task":"b"}',
+    "{",
   ];
   const { code, stderr } = await cli(
     "submit",
@@ -34,7 +35,8 @@ test("bad lines are reported by number, and the others go in", async () => {
       /^line 4: .*"tsk"/,
       /^line 5: .*9007199254740993/,
       /^line 6: .*JSON object/,
-      /2 new, 0 reused. Refused 4 lines/,
+      /^line 8: .*must be on one line/,
+      /2 new, 0 reused. Refused 5 lines/,
     ].map((line) => expect.stringMatching(line)),
   );
   const { runs } = await client.list({ group: "g" });
@@ -101,7 +103,14 @@ test("a terminal gets a bar with the cost so far, and a run that does not comple
     { task: "a", tools: [] },
     { task: "b", limits: { approvalTimeoutMs: 500 } },
   ]);
-  const { code, stdout } = await inTerminal("submit", file, "--wait");
+  const { code, stdout } = await inTerminal("submit", file, "--wait").result();
   expect(stdout).toMatch(/█+░+ 1 of 2 ended · \$0\.0*[1-9]\d* so far.*1 of 2 runs completed/s);
   expect(code).toBe(1);
+});
+
+test("with --group, the bar's cost includes runs that have not ended", async () => {
+  const { inTerminal, worker } = await startCliFleet({ redis, tools: { ask: { needsApproval: true } } });
+  await worker();
+  const terminal = inTerminal("submit", fileOf(tasks(1)), "--wait", "--group", "g");
+  expect(await terminal.waitForOutput(/(\d) of 1 ended · \$0\.0*[1-9]/)).toContain("0");
 });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { tempDir } from "./cleanup.js";
 import { type FleetOptions, startFleet } from "./fleet.js";
 import { startHttpApi } from "./http-api.js";
-import { CLI, runCli, runProcess, spawnCli } from "./process.js";
+import { CLI, runCli, spawnCli, spawnProcess } from "./process.js";
 
 export function tempFile(name: string, content: string | Buffer) {
   const path = join(tempDir(), name);
@@ -32,7 +32,12 @@ export async function startCliFleet({ adminKey, ...options }: FleetOptions & { a
       const how =
         process.platform === "darwin" ? ["-q", "/dev/null", "sh", "-c"] : ["-qe", "/dev/null", "-c"];
       // Under a shell that stays, since script waits for every child that it has, the tether's watcher too.
-      return runProcess("sh", ["-c", 'script "$@" </dev/null; exit $?', "sh", ...how, words.join(" ")], env);
+      const child = spawnProcess(
+        "sh",
+        ["-c", 'script "$@" </dev/null; exit $?', "sh", ...how, words.join(" ")],
+        env,
+      );
+      return { ...child, result: async () => ({ ...(await child.exited), stdout: child.stdout() }) };
     },
   };
 }

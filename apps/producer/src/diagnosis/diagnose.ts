@@ -1,4 +1,5 @@
 import { messageOf, RunleaseError } from "@runlease/core/run/errors.js";
+import { readGates } from "@runlease/core/store/gates.js";
 import { GLOBAL } from "@runlease/core/store/keys.js";
 import { isUnavailable } from "@runlease/core/store/redis-link.js";
 import { parseInfo, serverInfo } from "@runlease/core/store/server-info.js";
@@ -6,7 +7,7 @@ import type { Store } from "@runlease/core/store/store.js";
 import { readTotals } from "@runlease/core/store/totals.js";
 import { listWorkers } from "@runlease/core/store/workers.js";
 import { type Finding, ok, serious, warning } from "./finding.js";
-import { runFindings, workerFindings } from "./fleet.js";
+import { providerFindings, runFindings, workerFindings } from "./fleet.js";
 import { redisFindings } from "./redis.js";
 
 async function* examine(store: Store): AsyncGenerator<Finding> {
@@ -31,6 +32,7 @@ async function* examine(store: Store): AsyncGenerator<Finding> {
   const [workers, load] = await Promise.all([listWorkers(store), readTotals(store)]);
   yield* workerFindings(workers);
   yield* runFindings(load, workers);
+  yield* providerFindings(await readGates(store));
 }
 
 function fixFor(error: unknown) {

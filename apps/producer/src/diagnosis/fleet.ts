@@ -1,4 +1,5 @@
 import type { WaitingKind } from "@runlease/core/run/record.js";
+import type { GateState } from "@runlease/core/store/gates.js";
 import type { PoolLoad, Total } from "@runlease/core/store/totals.js";
 import type { WorkerInfo } from "@runlease/core/store/workers.js";
 import { counted } from "../cli/table.js";
@@ -107,3 +108,14 @@ export function runFindings(
   const findings = [...pools.flatMap((load) => loadFindings(load, workers)), ...waits];
   return findings.length > 0 ? findings : [ok("runs", "No run is stuck.")];
 }
+
+export const providerFindings = (gates: GateState[]): Finding[] =>
+  gates
+    .filter(({ cause, waiting }) => cause && waiting > 0)
+    .map(({ model, cause, waiting }) =>
+      warning(
+        "provider",
+        `${counted(waiting, "call")} waiting for ${model}, which is ${cause}.`,
+        "The fleet resumes by itself, and more workers will not help. If it lasts, raise the quota or use another model.",
+      ),
+    );

@@ -21,6 +21,9 @@ function entryOf(item: Item, defaults: JsonObject): Entry {
     result: { error: { code: "INVALID_INPUT", message } },
   });
   if ("problem" in item) return refused(item.problem);
+  if (item.bytes.length === 1 && String(item.bytes) === "{") {
+    return refused("A request must be on one line, unless the file is an array. Convert it with jq -c.");
+  }
   try {
     const value = parseJsonBytes(item.bytes);
     if (!isJsonObject(value)) return refused('A request is a JSON object, such as {"task": "…"}.');

@@ -90,7 +90,8 @@ async function printEnd({ output }: CliContext, run: RunRecord, { json }: JsonFl
   if (json) await output.printJson(run);
   else if (run.state === "completed") await output.printExact(resultText(run, output.stdout.isTTY ? 2 : 0));
 
-  if (run.state !== "completed") output.note(`The run ended ${run.state} (${run.errorCode}): ${run.error}`);
+  if (run.state !== "completed")
+    output.note(`${run.runRef} ended ${run.state} (${run.errorCode}): ${run.error}`);
   for (const line of unresolvedText(run)) output.note(line);
   if (output.stderr.isTTY) output.note(`${counted(run.modelTurns, "turn")} · ${usageLine(run.usage)}`);
 }
