@@ -1,7 +1,6 @@
 import type { ResultEntry } from "../journal/entries.js";
-import type { CallState } from "../journal/state.js";
+import { type CallState, repeatedKey } from "../journal/state.js";
 import type { DecisionKind } from "../run/record.js";
-import { canonicalJson } from "../run/request-hash.js";
 import { shorten } from "../run/text.js";
 import type { Activation } from "./activation.js";
 import { screened } from "./inbox.js";
@@ -69,14 +68,10 @@ async function planTool(agent: Activation, call: CallState): Promise<CallPlan> {
   const check = await tool.check(call.arguments, callerOf(agent));
   if (!check.ok) return refuse(call, check.problem);
   // Asking again for a call of unknown outcome is a repeat of it, under its key and its tool's rule.
-  const repeated = state.unresolved.find(
-    ({ name, arguments: args }) =>
-      name === call.name && canonicalJson(args) === canonicalJson(call.arguments),
-  );
+  const repeated = repeatedKey(state, call);
   const needsApproval = check.needsApproval || (repeated && tool.onCrash === "ask");
   if (needsApproval && !call.approved) return { type: "ask", call, kind: "approval" };
-  const idempotencyKey =
-    repeated?.idempotencyKey ?? `${run.runRef}-${state.turns}-${state.calls.indexOf(call)}`;
+  const idempotencyKey = repeated ?? `${run.runRef}-${state.turns}-${state.calls.indexOf(call)}`;
   return { type: "run", call, tool, idempotencyKey };
 }
 

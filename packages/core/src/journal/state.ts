@@ -1,6 +1,7 @@
 import { joinLabels, type Label } from "../policy/confidentiality.js";
 import type { Json } from "../run/json.js";
 import type { DecisionKind } from "../run/record.js";
+import { canonicalJson } from "../run/request-hash.js";
 import { promptTokens } from "../usage/tokens.js";
 import type { DecisionEntry, Entry, HistoryEntry, ResultEntry, TurnEntry } from "./entries.js";
 import {
@@ -221,3 +222,10 @@ export const unresolvedCalls = (state: AgentState) => [
   ...state.unresolved,
   ...state.calls.filter((call) => call.idempotencyKey && !call.result),
 ];
+
+/** The key of the call of unknown outcome that this one asks for again, if any. */
+export const repeatedKey = ({ unresolved }: AgentState, call: CallState) =>
+  unresolved.find(
+    ({ name, arguments: args }) =>
+      name === call.name && canonicalJson(args) === canonicalJson(call.arguments),
+  )?.idempotencyKey;
