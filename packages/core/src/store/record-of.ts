@@ -1,5 +1,5 @@
 import type { Entry } from "../journal/entries.js";
-import { answerText, type CallState, replay, unresolvedCalls } from "../journal/state.js";
+import { answerText, type CallState, repeatedKey, replay, unresolvedCalls } from "../journal/state.js";
 import { parseAnswer } from "../policy/result.js";
 import { isTerminal, type PendingCall, type RunRecord, type Usage, type WaitingFor } from "../run/record.js";
 import { type AcceptedRequest, PRIORITIES } from "../run/request.js";
@@ -52,11 +52,14 @@ const shownCall = ({ callId, name, arguments: args, idempotencyKey }: CallState)
   defined({ callId, name, arguments: args, idempotencyKey });
 
 export function pendingCalls({ entries, asks }: RunParts): PendingCall[] {
-  return replay(entries).calls.flatMap((call) => {
+  const state = replay(entries);
+  return state.calls.flatMap((call) => {
     const ask = asks.get(call.callId);
     if (!ask || ask.decision) return [];
     const times = { requestedAt: iso(ask.askedAt), expiresAt: isoIfSet(ask.expiresAt) };
-    return defined({ ...shownCall(call), kind: ask.kind, ...times });
+    // Whoever is asked to approve a repeat must be able to see that it is one.
+    const idempotencyKey = call.idempotencyKey ?? repeatedKey(state, call);
+    return defined({ ...shownCall({ ...call, idempotencyKey }), kind: ask.kind, ...times });
   });
 }
 

@@ -56,7 +56,7 @@ function steps.park(step)
     route(run, step.tools)
   else
     park(run, step.kind, step.calls and openAsks(run, step.calls, step.timeoutMs))
-    if step.calls and run.callbacks then callBack(run) end
+    if step.calls then callBack(run) end
   end
   wakeContenders(run)
   return { "parked" }
