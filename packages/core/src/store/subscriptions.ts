@@ -10,11 +10,17 @@ export class Subscriptions {
   private readonly channels = new Map<string, { listeners: Set<Listener>; subscribed: Promise<unknown> }>();
   private connection: Connection | undefined;
   private pinger: NodeJS.Timeout | undefined;
+  private isClosed = false;
 
   constructor(private readonly options: ConnectionOptions) {}
 
   /** Returns the function that unsubscribes. */
   subscribe(name: string, listener: Listener): () => void {
+    if (this.isClosed) {
+      // A connection opened now would never be closed.
+      queueMicrotask(() => listener(null));
+      return () => {};
+    }
     const connection = this.open();
     const channel = this.channels.get(name) ?? {
       listeners: new Set(),
@@ -32,6 +38,7 @@ export class Subscriptions {
 
   /** Listeners are told, so that they find the store closed and stop waiting. */
   close() {
+    this.isClosed = true;
     clearInterval(this.pinger);
     this.connection?.disconnect();
     this.tellAll();
