@@ -37,7 +37,10 @@ async function dropReplies(proxy: RedisProxy, isDropped: (count: number) => bool
   });
   await until(() => dropped >= REPLIES_DROPPED, { timeoutMs: 2000 }).catch(() => {});
   proxy.onCommand();
+  return dropped;
 }
+
+const MISSED = Symbol("missed");
 
 type Fault = (victim: Member, stage: Stage, purpose: string) => Promise<unknown>;
 
@@ -56,10 +59,11 @@ const WORKER_FAULTS: Record<string, Fault> = {
     await sleep(leaseMs * LEASES_AWAY);
     proxy.restore();
   },
-  "dropped replies": ({ proxy }, { dice, clientProxy }, purpose) =>
-    Promise.all(
-      [proxy, clientProxy].map((each) => dropReplies(each, (n) => dice.unit(`${purpose} ${n}`) < 0.1)),
-    ),
+  async "dropped replies"({ proxy }, { dice, clientProxy }, purpose) {
+    const isDropped = (count: number) => dice.unit(`${purpose} ${count}`) < 0.1;
+    const [dropped] = await Promise.all([proxy, clientProxy].map((each) => dropReplies(each, isDropped)));
+    return dropped === 0 && MISSED;
+  },
 };
 
 const REDIS_FAULTS: Record<string, Fault> = {
@@ -90,13 +94,15 @@ export function faultDealer(stage: Stage) {
     await sleep(dice.between(`delay ${purpose}`, 0, 400));
     await until(() => busiest()?.caller.inFlight(), { timeoutMs: 10_000, intervalMs: 5 }).catch(() => {});
     const victim = busiest();
-    strikes.push({ name, inFlight: victim?.caller.inFlight() ?? 0 });
+    const dealt = { name, inFlight: victim?.caller.inFlight() ?? 0 };
+    strikes.push(dealt);
     if (!victim) return;
     if (name in REDIS_FAULTS) return void (await REDIS_FAULTS[name](victim, stage, purpose));
     crew.healthy.delete(victim);
-    const recovery = WORKER_FAULTS[name](victim, stage, purpose).then(
-      () => LEAVES_FOR_GOOD.includes(name) || crew.healthy.add(victim),
-    );
+    const recovery = WORKER_FAULTS[name](victim, stage, purpose).then((outcome) => {
+      if (outcome === MISSED) dealt.inFlight = 0;
+      if (!LEAVES_FOR_GOOD.includes(name)) crew.healthy.add(victim);
+    });
     // It is reported by `recovered`.
     recovery.catch(() => {});
     recoveries.push(recovery);

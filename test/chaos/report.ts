@@ -1,6 +1,6 @@
 import { tokenCount } from "./check-money.js";
 import type { check } from "./checker.js";
-import { groupBy, sum, type Violation } from "./evidence.js";
+import { groupBy, marksIn, sum, type Violation } from "./evidence.js";
 import type { runStorm } from "./storm.js";
 
 const EXAMPLES = 5;
@@ -11,6 +11,13 @@ const tally = (names: string[]) =>
     .map(([name, same]) => `${same.length} ${name}`)
     .join(", ") || "none";
 
+/** How many tries came after one whose number is among those kept. */
+function afterKept<Try>(all: Try[], keyOf: (each: Try) => string, number: keyof Try, kept: number[]) {
+  const isKept = new Set<unknown>(kept);
+  const later = (tries: Try[]) => tries.toReversed().findLastIndex((each) => isKept.has(each[number]));
+  return sum([...groupBy(all, keyOf).values()].map((tries) => Math.max(later(tries), 0)));
+}
+
 export function figures(storm: Awaited<ReturnType<typeof runStorm>>, audit: ReturnType<typeof check>) {
   const { evidence, strikes, providerFaults } = storm;
   const { submissions, records, cancels, calls, effects, journals, bill } = evidence;
@@ -19,9 +26,9 @@ export function figures(storm: Awaited<ReturnType<typeof runStorm>>, audit: Retu
   const repeats = [...groupBy(effects, ({ callId }) => callId).values()].flatMap((same) => same.slice(1));
   const stateOf = ({ state, errorCode, waitingFor }: (typeof records)[number]) =>
     waitingFor ? `waiting for ${waitingFor.kind}` : state === "failed" ? `failed (${errorCode})` : state;
-  const turnTries = [...groupBy(calls, ({ run, turn }) => `${run} ${turn}`).values()];
-  const seen = new Set(calls.flatMap(({ sawReplies }) => sawReplies));
-  const lateCalls = turnTries.filter((tries) => tries.slice(0, -1).some(({ serial }) => seen.has(serial)));
+  const turns = entries.filter(({ type }) => type === "turn");
+  const lateCalls = afterKept(calls, ({ run, turn }) => `${run} ${turn}`, "serial", marksIn("reply", turns));
+  const lateTools = afterKept(effects, ({ callId }) => callId, "receipt", marksIn("receipt", entries));
   const rows = {
     Runs: `${submissions.length} acknowledged, and ${records.filter((run) => run.parentRef).length} children`,
     Outcomes: tally(records.map(stateOf)),
@@ -31,8 +38,8 @@ export function figures(storm: Awaited<ReturnType<typeof runStorm>>, audit: Retu
     Cancels: `${cancels.length} sent, ${cancels.filter(({ wasLive }) => wasLive).length} to a live run`,
     Takeovers: entries.filter(({ type }) => type === "lost").length,
     Decisions: tally(entries.flatMap((entry) => (entry.type === "decision" ? entry.decision : []))),
-    "Model calls": `${calls.length}, of which ${lateCalls.length} came after their turn was in a later prompt`,
-    "Tool runs": `${effects.length}; repeats: ${tally(repeats.map(({ tool }) => tool))}`,
+    "Model calls": `${calls.length}, of which ${lateCalls} came after their turn was journalled`,
+    "Tool runs": `${effects.length}, of which ${lateTools} came after their result was; repeats: ${tally(repeats.map(({ tool }) => tool))}`,
     Tokens: `${tokenCount(bill)} billed, ${tokenCount(audit.recorded)} recorded`,
     "Billed, no turn": `${tally(audit.fates)}; the records count ${audit.unmetered} unmetered`,
   };

@@ -1,0 +1,105 @@
+import { expect, it } from "vitest";
+import { check } from "./checker.js";
+
+const billed = { input: 100, cacheRead: 0, cacheWrite: 0, output: 10 };
+const call = (serial: number, turn: number, more = {}) => ({
+  ...{ serial, run: "a", turn, billed, isLate: false, sawReplies: [], sawResults: [] },
+  ...more,
+});
+const turn = (serial: number) => ({ type: "turn", content: [{ thinking: `reply#${serial};` }] });
+
+/** One run that refunded and answered, and whose first try at the answer died with its worker. */
+function cleanEvidence(): any {
+  const prompt = { sawReplies: [0], sawResults: [{ callId: "c", receipt: 0 }] };
+  const usage = { inputTokens: 200, outputTokens: 20, estimatedCostUsd: 0.0006, unmeteredCalls: 1 };
+  return {
+    submissions: [{ run: "a", runRef: "ref", limits: { maxTotalTokens: 330, maxCostUsd: 0.0009 } }],
+    cancels: [],
+    approvals: [],
+    calls: [call(0, 1), call(1, 2, prompt), call(2, 2, prompt)],
+    effects: [{ receipt: 0, run: "a", serial: 0, callId: "c", tool: "refund", idempotencyKey: "k" }],
+    spawns: {},
+    bill: { ...billed, input: 300, output: 30 },
+    prices: { input: 2, cacheRead: 0.1, cacheWrite: 2.5, output: 10 },
+    dailyCap: { usd: 0.0009, runs: ["a"], untilSerial: 3 },
+    records: [{ runRef: "ref", task: "a", state: "completed", result: "a is done", usage }],
+    journals: {
+      ref: [
+        turn(0),
+        { type: "result", callId: "c", content: "receipt#0;" },
+        { type: "lost" },
+        turn(2),
+        { type: "end" },
+      ],
+    },
+    fleetMetrics: [
+      'runlease_tokens_total{type="input"} 200',
+      'runlease_tokens_total{type="output"} 20',
+      'runlease_cost_usd_total{model="m"} 0.0006',
+      'runlease_unmetered_calls_total{model="m"} 1',
+      'runlease_runs_finished_total{outcome="completed"} 1',
+      'runlease_runs{state="completed"} 1',
+    ].join("\n"),
+  };
+}
+
+const again = (e: any, more = {}) => e.effects.push({ ...e.effects[0], receipt: 1, ...more });
+const change = (e: any, fields: object) => Object.assign(e.records[0], fields);
+const addRun = (e: any, fields: object) => e.records.unshift({ ...e.records[0], ...fields });
+
+const DOCTORED: [finding: string, doctor: (evidence: any) => unknown][] = [
+  ["acknowledged and is gone", (e) => e.records.pop()],
+  ["stranded: queued, waiting for nothing", (e) => change(e, { state: "queued" })],
+  ["waiting for children", (e) => change(e, { state: "queued", waitingFor: { kind: "children" } })],
+  [
+    "waiting for approval",
+    (e) => change(e, { state: "queued", waitingFor: { kind: "approval", calls: [] } }),
+  ],
+  ["a is failed", (e) => change(e, { state: "failed", errorCode: "RUNNER_LOST" })],
+  ["a is cancelled", (e) => change(e, { state: "cancelled" })],
+  ["a is completed: b is done", (e) => change(e, { result: "b is done" })],
+  ["a is completed: a is done", (e) => e.cancels.push({ run: "a", wasLive: true })],
+  ["written to after its end", (e) => e.journals.ref.push({ type: "lost" })],
+  ["kept from call 0, and asked in 3", (e) => e.calls.push(call(3, 1))],
+  ["two replies that were kept", (e) => e.journals.ref.unshift(turn(1))],
+  ["journalled twice", (e) => e.journals.ref.unshift(turn(0))],
+  ["acted on and is not journalled", (e) => e.journals.ref.shift()],
+  ["ran 2 times", (e) => again(e, { isLate: true })],
+  [
+    "ran again after its result was kept",
+    (e) => Object.assign(e.effects[0], { isSafeToRepeat: true }) && again(e),
+  ],
+  ["changed its idempotency key", (e) => again(e, { idempotencyKey: "other" })],
+  ["two calls share k", (e) => again(e, { callId: "d" })],
+  ["ran unapproved", (e) => Object.assign(e.effects[0], { needsApproval: true })],
+  ["not its journalled one", (e) => e.journals.ref.splice(1, 1)],
+  ["has 2 results", (e) => e.journals.ref.unshift(e.journals.ref[1])],
+  ["a exists 2 times", (e) => addRun(e, {})],
+  ["nobody asked for a/b", (e) => addRun(e, { task: "a/b", parentRef: "ref" })],
+  ["outlives its parent", (e) => addRun(e, { task: "a/b", parentRef: "ref", state: "running" })],
+  ["a/b never ran", (e) => Object.assign(e.spawns, { 0: ["a/b"] })],
+  ['"maxTotalTokens":329', (e) => e.submissions[0].limits.maxTotalTokens--],
+  ['"maxCostUsd":0.00089', (e) => Object.assign(e.submissions[0].limits, { maxCostUsd: 0.00089 })],
+  ["the capped space was billed", (e) => Object.assign(e.dailyCap, { usd: 0.00089 })],
+  ['"output":21', (e) => e.records[0].usage.outputTokens++],
+  ['"unmetered":0', (e) => e.records[0].usage.unmeteredCalls--],
+  ["more than it had mishaps", (e) => e.records[0].usage.unmeteredCalls++],
+  ["is not that of its tokens", (e) => Object.assign(e.records[0].usage, { estimatedCostUsd: 0.00061 })],
+  [
+    "is 201, and the records give 200",
+    (e) => Object.assign(e, { fleetMetrics: e.fleetMetrics.replace("200", "201") }),
+  ],
+  ["belong to no run", (e) => e.bill.input++],
+];
+
+it("passes a run that lost a call with its worker, and says so", () => {
+  expect(check(cleanEvidence())).toMatchObject({ violations: [], fates: ["unmetered"] });
+});
+
+it.for(DOCTORED)("finds: %s", ([finding, doctor]) => {
+  const evidence = cleanEvidence();
+  doctor(evidence);
+  expect(check(evidence).violations.map(({ detail }) => detail)).toContainEqual(
+    expect.stringContaining(finding),
+  );
+});

@@ -1,0 +1,109 @@
+// What the scripts and the consumer take for granted and BullMQ does not document. Look here first after an upgrade.
+import { jobId, queuePrefix, RunQueues } from "@runlease/core/queue/run-queues.js";
+import { RedisLink } from "@runlease/core/store/redis-link.js";
+import { Job, Worker } from "bullmq";
+import { expect, it } from "vitest";
+import { onCleanup } from "../support/cleanup.js";
+import { startRedis } from "../support/redis.js";
+import { until } from "../support/until.js";
+
+const redis = await startRedis();
+const LOCK_MS = 60_000;
+let queueCount = 0;
+
+function openQueue() {
+  const base = `contract:{${queueCount++}}:`;
+  const link = new RedisLink({ redis: redis.url });
+  const queues = new RunQueues(link, () => base);
+  const worker = new Worker("pool", null, {
+    connection: link.connection,
+    prefix: queuePrefix(base),
+    autorun: false,
+    skipVersionCheck: true,
+    lockDuration: LOCK_MS,
+    stalledInterval: 1,
+    maxStalledCount: Number.MAX_SAFE_INTEGER,
+    settings: { backoffStrategy: () => LOCK_MS },
+  });
+  onCleanup(async () => {
+    await Promise.all([worker.close(true), queues.close()]);
+    link.close();
+  });
+  const backend = worker.getBackend();
+  return {
+    backend,
+    /** As lockKey in runs.lua builds it. */
+    lockKey: (runRef: string) => `${base}queue:pool:r-${runRef}-1:lock`,
+    async add(runRef: string, priority = 1) {
+      queues.add(0, [[runRef, 1, "pool", priority]]);
+      await queues.flush();
+    },
+    async fetch(token = "token") {
+      const [data, id] = await backend.moveToActive(token);
+      return data ? Job.fromJSON(worker, data, id) : undefined;
+    },
+  };
+}
+
+it("locks a fetched job under the key that the scripts check, with our token and duration", async () => {
+  const { add, fetch, lockKey } = openQueue();
+  await add("a");
+  const job = await fetch("ours");
+  expect(job?.id).toBe(jobId("a", 1));
+  expect(await redis.client.get(lockKey("a"))).toBe("ours");
+  expect(await redis.client.pttl(lockKey("a"))).toBeGreaterThan(LOCK_MS / 2);
+  await expect(job?.moveToCompleted(null, "theirs", false)).rejects.toThrow(/Lock mismatch/);
+  await job?.moveToCompleted(null, "ours", false);
+  expect(await redis.client.keys(lockKey("a").replace(":lock", "*"))).toEqual([]);
+});
+
+it("judges a stall by the lock alone, so that PEXPIRE renews a lease, and never gives up on a job", async () => {
+  const { add, fetch, lockKey, backend } = openQueue();
+  await add("held");
+  await fetch();
+  await add("dropped");
+  await fetch();
+  for (let stalls = 0; stalls < 3; stalls++) {
+    await redis.client.del(lockKey("dropped"));
+    expect(await until(async () => (await backend.moveStalledJobsToWait()).join())).toBe(jobId("dropped", 1));
+    const job = await fetch();
+    expect([job?.id, job?.deferredFailure]).toEqual([jobId("dropped", 1), undefined]);
+  }
+});
+
+it("serves the lower priority number first, up to the highest that we use, and adds an id once", async () => {
+  const { add, fetch } = openQueue();
+  await add("last", 3 * 699_000);
+  await add("first");
+  await add("first");
+  const ids = [(await fetch())?.id, (await fetch())?.id, await fetch()];
+  expect(ids).toEqual([jobId("first", 1), jobId("last", 1), undefined]);
+});
+
+it("delays a failed job by our backoff, and tells the next fetch when it is due", async () => {
+  const { add, fetch, backend, lockKey } = openQueue();
+  await add("a");
+  const beforeMs = Date.now();
+  await (await fetch())?.moveToFailed(new Error("CODE"), "token", false);
+  const [data, , , delayedUntil] = await backend.moveToActive("token");
+  expect(data).toBeFalsy();
+  expect(delayedUntil).toBeGreaterThanOrEqual(beforeMs + LOCK_MS);
+  expect(await redis.client.exists(lockKey("a"))).toBe(0);
+});
+
+it("wakes a blocked worker for a new job and for one handed back, until it is disconnected", async () => {
+  const { add, fetch, backend } = openQueue();
+  const woken = backend.waitForJob(30);
+  await add("a");
+  expect(await woken).toBeTruthy();
+  const job = await fetch();
+  await until(async () => !(await backend.waitForJob(0.01)));
+
+  const wokenAgain = backend.waitForJob(30);
+  await job?.moveToDelayed(Date.now(), "token");
+  expect(await wokenAgain).toBeTruthy();
+  expect((await until(() => fetch())).id).toBe(job?.id);
+
+  await backend.disconnectBlocking(true);
+  await expect(backend.waitForJob(30)).rejects.toThrow(/closed/);
+});
