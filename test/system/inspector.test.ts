@@ -143,6 +143,8 @@ test("submits, watches, approves, cancels and retries a run that is full of HTML
   await see(panel(page, "Finished runs"), "1 completed");
   await see(panel(page, "Finished runs"), "1 cancelled");
   await see(panel(page, "Workers"), "Ready");
+  await panel(page, "Finished runs").getByRole("slider").press("Home");
+  await see(panel(page, "Finished runs"), "0 completed");
 });
 
 test("the policy stops markup, inline scripts and other origins, should a page ever try", async () => {
@@ -195,13 +197,16 @@ test("shows attempts and children, and denies and resolves calls by keyboard", a
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await see(page, "needs a person’s approval");
+  await act(page, "Send a message", { Message: "be brief" });
+  await tabTo("Approve");
+  await page.keyboard.press("Escape");
   await tabTo("Deny");
   await page.keyboard.type("too much");
   await page.keyboard.press("Enter");
   await inState(page, "completed");
 
   const told = JSON.stringify(await fleet.client.messages(await shownRef(page)));
-  expect(told).toMatch(/it was sent.*Reason: too much/);
+  expect(told).toMatch(/it was sent.*Reason: too much.*be brief/);
   expect(fleet.effects).toHaveLength(1);
 });
 
