@@ -27,6 +27,7 @@ export class RedisLink {
   /** The connections that BullMQ has made from ours, to block on. */
   private readonly copies: Connection[] = [];
   private lastError: unknown;
+  private isClosed = false;
 
   constructor(options: ConnectionOptions) {
     this.address = describeAddress(options);
@@ -52,7 +53,7 @@ export class RedisLink {
    * one `lane` go to one server, so a reply to any of them shows that the rest are on their way.
    */
   send<Reply>(laneName: unknown, command: (redis: Connection) => Promise<Reply>, bytes = 0): Promise<Reply> {
-    if (this.connection.status === "end") return Promise.reject(this.unavailable("this client is closed"));
+    if (this.isClosed) return Promise.reject(this.unavailable("this client is closed"));
     const lane = this.lane(laneName);
     if (lane.waiting.size === 0) lane.silentChecks = 0;
     lane.silentChecks -= Math.floor(bytes / UPLOAD_BYTES_PER_MS / CHECK_EVERY_MS);
@@ -84,6 +85,7 @@ export class RedisLink {
   }
 
   close() {
+    this.isClosed = true;
     for (const connection of [this.connection, ...this.copies]) {
       // BullMQ's watchdog reopens a connection that was closed in an outage, and the process could never exit.
       connection.connect = () => Promise.reject(this.unavailable("this client is closed"));
