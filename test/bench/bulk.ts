@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { tempDir, withCleanup } from "../support/cleanup.js";
 import { spawnCli } from "../support/process.js";
 import { requestsOf } from "./programs/workload.js";
-import { peakRssMb, startDurableRedis } from "./support/meters.js";
+import { meterCpu, peakRssMb, startDurableRedis } from "./support/meters.js";
 import { startProgram } from "./support/program.js";
 import { figure, printTable, printTarget, readOptions } from "./support/report.js";
 import { connect } from "./support/runs.js";
@@ -13,12 +13,14 @@ import { connect } from "./support/runs.js";
 const LINES_PER_WRITE = 10_000;
 const FLAT = 1.25;
 
-type Way = (url: string, runs: number) => Promise<{ seconds: number; peakMb: number }>;
+/** `clientMs` is the CPU time of the process that talks to Redis. */
+type Way = (url: string, runs: number) => Promise<{ seconds: number; peakMb: number; clientMs: number }>;
 
 const library: Way = async (url, runs) => {
   const submitter = await startProgram("submitter", { store: { url } });
+  const cpu = meterCpu({ client: submitter.pid });
   const seconds = await submitter.call("submit", { runs, fields: { group: "bulk" } });
-  return { seconds, peakMb: peakRssMb(submitter.pid)! };
+  return { seconds, peakMb: peakRssMb(submitter.pid)!, clientMs: cpu().client };
 };
 
 const command: Way = async (url, runs) => {
@@ -30,7 +32,7 @@ const command: Way = async (url, runs) => {
   const producer = spawnCli(["serve", "--port", "0"], { REDIS_URL: url });
   const [line] = await producer.waitForOutput(/^.*"producer listening".*$/m);
 
-  const startMs = performance.now();
+  const [startMs, cpu] = [performance.now(), meterCpu({ client: producer.pid })];
   const cli = spawnCli(["submit", file, "--group", "bulk"], { RUNLEASE_URL: JSON.parse(line).url });
   let peakMb = 0;
   const watching = setInterval(() => {
@@ -39,15 +41,24 @@ const command: Way = async (url, runs) => {
   const { code } = await cli.exited;
   clearInterval(watching);
   assert.equal(code, 0, cli.stderr());
-  return { seconds: (performance.now() - startMs) / 1000, peakMb };
+  return { seconds: (performance.now() - startMs) / 1000, peakMb, clientMs: cpu().client };
 };
 
 const measure = (name: string, way: Way, runs: number) =>
   withCleanup(async () => {
     const redis = await startDurableRedis();
-    const { seconds, peakMb } = await way(redis.url, runs);
+    const cpu = meterCpu({ redis: redis.pid });
+    const { seconds, peakMb, clientMs } = await way(redis.url, runs);
     assert.equal((await connect(redis).groups.get("bulk")).counts.queued, runs);
-    return { "": name, runs, seconds, "runs/s": runs / seconds, "peak MB": peakMb };
+    return {
+      "": name,
+      runs,
+      seconds,
+      "runs/s": runs / seconds,
+      "peak MB": peakMb,
+      "CPU ms a run: library or producer": clientMs / runs,
+      Redis: cpu().redis / runs,
+    };
   });
 
 export async function run(args: string[]) {
