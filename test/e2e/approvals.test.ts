@@ -176,6 +176,16 @@ test("a decision that names the question it saw cannot answer a later one about 
   expect(refunded(fleet)).toEqual([500]);
 });
 
+test("a call that repeats one of unknown outcome is shown with that one's key", async () => {
+  const call = reply.toolCall("refund", { cents: 1 });
+  const fleet = await parked({
+    tools: { refund: { timeoutMs: 50, execute: untilAborted } },
+    script: [call, call],
+  });
+  expect(fleet.effects).toHaveLength(1);
+  expect(fleet.record.waitingFor.calls).toMatchObject([{ idempotencyKey: fleet.effects[0].idempotencyKey }]);
+});
+
 test("waiting runs take no slot, are listed by space and page, and leave the list when cancelled", async () => {
   const fleet = await start({ tools: { refund }, script: [refunds(500)] });
   const { client } = fleet;
