@@ -121,10 +121,10 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
   const dailyCap = { usd: capUsd * (today() - firstDay + 1), runs: capped, untilSerial: world.callCount() };
   await insist(() => client.spaces.put(CAPPED_SPACE, { maxCostUsdPerDay: 100_000 }));
   const isReleased = async () => !/waiting_for="budget"\} [1-9]/.test(await fleetMetrics());
-  while (isMoving && (await workDownTo(0)) && !(await isReleased())) {
+  if (isMoving) {
     // The checker names the runs that were never let go.
-    if (!(await until(async () => activeRuns(await fleetMetrics()) || isReleased()).catch(() => false)))
-      break;
+    await until(isReleased, { timeoutMs: 120_000, intervalMs: 200 }).catch(() => {});
+    await workDownTo(0);
   }
 
   const evidence: Evidence = {
