@@ -31,6 +31,8 @@ function Decisions({ runRef, call, onDecided }: Props) {
   };
   const reason = <Field label="Reason" name="reason" hint="Optional. It is kept in the run’s journal." />;
   const isInterrupted = call.kind === "tool-outcome";
+  // An approval has a key too, when the model asks again for a call whose outcome is unknown.
+  const mayRepeat = call.idempotencyKey !== undefined;
   return (
     <div class="row">
       {isInterrupted && (
@@ -47,14 +49,14 @@ function Decisions({ runRef, call, onDecided }: Props) {
         </Action>
       )}
       <Action
-        label={isInterrupted ? "Run it again" : "Approve"}
-        confirm={isInterrupted ? "Run it again" : "Approve"}
-        title={isInterrupted ? `Run ${call.name} again?` : `Approve ${call.name}?`}
-        look={isInterrupted ? "danger" : "primary"}
+        label={mayRepeat ? "Run it again" : "Approve"}
+        confirm={mayRepeat ? "Run it again" : "Approve"}
+        title={mayRepeat ? `Run ${call.name} again?` : `Approve ${call.name}?`}
+        look={mayRepeat ? "danger" : "primary"}
         action={decide("approve")}
       >
         <p>
-          {isInterrupted
+          {mayRepeat
             ? "It runs with the same idempotency key. If the first call had its effect and the tool ignores that key, the effect happens twice."
             : "The tool really runs, with exactly these arguments."}
         </p>
@@ -62,7 +64,7 @@ function Decisions({ runRef, call, onDecided }: Props) {
         {reason}
       </Action>
       <Action label="Deny" confirm="Deny" title={`Deny ${call.name}?`} look="danger" action={decide("deny")}>
-        <p>The call is not run{isInterrupted && " again"}. The model is told so, and the run goes on.</p>
+        <p>The call is not run{mayRepeat && " again"}. The model is told so, and the run goes on.</p>
         <Arguments call={call} />
         <Field label="Reason" name="reason" hint="Optional. The model reads it." />
       </Action>
@@ -88,9 +90,9 @@ export function PendingCallCard(props: Props) {
       <div class="stack padded">
         {children}
         <Arguments call={call} />
-        {call.kind === "tool-outcome" && (
+        {call.idempotencyKey && (
           <p class="muted">
-            It was interrupted, and may have had its effect. Look for its idempotency key:{" "}
+            It was started before, and may have had its effect. Look for its idempotency key:{" "}
             <code>{call.idempotencyKey}</code>
           </p>
         )}

@@ -24,6 +24,7 @@ test.each(WAITING_KINDS)("a wait for %s is explained from the record alone", (ki
 test.each<[string, object, object?, object?]>([
   ["runlease worker --pool p", {}, { workers: [{ ...ready, status: "draining" }] }],
   ["is ready. No credit.", {}, { workers: [{ ...ready, status: "unready", reason: "No credit." }] }],
+  ["may already have had its effect", { waitingFor: { kind: "approval", calls: [{ idempotencyKey: "k" }] } }],
   ["with 2 other runs", {}, { pools: [{ pool: "p", runnable: 3 }] }],
   ["may run 2 at once", { waitingFor: { kind: "space" } }, undefined, { maxConcurrent: 2 }],
   [

@@ -110,8 +110,10 @@ function explainBudget(run: RunRecord, { space, nowMs }: Surroundings): Explanat
 }
 
 const EXPLAIN: Record<WaitingKind, (run: RunRecord, around: Surroundings) => Explanation> = {
-  approval: () => ({
-    why: "The model asked for a tool that needs a person’s approval. The call has not run.",
+  approval: ({ waitingFor }) => ({
+    why: waitingFor?.calls?.some((call) => call.idempotencyKey)
+      ? "The model asks again for a call that may already have had its effect."
+      : "The model asked for a tool that needs a person’s approval. The call has not run.",
     whatToDo: "Approve or deny it. The run holds no worker while it waits.",
     needsPerson: true,
   }),
