@@ -14,8 +14,10 @@ try {
     if (event !== "state") continue;
     for (const call of data.waitingFor?.calls ?? []) {
       console.log(`${call.name} ${JSON.stringify(call.arguments)} waits for a decision (${call.kind}):`);
-      console.log(`  runlease approve ${runRef} ${call.callId}`);
-      console.log(`  runlease deny ${runRef} ${call.callId} --reason "Say why"`);
+      // The time binds the decision to this question: after a crash, the same call may be asked about again.
+      const ids = `${runRef} ${call.callId} --requested-at ${call.requestedAt}`;
+      console.log(`  runlease approve ${ids}`);
+      console.log(`  runlease deny ${ids} --reason "Say why"`);
     }
   }
 

@@ -23,10 +23,17 @@ test("a call that was cancelled midway is listed, and resolved without running a
 
   const next = JSON.parse((await cli("retry", runRef, "--max-turns", "9", "--json")).stdout);
   expect(next).toMatchObject({ retryOf: runRef, request: { limits: { maxTurns: 9 } } });
-  const [{ callId }] = (await waitingFor(next.runRef, "tool-outcome")).waitingFor!.calls!;
-  const [pending, shown] = await Promise.all([cli("approvals"), cli("get", next.runRef)]);
+  const [{ callId, requestedAt }] = (await waitingFor(next.runRef, "tool-outcome")).waitingFor!.calls!;
+  const [pending, shown, stale] = await Promise.all([
+    cli("approvals"),
+    cli("get", next.runRef),
+    cli("approve", next.runRef, callId, "--requested-at", "2020-01-01T00:00:00.000Z"),
+  ]);
+  expect(stale.code).toBe(1);
   expect(pending.stdout).toMatch(RegExp(`${next.runRef} +${callId} +tool-outcome .* refund \\{"cents":5\\}`));
-  expect(shown.stdout).toContain(`runlease resolve ${next.runRef} ${callId} --result JSON`);
+  expect(shown.stdout).toContain(
+    `runlease resolve ${next.runRef} ${callId} --requested-at ${requestedAt} --result JSON`,
+  );
 
   await cli("resolve", next.runRef, callId, "--result", "null", "--decided-by", "ops");
   const [events, late] = await Promise.all([

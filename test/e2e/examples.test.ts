@@ -67,8 +67,8 @@ test("refund-approval pays a small refund unasked, and a large one only if it is
     ["B", "12500"],
     ["C", "12500"],
   ].map((args) => start("refund.mjs", ...args));
-  const [, ...approval] = await approved.waitForOutput(/runlease (approve) (\S+) (\S+)\n/);
-  const [, ...denial] = await denied.waitForOutput(/runlease (deny) (\S+) (\S+) /);
+  const [, ...approval] = await approved.waitForOutput(/runlease (approve) (\S+) (\S+) (\S+) (\S+)\n/);
+  const [, ...denial] = await denied.waitForOutput(/runlease (deny) (\S+) (\S+) (\S+) (\S+) /);
   await small.exited;
   expect(small.stdout()).toBe("The run ended completed: Refunded.\n");
   expect(refunded()).toEqual(["A"]);

@@ -39,18 +39,19 @@ export const shellWord = (text: string) =>
 export const callText = ({ name, arguments: args }: Pick<PendingCall, "name" | "arguments">) =>
   cellText(`${name} ${JSON.stringify(args)}`);
 
-export function decisionText(runRef: string, call: PendingCall) {
-  const ids = `${runRef} ${shellWord(call.callId)}`;
-  if (call.kind === "approval") {
-    return `${callText(call)}\n  runlease approve ${ids}\n  runlease deny ${ids}`;
-  }
-  return [
-    callText(call),
-    `  It may or may not have had its effect. Its idempotency key is ${call.idempotencyKey}.`,
-    `  If it did:     runlease resolve ${ids} --result JSON`,
-    `  To run again:  runlease approve ${ids}`,
-    `  To go without: runlease deny ${ids}`,
-  ].join("\n");
+function decisionText(runRef: string, call: PendingCall) {
+  // With the time, a command that is repeated cannot answer a later question about the same call.
+  const ids = `${runRef} ${shellWord(call.callId)} --requested-at ${call.requestedAt}`;
+  const doubt = `It may or may not have had its effect already. Its idempotency key is ${call.idempotencyKey}.`;
+  const choices =
+    call.kind === "approval"
+      ? [`runlease approve ${ids}`, `runlease deny ${ids}`]
+      : [
+          `If it did:     runlease resolve ${ids} --result JSON`,
+          `To run again:  runlease approve ${ids}`,
+          `To go without: runlease deny ${ids}`,
+        ];
+  return [callText(call), ...(call.idempotencyKey ? [doubt] : []), ...choices].join("\n  ");
 }
 
 export const pendingText = ({ runRef, waitingFor }: RunRecord) =>

@@ -13,7 +13,8 @@ const approvalTable = ({ approvals }: Page) =>
     {
       RUN: (call) => call.runRef,
       CALL: (call) => call.callId,
-      KIND: (call) => call.kind,
+      KIND: ({ kind, idempotencyKey }) =>
+        kind === "approval" && idempotencyKey ? "approval (may have run already)" : kind,
       ASKED: (call) => ago(call.requestedAt),
       EXPIRES: (call) => call.expiresAt,
       SPACE: (call) => call.space,

@@ -23,7 +23,12 @@ const DECISIONS = {
   },
 };
 
-type Flags = JsonFlag & { reason?: string; decidedBy?: string; result?: { value: unknown } };
+type Flags = JsonFlag & {
+  reason?: string;
+  decidedBy?: string;
+  requestedAt?: string;
+  result?: { value: unknown };
+};
 
 // The call's id is never optional: a command that is repeated must not decide a call that nobody has seen.
 function addDecision(program: Command, cli: CliContext, decision: Decision["decision"]) {
@@ -33,7 +38,8 @@ function addDecision(program: Command, cli: CliContext, decision: Decision["deci
     `${decision} RUN CALL ${example}`,
   ])
     .option("--reason <text>", "why, for the journal. A denial's reason also goes to the model")
-    .option("--decided-by <name>", "the person who decides, for the journal");
+    .option("--decided-by <name>", "the person who decides, for the journal")
+    .option("--requested-at <time>", 'decide only the question asked then, as "runlease get" prints it');
   if (decision === "resolve") {
     // Boxed, because commander turns null into "".
     command.requiredOption("--result <json>", "what the call returned", (text) => ({
