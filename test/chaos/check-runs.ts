@@ -1,5 +1,5 @@
 import type { RunRecord } from "runlease";
-import { type Evidence, groupBy, marksIn, rootOf, type Violation } from "./evidence.js";
+import { type Evidence, groupBy, inOrderSent, marksIn, rootOf, type Violation } from "./evidence.js";
 
 const ENDED = ["completed", "failed", "refused", "cancelled"];
 
@@ -63,7 +63,7 @@ export function* noTurnRepeated(evidence: Evidence): Generator<Violation> {
   const actedOn = [...calls.flatMap(({ sawReplies }) => sawReplies), ...effects.map(({ serial }) => serial)];
   const kept = new Set([...journalled, ...actedOn]);
 
-  for (const [turn, tries] of groupBy(calls, ({ run, turn }) => `turn ${turn} of ${run}`)) {
+  for (const [turn, tries] of groupBy(inOrderSent(calls), ({ run, turn }) => `turn ${turn} of ${run}`)) {
     const [first, ...later] = tries.slice(tries.findIndex(({ serial }) => kept.has(serial)));
     if (!kept.has(first.serial)) continue;
     if (!inJournals.has(first.serial)) yield { rule, detail: `${turn} was acted on and is not journalled` };
@@ -86,7 +86,7 @@ export function* noEffectRepeated({ effects, approvals, calls, journals }: Evide
   }
   const keptReceipts = new Set(marksIn("receipt", results));
 
-  for (const [callId, runs] of groupBy(effects, ({ callId }) => callId)) {
+  for (const [callId, runs] of groupBy(inOrderSent(effects), ({ callId }) => callId)) {
     const [{ run, tool, isSafeToRepeat, needsApproval }] = runs;
     const what = `${tool} (${callId}) of ${run}`;
     const allowed = 1 + new Set(granted.get(`tool-outcome ${callId}`)?.map((each) => each.requestedAt)).size;

@@ -3,7 +3,7 @@ import { check } from "./checker.js";
 
 const billed = { input: 100, cacheRead: 0, cacheWrite: 0, output: 10 };
 const call = (serial: number, turn: number, more = {}) => ({
-  ...{ serial, run: "a", turn, billed, isLate: false, sawReplies: [], sawResults: [] },
+  ...{ serial, run: "a", turn, billed, sentAtMs: serial, isLate: false, sawReplies: [], sawResults: [] },
   ...more,
 });
 const turn = (serial: number) => ({ type: "turn", content: [{ thinking: `reply#${serial};` }] });
@@ -17,7 +17,9 @@ function cleanEvidence(): any {
     cancels: [],
     approvals: [],
     calls: [call(0, 1), call(1, 2, prompt), call(2, 2, prompt)],
-    effects: [{ receipt: 0, run: "a", serial: 0, callId: "c", tool: "refund", idempotencyKey: "k" }],
+    effects: [
+      { receipt: 0, run: "a", serial: 0, callId: "c", tool: "refund", idempotencyKey: "k", sentAtMs: 0 },
+    ],
     spawns: {},
     bill: { ...billed, input: 300, output: 30 },
     prices: { input: 2, cacheRead: 0.1, cacheWrite: 2.5, output: 10 },
@@ -43,7 +45,7 @@ function cleanEvidence(): any {
   };
 }
 
-const again = (e: any, more = {}) => e.effects.push({ ...e.effects[0], receipt: 1, ...more });
+const again = (e: any, more = {}) => e.effects.push({ ...e.effects[0], receipt: 1, sentAtMs: 1, ...more });
 const change = (e: any, fields: object) => Object.assign(e.records[0], fields);
 const addRun = (e: any, fields: object) => e.records.unshift({ ...e.records[0], ...fields });
 
@@ -94,6 +96,12 @@ const DOCTORED: [finding: string, doctor: (evidence: any) => unknown][] = [
 
 it("passes a run that lost a call with its worker, and says so", () => {
   expect(check(cleanEvidence())).toMatchObject({ violations: [], fates: ["unmetered"] });
+});
+
+it("goes by when a request was sent, not by when the provider read it", () => {
+  const evidence = cleanEvidence();
+  evidence.calls.push(call(3, 1, { sentAtMs: -1, billed: undefined }));
+  expect(check(evidence).violations).toEqual([]);
 });
 
 it.for(DOCTORED)("finds: %s", ([finding, doctor]) => {

@@ -36,7 +36,7 @@ export async function startCrew(
 
   async function hire() {
     const [proxy, caller] = await Promise.all([startRedisProxy(redis), world.addCaller()]);
-    const config = join(ROOT, "test/support/worker-config.mjs");
+    const config = join(ROOT, "test/chaos/worker-config.mjs");
     const flags = `--metrics-port 0 --concurrency 30 --drain-ms 100 --lease-ms ${options.leaseMs}`;
     const process = spawnNode([options.cli, "worker", "--config", config, ...flags.split(" ")], {
       TEST_CONFIG: JSON.stringify({ ...CONFIG, toolUrl: caller.toolUrl }),

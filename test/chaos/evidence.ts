@@ -9,6 +9,7 @@ export interface ModelCall {
   turn: number;
   status?: number;
   billed?: BilledTokens;
+  sentAtMs: number;
   /** From a worker that had only just been thawed. */
   isLate: boolean;
   /** The replies and tool results in its prompt. */
@@ -28,6 +29,7 @@ export interface Effect {
   isSafeToRepeat: boolean;
   needsApproval: boolean;
   idempotencyKey: string;
+  sentAtMs: number;
   isLate: boolean;
 }
 
@@ -75,5 +77,8 @@ export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string | und
   }
   return groups;
 }
+
+export const inOrderSent = <Item extends { sentAtMs: number }>(items: Item[]) =>
+  items.toSorted((a, b) => a.sentAtMs - b.sentAtMs);
 
 export const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);

@@ -23,8 +23,6 @@ interface Stage {
 /** Long enough for the lock to run out, the stall sweep to find it, and another worker to go on. */
 const LEASES_AWAY = 2.5;
 const REPLIES_DROPPED = 10;
-/** A thawed worker finishes the step that it was in before any timer can stop it. */
-const THAW_MS = 1000;
 
 /** Redis runs the script, and the connection breaks in place of the reply. */
 async function dropReplies(proxy: RedisProxy, isDropped: (count: number) => boolean) {
@@ -50,7 +48,7 @@ const WORKER_FAULTS: Record<string, Fault> = {
   async SIGSTOP({ process, caller }, { leaseMs }) {
     process.kill("SIGSTOP");
     await sleep(leaseMs * LEASES_AWAY);
-    caller.lateUntilMs = Date.now() + THAW_MS;
+    caller.thawedAtMs = Date.now();
     process.kill("SIGCONT");
   },
   // What it sent meanwhile arrives after the takeover, where only the fence can stop it.

@@ -1,6 +1,6 @@
 import { tokenCount } from "./check-money.js";
 import type { check } from "./checker.js";
-import { groupBy, marksIn, sum, type Violation } from "./evidence.js";
+import { groupBy, inOrderSent, marksIn, sum, type Violation } from "./evidence.js";
 import type { runStorm } from "./storm.js";
 
 const EXAMPLES = 5;
@@ -12,10 +12,15 @@ const tally = (names: string[]) =>
     .join(", ") || "none";
 
 /** How many tries came after one whose number is among those kept. */
-function afterKept<Try>(all: Try[], keyOf: (each: Try) => string, number: keyof Try, kept: number[]) {
+function afterKept<Try extends { sentAtMs: number }>(
+  all: Try[],
+  keyOf: (each: Try) => string,
+  number: keyof Try,
+  kept: number[],
+) {
   const isKept = new Set<unknown>(kept);
   const later = (tries: Try[]) => tries.toReversed().findLastIndex((each) => isKept.has(each[number]));
-  return sum([...groupBy(all, keyOf).values()].map((tries) => Math.max(later(tries), 0)));
+  return sum([...groupBy(inOrderSent(all), keyOf).values()].map((tries) => Math.max(later(tries), 0)));
 }
 
 export function figures(storm: Awaited<ReturnType<typeof runStorm>>, audit: ReturnType<typeof check>) {

@@ -27,17 +27,24 @@ const PROVIDER_FAULTS: [name: string, chance: number, step: (during: Reply) => S
 export interface Caller {
   apiKey: string;
   toolUrl: string;
-  /** Until this time, what arrives may have been on its way out when the worker was frozen. */
-  lateUntilMs: number;
+  thawedAtMs: number;
   /** Model calls and tools. */
   inFlight(): number;
+}
+
+/** A thawed worker finishes the step that it was in before any timer can stop it. */
+const THAW_MS = 1000;
+
+function timing({ thawedAtMs }: Caller, sentAtMs: number) {
+  if (!(sentAtMs > 0)) throw new Error("A request came without the stamp of worker-config.mjs.");
+  return { sentAtMs, isLate: sentAtMs >= thawedAtMs && sentAtMs < thawedAtMs + THAW_MS };
 }
 
 export type World = Awaited<ReturnType<typeof startWorld>>;
 
 /** The provider and the tools' service, which keep their own books. */
 export async function startWorld(dice: Dice) {
-  const heard: { request: SimulatedRequest; isLate: boolean }[] = [];
+  const heard: { request: SimulatedRequest; sentAtMs: number; isLate: boolean }[] = [];
   const effects: Effect[] = [];
   const spawns: Record<number, string[]> = {};
   const providerFaults: string[] = [];
@@ -63,7 +70,7 @@ export async function startWorld(dice: Dice) {
   function script(request: SimulatedRequest): Step {
     const { caller, open } = callers.get(request.apiKey)!;
     open.add(request);
-    const serial = heard.push({ request, isLate: Date.now() < caller.lateUntilMs }) - 1;
+    const serial = heard.push({ request, ...timing(caller, Number(request.headers["sent-at-ms"])) }) - 1;
     const turn = `${request.task} ${request.turn}`;
     tries.set(turn, (tries.get(turn) ?? 0) + 1);
     const purpose = `${turn} ${tries.get(turn)}`;
@@ -90,9 +97,9 @@ export async function startWorld(dice: Dice) {
         inputSchema: { type: "object" },
         async execute(args: any, { idempotencyKey }) {
           const receipt = effects.length;
-          const isLate = Date.now() < caller.lateUntilMs;
+          const sent = timing(caller, args.sentAtMs);
           const rules = { isSafeToRepeat: onCrash === "retry", needsApproval };
-          effects.push({ ...args, ...rules, receipt, tool: name, idempotencyKey, isLate });
+          effects.push({ ...args, ...rules, ...sent, receipt, tool: name, idempotencyKey });
           runningTools++;
           await sleep(dice.between(`tool ${args.run} ${name}`, 10, 150));
           runningTools--;
@@ -104,7 +111,7 @@ export async function startWorld(dice: Dice) {
     const caller: Caller = {
       apiKey: `simulated-key-${callers.size}`,
       toolUrl,
-      lateUntilMs: 0,
+      thawedAtMs: 0,
       inFlight() {
         for (const request of open) if (request.endedAtMs) open.delete(request);
         return open.size + runningTools;
@@ -115,13 +122,13 @@ export async function startWorld(dice: Dice) {
   }
 
   const calls = (): ModelCall[] =>
-    heard.map(({ request: { task, turn, status, usage, body, toolResults }, isLate }, serial) => ({
+    heard.map(({ request: { task, turn, status, usage, body, toolResults }, ...sent }, serial) => ({
       serial,
       run: task,
       turn,
       status,
       billed: usage,
-      isLate,
+      ...sent,
       sawReplies: marksIn("reply", body.messages),
       sawResults: toolResults.map(({ toolUseId, text }) => ({
         callId: toolUseId,
