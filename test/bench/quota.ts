@@ -8,6 +8,7 @@ import { reply, type SimulatedApi, type SimulatedRequest, startSimulatedApi } fr
 import { onCleanup, withCleanup } from "../support/cleanup.js";
 import { spawnCli } from "../support/process.js";
 import { startRedis } from "../support/redis.js";
+import { until } from "../support/until.js";
 import { startProgram } from "./support/program.js";
 import { figure, printTable, printTarget, readOptions } from "./support/report.js";
 
@@ -119,7 +120,7 @@ async function measure(limit: Limit, contender: string, options: Options) {
   if (options.shared) shareKey(api, rate / 3);
   await sleep(endMs - Date.now());
   const calls = api.requests.filter(({ receivedAtMs }) => receivedAtMs < endMs);
-  await api.waitFor(() => calls.every(({ endedAtMs }) => endedAtMs));
+  await until(() => calls.every(({ status, stopReason }) => status === 429 || stopReason));
   const served = calls.filter(({ status }) => status === 200);
   const own = calls.filter(({ headers }) => !headers["x-stranger"]);
   const throttled = own.filter(({ status }) => status === 429).length;
