@@ -51,24 +51,23 @@ export function* noBudgetPassed({ submissions, calls, prices, dailyCap }: Eviden
 
 type Fate = "counted" | "cut short" | "unmetered";
 
+/** How many calls may still be put down to each cause. Hang-ups are among the faults. */
+type Mishaps = { faults: number; hangUps: number; lost: number };
+
 /** Finds what became of each billed call that gave no turn, such that `rest` is explained to the token. */
-function explain(
-  calls: BilledTokens[],
-  rest: BilledTokens,
-  faults: number,
-  lost: number,
-): Fate[] | undefined {
-  if (faults < 0 || lost < 0) return undefined;
+function explain(calls: BilledTokens[], rest: BilledTokens, left: Mishaps): Fate[] | undefined {
+  if (Object.values(left).some((count) => count < 0)) return undefined;
   const [call, ...others] = calls;
   if (!call) return isZero(rest) ? [] : undefined;
-  const ways: [Fate, BilledTokens, number, number][] = [
-    ["counted", minus(rest, call), faults - 1, lost],
-    ["unmetered", rest, faults, lost - 1],
+  const faults = left.faults - 1;
+  const ways: [Fate, BilledTokens, Partial<Mishaps>][] = [
+    ["counted", minus(rest, call), { faults }],
+    ["unmetered", rest, { lost: left.lost - 1 }],
     // The worker hung up on a stream whose last event, with the output's count, was already on its way.
-    ["cut short", minus(rest, { ...call, output: 1 }), faults - 1, lost],
+    ["cut short", minus(rest, { ...call, output: 1 }), { faults, hangUps: left.hangUps - 1 }],
   ];
-  for (const [fate, ...left] of ways) {
-    const fates = explain(others, ...left);
+  for (const [fate, stillToExplain, used] of ways) {
+    const fates = explain(others, stillToExplain, { ...left, ...used });
     if (fates) return [fate, ...fates];
   }
   return undefined;
@@ -94,7 +93,10 @@ export function auditUsage(evidence: Evidence) {
     const others = made.flatMap((call) => (turns.has(call.serial) ? [] : (call.billed ?? [])));
     const count = (type: string) => journals[runRef].filter((entry) => entry.type === type).length;
 
-    const found = explain(others, rest, count("fault"), lost);
+    const hangUps = journals[runRef].filter(
+      (entry) => entry.type === "fault" && ["aborted", "idle_timeout"].includes(entry.cause),
+    ).length;
+    const found = explain(others, rest, { faults: count("fault"), hangUps, lost });
     fates.push(...(found ?? []));
     if (!found) {
       const books = JSON.stringify({ recorded: own, unmetered: lost, billed: billed(made) });
