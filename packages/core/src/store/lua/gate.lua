@@ -9,7 +9,7 @@ local RAMP_MS, RAMP_CALLS_PER_MS, RAMP_DOUBLES_MS, FIRST_CALLS = 5000, 0.004, 50
 local SPACED_MS, PACED_MS = 60000, 2000
 local IN_LINE_MS, IN_FLEET_MS, OUTRANKED_MS = 2000, 60000, 50
 -- A little under the limit, so that a call which travels faster than the one before still fits.
-local SHARE = 0.98
+local SHARE = 0.99
 
 local index, key = base .. "gates", base .. "gate:" .. args.model
 local text = call("GET", key)
@@ -89,7 +89,7 @@ local function waitMsFor(ask, line, rampRate)
   for name, bucket in pairs(buckets) do
     local rate = rateOf(bucket)
     -- The margin absorbs wrong guesses and other users of the key. A call too large for the rest needs a full bucket.
-    local margin = math.min(bucket.size / 2, math.max(bucket.size / 20, rate * 2000))
+    local margin = math.min(bucket.size / 3, math.max(bucket.size / 20, rate * 2000))
     local needed = math.min(margin + ask.cost[name], bucket.size) + (ahead[name] or 0)
     waitMs = math.max(waitMs, (needed - bucket.level) / rate)
   end
