@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { connect } from "@runlease/core/store/connection.js";
 import { createClient } from "runlease";
 import { expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
@@ -40,4 +41,16 @@ test.each(Object.keys(MODES))("a run completes over TLS with a password, in %s m
     code: "UNAVAILABLE",
     message: expect.stringMatching(/certificate/),
   });
+});
+
+test("a second error on a TLS socket does not end the process, on a copied connection either", async () => {
+  const { url, caFile } = await startRedis({ tls: true });
+  const connection = connect({ redis: url, redisOptions: { tls: { ca: readFileSync(caFile) } } });
+  for (const redis of [connection, connection.duplicate()]) {
+    onCleanup(() => redis.disconnect());
+    redis.on("error", () => {});
+    await redis.ping();
+    const fail = () => redis.stream.emit("error", new Error("alert"));
+    expect(() => [fail(), fail(), fail()]).not.toThrow();
+  }
 });

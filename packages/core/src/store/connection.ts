@@ -65,6 +65,24 @@ function parseUrls(text: string, defaultPort: number) {
   };
 }
 
+/**
+ * ioredis listens for only a socket's first error. A TLS socket can report a second, which would end the process.
+ * BullMQ and ioredis open connections that we never see, so the listener is added where any socket is stored.
+ */
+function outliveRepeatedSocketErrors() {
+  if (Object.hasOwn(Redis.prototype, "stream")) return;
+  const streams = new WeakMap<Redis, Redis["stream"] | undefined>();
+  Object.defineProperty(Redis.prototype, "stream", {
+    get() {
+      return streams.get(this);
+    },
+    set(stream: Redis["stream"] | undefined) {
+      streams.set(this, stream);
+      stream?.on("error", () => {});
+    },
+  });
+}
+
 function connectToCluster(nodes: ClusterNode[], redisOptions: RedisOptions): Cluster {
   const seeds = [...nodes];
   const cluster = new Cluster(seeds, {
@@ -93,6 +111,7 @@ export function connect({
 }: ConnectionOptions): Connection {
   const { nodes, path, query, access } = parseUrls(redis, redisMode === "sentinel" ? 26379 : 6379);
   const options = { ...BASE_OPTIONS, ...access, ...redisOptions };
+  if (options.tls) outliveRepeatedSocketErrors();
   const db = /^\d+$/.test(path) ? Number(path) : undefined;
   // An ignored `?db=2` or `?ssl=true` would quietly connect in another way than was meant.
   if ([...query.keys()].some((name) => redisMode !== "sentinel" || !SENTINEL_PARAMETERS.includes(name))) {
