@@ -99,6 +99,23 @@ describe.concurrent("a cancel", () => {
     expect((await fleet.run({ task: "Next", tools: [] })).state).toBe("completed");
   });
 
+  test("lists on the root the refund that it interrupted two levels down", async () => {
+    const next = { Root: "Child", Child: "Grandchild" };
+    const fleet = await startFleet({
+      tools: { refund: { execute: untilAborted } },
+      script: ({ task }) =>
+        next[task] ? reply.toolCall("spawn_agent", { task: next[task] }) : reply.toolCall("refund", {}),
+    });
+    await fleet.worker();
+    const root = await fleet.client.submit({ task: "Root", tools: ["spawn_agent", "refund"] });
+    const { runRef, idempotencyKey } = await until(() => fleet.effects[0]);
+    await fleet.client.cancel(root.runRef);
+    const { unresolvedCalls } = await fleet.client.wait(root.runRef);
+    expect(unresolvedCalls).toMatchObject([{ name: "refund", runRef, idempotencyKey }]);
+    await fleet.client.delete(root.runRef);
+    expect(await fleet.redis.client.keys("*doubted*")).toEqual([]);
+  });
+
   test("ends a run whose worker has died, with no other worker up", async () => {
     const fleet = await startFleet({ script: reply.text("Long", { hold: never }) });
     const doomed = await fleet.spawnWorker();

@@ -103,7 +103,15 @@ export const recordSchema = z.object({
   errorCode: z.enum(RUN_ERROR_CODES).optional(),
   error: z.string().optional(),
   unresolvedCalls: z
-    .array(toolCallSchema.extend({ idempotencyKey: z.string().optional() }))
+    .array(
+      toolCallSchema.extend({
+        idempotencyKey: z.string().optional(),
+        runRef: z
+          .string()
+          .optional()
+          .describe("The descendant that made the call, if the run itself did not."),
+      }),
+    )
     .optional()
     .describe("Calls that were started, and may or may not have had their effect."),
 

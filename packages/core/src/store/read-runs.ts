@@ -17,6 +17,7 @@ export type Snapshot = [
   entries: string[],
   asks: string[],
   lease: number,
+  doubted: [id: string, entries: string[]][],
 ];
 
 const read = defineScript<[Snapshot, string[], string | null, string | null] | null>(readLua);
@@ -29,7 +30,7 @@ export interface StoredRun extends RunParts {
 }
 
 export function fromSnapshot({ codec }: Store, snapshot: Snapshot): StoredRun {
-  const [runRef, fieldsJson, body, entries, asks, leaseUntilMs] = snapshot;
+  const [runRef, fieldsJson, body, entries, asks, leaseUntilMs, doubted] = snapshot;
   const fields = JSON.parse(fieldsJson);
   const parts = {
     runRef,
@@ -38,6 +39,7 @@ export function fromSnapshot({ codec }: Store, snapshot: Snapshot): StoredRun {
     entries: decodeJournal(codec, runRef, entries),
     asks: new Map(Object.entries(fromPairs(asks)).map(([callId, ask]) => [callId, JSON.parse(ask)])),
     leaseUntilMs,
+    doubted: doubted.map(([id, lines]) => ({ runRef: id, entries: decodeJournal(codec, id, lines) })),
   };
   return { ...parts, record: recordOf(parts), order: Number(fields.order) };
 }

@@ -16,6 +16,8 @@ export interface RunParts {
   entries: Entry[];
   asks: Map<string, StoredAsk>;
   leaseUntilMs: number;
+  /** The descendants that may have calls of unknown outcome. */
+  doubted: { runRef: string; entries: Entry[] }[];
 }
 
 const iso = (ms: number) => new Date(ms).toISOString();
@@ -111,7 +113,11 @@ function resultOf(entries: Entry[], request: AcceptedRequest) {
 function ending(parts: RunParts): Partial<RunRecord> {
   const { state, since, stop } = parts.fields;
   if (!isTerminal(state)) return {};
-  const unresolved = unresolvedCalls(replay(parts.entries)).map(shownCall);
+  const doubtsIn = (entries: Entry[]) => unresolvedCalls(replay(entries)).map(shownCall);
+  const unresolved = [
+    ...doubtsIn(parts.entries),
+    ...parts.doubted.flatMap(({ runRef, entries }) => doubtsIn(entries).map((call) => ({ ...call, runRef }))),
+  ];
   return {
     outcome: state,
     finishedAt: iso(since),

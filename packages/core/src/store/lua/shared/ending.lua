@@ -27,7 +27,17 @@ local function leaveSession(run)
   if next then enqueue(openRun(next)) end
 end
 
+-- A run that may have a call of unknown outcome is listed with each ancestor, whose record then shows that call.
+local function reportDoubts(run)
+  local ancestor = run
+  while ancestor.parent do
+    ancestor = openRun(ancestor.parent)
+    ancestor.doubted = call("RPUSH", runKey("doubted", ancestor), refs[run])
+  end
+end
+
 local function reportToParent(run)
+  if run.doubts or (run.stop and run.toolCalls) then reportDoubts(run) end
   local parent = openRun(run.parent)
   postToInbox(parent, '{"type":"child","childRef":"' .. refs[run] .. '"}')
   if add(parent, "liveChildren", -1) > 0 or parent.waiting ~= "children" then return end

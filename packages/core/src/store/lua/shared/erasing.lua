@@ -32,7 +32,7 @@ local function eraseTree(run)
     call("DEL", base .. "setup:" .. run.setup)
   end
   if not run.inSession then eraseContent(id) end
-  call("DEL", runKey("joined", run), runKey("steered", run), runKey("callbacks", run))
+  call("DEL", runKey("joined", run), runKey("steered", run), runKey("callbacks", run), runKey("doubted", run))
   unschedule("erase:" .. id)
   discard(runKey("run", run))
   return erased

@@ -1,10 +1,19 @@
 -- @include runs
--- All that a record is made from: { id, fields as JSON, request, journal entries, asks, lease end }.
--- The entries are those since the last turn, and only when the record shows something of them.
+
+-- The entries since the last turn, or all of them if an earlier call's outcome is unknown.
+local function lastEntries(run)
+  return call("LRANGE", runKey("journal", run), not run.doubts and run.turnAt or 0, -1)
+end
+
+-- All that a record is made from: { id, fields as JSON, request, entries, asks, lease end, descendants' entries }.
+-- Entries are read only when the record shows something of them.
 local function snapshot(run)
-  local entries = {}
-  if ENDED[run.state] or (run.asks or 0) > 0 or run.waiting == "worker" then
-    entries = call("LRANGE", runKey("journal", run), not run.doubts and run.turnAt or 0, -1)
+  local entries, doubted = {}, {}
+  if ENDED[run.state] or (run.asks or 0) > 0 or run.waiting == "worker" then entries = lastEntries(run) end
+  if ENDED[run.state] and run.doubted then
+    for index, id in ipairs(call("LRANGE", runKey("doubted", run), 0, -1)) do
+      doubted[index] = { id, lastEntries(openRun(id)) }
+    end
   end
   local fields = {}
   for name, value in pairs(run) do fields[name] = value end
@@ -17,5 +26,6 @@ local function snapshot(run)
     entries,
     run.asks and call("HGETALL", runKey("asks", run)) or {},
     isLeased(run) and now + math.max(call("PTTL", lockKey(run)), 0) or 0,
+    doubted,
   }
 end

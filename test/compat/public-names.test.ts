@@ -1,0 +1,50 @@
+import { readFileSync } from "node:fs";
+import * as runlease from "runlease";
+import * as testing from "runlease/testing";
+import { expect, test } from "vitest";
+import { onCleanup } from "../support/cleanup.js";
+import { startHttpApi } from "../support/http-api.js";
+import { startRedis } from "../support/redis.js";
+
+// Users' programs lean on all of this, so a snapshot may only grow.
+
+const methodsOf = (object) =>
+  Object.getOwnPropertyNames(Object.getPrototypeOf(object)).filter((name) => name !== "constructor");
+
+/** Types leave nothing to see at run time, so their names are read from the entry. */
+function typesOf(entry) {
+  const source = readFileSync(new URL(`../../${entry}`, import.meta.url), "utf8");
+  const lists = [...source.matchAll(/export type \{([^}]*)\}|[{,]\s*type (\w+)/g)];
+  return lists.flatMap(([, list, one]) => (list ?? one).match(/\w+/g));
+}
+
+const lines = (groups) =>
+  Object.entries(groups)
+    .flatMap(([prefix, names]) => (names as string[]).toSorted().map((name) => `${prefix}${name}\n`))
+    .join("");
+
+test("the exports", async () => {
+  const client = runlease.createClient({ redis: (await startRedis()).url });
+  onCleanup(() => client.close());
+  const parts = Object.entries(client).map(([name, part]) => [`client.${name}.`, methodsOf(part)]);
+  const text = lines({
+    "runlease: ": Object.keys(runlease),
+    "runlease: type ": [...new Set(typesOf("src/index.ts"))],
+    "client.": methodsOf(client),
+    ...Object.fromEntries(parts),
+    "runlease/testing: ": Object.keys(testing),
+    "runlease/testing: type ": typesOf("packages/core/src/testing/index.ts"),
+    "reply.": Object.keys(testing.reply),
+    "fault.": Object.keys(testing.fault),
+  });
+  await expect(text).toMatchFileSnapshot("snapshots/exports.txt");
+});
+
+test("the OpenAPI schema", async () => {
+  const { call } = await startHttpApi({ redis: (await startRedis()).url });
+  const { info: _, paths, components } = (await call("GET /openapi.json")).body;
+  const entries = [...Object.entries(paths), ...Object.entries(components.schemas)];
+  // A line for each route and shape, so that a diff names what changed.
+  const text = entries.map((entry) => `${JSON.stringify(entry)}\n`).join("");
+  await expect(text).toMatchFileSnapshot("snapshots/openapi.jsonl");
+});
