@@ -1,4 +1,5 @@
 import { drive } from "@runlease/core/agent/driver.js";
+import { emptyWrite } from "@runlease/core/agent/journal-writer.js";
 import type { AgentHost, ClaimedRun, Exit, Lookups } from "@runlease/core/agent/ports.js";
 import { effectiveLimits } from "@runlease/core/run/limits.js";
 import { PRIORITIES } from "@runlease/core/run/request.js";
@@ -151,8 +152,7 @@ export class Processor {
   private async handBackUnreadable(lease: RunLease, error: UnreadableError): Promise<Exit> {
     this.parts.log.error({ runRef: lease.writer.job.runRef, error: loggable(error) }, "run handed back");
     const step = { type: "release", kind: "worker", delayMs: UNREADABLE_DELAY_MS } as const;
-    const write = { entries: [], consumed: 0, hasBegun: false, madeProgress: false, fields: {}, step };
-    const [status] = (await lease.commit(write)).verdict;
+    const [status] = (await lease.commit({ ...emptyWrite(), step })).verdict;
     if (status === "released") return deferred(UNREADABLE_DELAY_MS);
     return status === "lost" ? LOST : { kind: "ended" };
   }

@@ -15,33 +15,32 @@ const MAX_ISSUES = 8;
 
 type Args = Record<string, unknown>;
 
-const invalidArguments = (faults: string[]) => new Error(`Invalid arguments. ${faults.join(" ")}`);
+const invalidArguments = (faults: string[]) => `Invalid arguments. ${faults.join(" ")}`;
 
-/** Returns a copy, since the arguments are part of the history that is sent again. Throws when they are invalid. */
-async function parseArguments({ jsonSchema, zodSchema }: ToolInput, args: Json): Promise<Args> {
-  if (!zodSchema) {
-    const faults = findFaults(jsonSchema, args);
-    if (faults.length > 0) throw invalidArguments(faults);
-    return structuredClone(args) as Args;
-  }
-  const parsed = await zodSchema.safeParseAsync(structuredClone(args));
+/** Tools get copies, since the arguments are part of the history that is sent again. */
+const copy = <Value extends Json>(value: Value): Value => JSON.parse(JSON.stringify(value));
+
+/** Throws when the arguments are invalid. */
+async function parseByZod(zodSchema: NonNullable<ToolInput["zodSchema"]>, args: Json): Promise<Args> {
+  const parsed = await zodSchema.safeParseAsync(copy(args));
   if (parsed.success) return parsed.data as Args;
   const describe = ({ path, message }: z.core.$ZodIssue) =>
     clip(`At ${z.core.toDotPath(path) || "the top level"}: ${message}.`, 400);
-  throw invalidArguments(parsed.error.issues.slice(0, MAX_ISSUES).map(describe));
+  throw new Error(invalidArguments(parsed.error.issues.slice(0, MAX_ISSUES).map(describe)));
 }
 
 const copyOf = <Caller extends ToolCaller>(caller: Caller): Caller => ({
   ...caller,
-  context: structuredClone(caller.context),
+  context: copy(caller.context),
 });
 
 /** Puts a tool's own code behind the agent's port, where nothing throws, hangs or grows without bound. */
 export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logger): AgentTool {
   const { name, description, inputSchema, needsApproval = false, timeoutMs = DEFAULT_TIMEOUT_MS } = tool;
+  const { jsonSchema, zodSchema } = inputSchema;
   const checkMs = Math.min(timeoutMs, MAX_CHECK_MS);
   // Only an MCP server's schema can still have these. They are enforced here all the same.
-  const offered = Object.entries(inputSchema.jsonSchema).filter(([key]) => !ROOT_COMBINATORS.includes(key));
+  const offered = Object.entries(jsonSchema).filter(([key]) => !ROOT_COMBINATORS.includes(key));
 
   async function asksApproval(args: Args, caller: ToolCaller) {
     if (typeof needsApproval === "boolean") return needsApproval;
@@ -55,8 +54,13 @@ export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logg
   }
 
   async function check(args: Json, caller: ToolCaller): Promise<ToolCheck> {
+    if (!zodSchema) {
+      const faults = findFaults(jsonSchema, args);
+      if (faults.length > 0) return { ok: false, problem: clip(invalidArguments(faults), 4_000) };
+      return { ok: true, needsApproval: await asksApproval(copy(args) as Args, caller) };
+    }
     // A zod schema can hold the user's own asynchronous code.
-    const parsed = await supervise(() => parseArguments(inputSchema, args), checkMs);
+    const parsed = await supervise(() => parseByZod(zodSchema, args), checkMs);
     if (parsed.kind === "returned")
       return { ok: true, needsApproval: await asksApproval(parsed.value as Args, caller) };
     const reason = parsed.kind === "threw" && parsed.error instanceof Error && messageOf(parsed.error).trim();
@@ -74,7 +78,7 @@ export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logg
     check,
     async run(args, context) {
       const execute = async (signal: AbortSignal) => {
-        const parsed = await parseArguments(inputSchema, args);
+        const parsed = await (zodSchema ? parseByZod(zodSchema, args) : (copy(args) as Args));
         signal.throwIfAborted();
         return tool.execute(parsed, { ...copyOf(context), signal });
       };

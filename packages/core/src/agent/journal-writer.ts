@@ -3,9 +3,13 @@ import { type AgentState, apply, replay } from "../journal/state.js";
 import type { ClaimedRun, Lease, Step, Verdict, Write } from "./ports.js";
 import type { WorkClock } from "./work-clock.js";
 
-type Unsent = Omit<Write, "hasBegun" | "step">;
-
-const nothing = (): Unsent => ({ entries: [], consumed: 0, madeProgress: false, fields: {} });
+export const emptyWrite = (): Write => ({
+  entries: [],
+  consumed: 0,
+  hasBegun: false,
+  madeProgress: false,
+  fields: {},
+});
 
 /**
  * Holds a run's state and sends its entries. An entry rides with the next step if that follows at once, which
@@ -18,7 +22,7 @@ export class JournalWriter {
   /** Decoded late, so that an item under a key that this worker lacks holds up no write. */
   private readInbox: () => InboxItem[];
   private length: number;
-  private unsent = nothing();
+  private unsent = emptyWrite();
   /** Inbox items that are journalled here and that Redis may still list. */
   private untrimmed = 0;
   private flusher: NodeJS.Immediate | undefined;
@@ -75,8 +79,10 @@ export class JournalWriter {
   async commit(step?: Step): Promise<Verdict> {
     clearImmediate(this.flusher);
     this.flusher = undefined;
-    const write: Write = { ...this.unsent, hasBegun: this.state.model !== undefined, step };
-    this.unsent = nothing();
+    const write = this.unsent;
+    this.unsent = emptyWrite();
+    write.hasBegun = this.state.model !== undefined;
+    write.step = step;
     write.fields.workedMs = this.clock.workedMs;
     const sent = this.last.then(async () => {
       const { verdict, readInbox } = await this.lease.commit(write);

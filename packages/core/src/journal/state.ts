@@ -57,7 +57,11 @@ export interface AgentState {
   noOutputSchema?: boolean;
 }
 
+// It has every field that a run is sure to get, since copying an object is far quicker if that adds none.
 export const emptyState: AgentState = {
+  model: undefined,
+  reply: undefined,
+  counted: undefined,
   messages: [],
   calls: [],
   heldSteering: [],

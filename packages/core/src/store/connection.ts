@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import { Cluster, type ClusterNode, Redis, type RedisOptions } from "ioredis";
 import { invalid } from "../run/errors.js";
+import { batchWrites } from "./write-batching.js";
 
 export const REDIS_MODES = ["single", "sentinel", "cluster"] as const;
 export type RedisMode = (typeof REDIS_MODES)[number];
@@ -91,6 +92,7 @@ function connectToCluster(nodes: ClusterNode[], redisOptions: RedisOptions): Clu
     // ioredis would resolve the name itself, and then check the certificate against the address.
     dnsLookup: (host, done) => done(null, host),
   });
+  cluster.on("+node", batchWrites);
   // Reconnections and BullMQ's copies start from the seeds alone, and the URL's nodes may be gone by then.
   cluster.on("refresh", () => {
     const known = cluster.nodes().map(({ options: { host, port } }) => ({ host, port }));
@@ -122,7 +124,7 @@ export function connect({
     return connectToCluster(nodes, options);
   }
   if (redisMode === "sentinel") {
-    return new Redis({
+    const master = new Redis({
       sentinels: nodes,
       name: query.get("master") ?? ((db === undefined && path) || "mymaster"),
       db,
@@ -137,6 +139,7 @@ export function connect({
       failoverDetector: true,
       ...options,
     });
+    return batchWrites(master);
   }
   if (nodes.length > 1)
     throw invalid("REDIS_URL has several hosts. Set RUNLEASE_REDIS_MODE to sentinel or cluster.");
@@ -145,7 +148,7 @@ export function connect({
   // ioredis sends no server name by itself, and hosted services route by it.
   const tls =
     options.tls && node && !isIP(node.host) ? { servername: node.host, ...options.tls } : options.tls;
-  return new Redis({ ...node, db, ...options, tls });
+  return batchWrites(new Redis({ ...node, db, ...options, tls }));
 }
 
 /** The address without its credentials, for messages. */

@@ -137,7 +137,11 @@ export class LeaseWriter {
     const stored = setup && storedSetup(codec, setup);
     const name = { space: fields.space, session: fields.session ?? "" };
     const args = {
-      ...write,
+      consumed: write.consumed,
+      hasBegun: write.hasBegun,
+      madeProgress: write.madeProgress,
+      fields: write.fields,
+      settlement: write.settlement,
       id,
       token,
       epoch: fields.epoch,
@@ -149,7 +153,9 @@ export class LeaseWriter {
         drop: session.drop,
         label: session.label && content.add(encodeSessionLabel(codec, name, session.label)),
       },
-      step: step && { ...step, entries: ownEntries, children, needsEmptyInbox: needsEmptyInbox(step) },
+      step: step && "entries" in step ? { ...step, entries: ownEntries, children: undefined } : step,
+      children,
+      needsEmptyInbox: step && needsEmptyInbox(step),
     };
     return async () => {
       const [verdictJson, inbox, mustStop] = await store.run(shard, commit, args, content);

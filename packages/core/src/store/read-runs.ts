@@ -18,6 +18,7 @@ export type Snapshot = [
   asks: string[],
   lease: number,
   doubted: [id: string, entries: string[]][],
+  order: string,
 ];
 
 const read = defineScript<[Snapshot, string[], string | null, string | null] | null>(readLua);
@@ -30,7 +31,7 @@ export interface StoredRun extends RunParts {
 }
 
 export function fromSnapshot({ codec }: Store, snapshot: Snapshot): StoredRun {
-  const [runRef, fieldsJson, body, entries, asks, leaseUntilMs, doubted] = snapshot;
+  const [runRef, fieldsJson, body, entries, asks, leaseUntilMs, doubted, order] = snapshot;
   const fields = JSON.parse(fieldsJson);
   const parts = {
     runRef,
@@ -41,7 +42,7 @@ export function fromSnapshot({ codec }: Store, snapshot: Snapshot): StoredRun {
     leaseUntilMs,
     doubted: doubted.map(([id, lines]) => ({ runRef: id, entries: decodeJournal(codec, id, lines) })),
   };
-  return { ...parts, record: recordOf(parts), order: Number(fields.order) };
+  return { ...parts, record: recordOf(parts), order: Number(order) };
 }
 
 export interface RunWithJournal extends StoredRun {

@@ -39,22 +39,29 @@ export interface Script<Reply> {
   reply?: Reply;
 }
 
-/** The shared files that a file's `-- @include` line names, each once, after those that it needs. */
-function includesOf(source: string, found = new Set<string>()): Set<string> {
-  for (const name of /^-- @include (.+)$/m.exec(source)?.[1]?.trim().split(" ") ?? []) {
-    const shared = SHARED[name];
-    if (!shared) throw new Error(`There is no shared Lua file named ${name}`);
-    includesOf(shared, found).add(shared);
-  }
-  return found;
+const INCLUDE = /^( *)-- @include (.+)$/gm;
+
+/**
+ * Puts the shared files that an `-- @include` line names in its place, unless they are in scope already. Lua
+ * makes every function anew on each call of a script, so a line inside a function spares the calls that skip it.
+ */
+function expand(source: string, inScope = new Set<string>()): string {
+  return source.replace(INCLUDE, (_, indent: string, names: string) => {
+    const scope = indent ? new Set(inScope) : inScope;
+    const include = (name: string) => {
+      const shared = SHARED[name];
+      if (!shared) throw new Error(`There is no shared Lua file named ${name}`);
+      return scope.has(name) ? "" : expand(shared, scope.add(name));
+    };
+    return names.trim().split(" ").map(include).join("\n");
+  });
 }
 
 /** Wraps a Lua file so that the hashes that it changed are written, and the jobs that it offered returned. */
 export function defineScript<Reply>(body: string): Script<Reply> {
   const source = [
     prelude,
-    ...includesOf(body),
-    `local reply = (function()\n${body}\nend)()`,
+    `local reply = (function()\n${expand(body)}\nend)()`,
     "writeBack()",
     "return { reply or false, jobs }",
   ].join("\n");

@@ -104,13 +104,8 @@ export class Store {
 
   /** Runs a script, and sees to the jobs that it offers. */
   async run<Reply>(slot: Slot, script: Script<Reply>, args: object, content?: Content): Promise<Reply> {
-    const shards = this.shardCount ?? (await this.open());
-    const [reply, jobs] = await this.evaluate(
-      slot,
-      script,
-      { shard: slot, shards, ...args },
-      content?.values,
-    );
+    if (!this.shardCount) await this.open();
+    const [reply, jobs] = await this.evaluate(slot, script, args, content?.values);
     if (slot !== GLOBAL && jobs.length > 0) this.queues.add(slot, jobs);
     return reply;
   }

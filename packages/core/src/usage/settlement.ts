@@ -27,14 +27,16 @@ export const unspent = (model: string): Settlement => ({ model, charge: { tokens
 function reported(call: SpentCall, raw: TokenCounts, outputBound: number | undefined): Settlement {
   const { model, price, simulated } = call;
   const withheld = withheldReason(raw, price);
-  const counts: TokenCounts = Object.fromEntries(Object.entries(raw).filter(([, n]) => isCount(n)));
-  const cost = price && !withheld ? { costNanoUsd: costNanoUsd(counts, price) } : { withheld };
-  const settlement = { model, counts, simulated, ...cost };
-  if (counts.input === undefined || outputBound === undefined || withheld === "invalid-token-counts") {
-    return settlement;
-  }
-  const nanoUsd = price ? costNanoUsd({ ...counts, output: outputBound }, price) : 0;
-  return { ...settlement, charge: { tokens: promptTokens(counts) + outputBound, nanoUsd } };
+  const counts: TokenCounts = withheld
+    ? Object.fromEntries(Object.entries(raw).filter(([, n]) => isCount(n)))
+    : raw;
+  const costOf = (priced: TokenCounts) => (price ? costNanoUsd(priced, price) : 0);
+  const isBounded =
+    counts.input !== undefined && outputBound !== undefined && withheld !== "invalid-token-counts";
+  const charge = isBounded
+    ? { tokens: promptTokens(counts) + outputBound, nanoUsd: costOf({ ...counts, output: outputBound }) }
+    : undefined;
+  return { model, counts, simulated, withheld, costNanoUsd: withheld ? undefined : costOf(counts), charge };
 }
 
 export const settleReply = (call: SpentCall, counts: TokenCounts) => reported(call, counts, counts.output);

@@ -1,4 +1,4 @@
--- @include ending
+-- @include spending
 -- Takes up a run whose job the worker has just locked.
 -- In: id, generation, token, leaseMs, runner, defaultAttempts, mostAttempts?, acceptsSuspect.
 -- Out: { "claimed", fields as JSON, request, journal, setup, files, inbox }, or { "stale" | "lost" | "suspect" }.
@@ -28,6 +28,7 @@ if run.token ~= args.token then
   end
   markIfPastDeadline(run)
   if run.stop then
+    -- @include ending
     conclude(run)
     return { "stale" }
   end
@@ -49,7 +50,7 @@ end
 
 return {
   "claimed",
-  cjson.encode(run),
+  cjson.encode(fieldsOf(run)),
   call("GET", runKey("request", run)),
   run.entries and call("LRANGE", runKey("journal", run), 0, -1) or {},
   run.setup and call("HGET", base .. "setup:" .. run.setup, "content") or false,

@@ -1,4 +1,4 @@
--- @include asks reserving routing erasing
+-- @include reserving
 -- Every write by a lease holder: journal entries, the settling of a call, and then at most one step.
 -- In: a Write, with its fence and its content, from lease-store.ts. Out: { verdict as JSON, inbox, is the run to stop }.
 local run = openRun(args.id)
@@ -27,16 +27,26 @@ local function keepSetup(setup)
 end
 
 local function updateSession(session)
+  -- @include erasing
   for _, id in ipairs(session.drop) do dropExchange(run.space, run.session, id) end
   if session.label then call("SET", ownedKey("session:label", run.space, run.session), ARGV[session.label]) end
   run.inSession = 1
 end
 
-local function spawn(spec)
-  spec.fields.root = run.root or refs[run]
-  add(run, "liveChildren", 1)
+local function spawn(children)
+  -- @include creating
   run.spawned = 1
-  createRun(spec)
+  for _, spec in ipairs(children) do
+    spec.fields.root = run.root or refs[run]
+    add(run, "liveChildren", 1)
+    createRun(spec)
+  end
+end
+
+local function endRun()
+  -- @include ending
+  conclude(run)
+  return { "ended" }
 end
 
 local steps = {}
@@ -46,11 +56,12 @@ function steps.call(step) return reserveCall(run, step.plan) end
 function steps.act(step)
   append(step.entries)
   run.toolCalls = step.toolCalls
-  for _, spec in ipairs(step.children) do spawn(spec) end
+  if args.children[1] then spawn(args.children) end
   return { "ok" }
 end
 
 function steps.park(step)
+  -- @include asks routing
   append(step.entries)
   if step.tools then
     route(run, step.tools)
@@ -65,8 +76,7 @@ end
 function steps.finish(step)
   append(step.entries)
   run.stop = step.errorCode
-  conclude(run)
-  return { "ended" }
+  return endRun()
 end
 
 -- The job goes back to the queue. Only a failure spends an attempt.
@@ -75,8 +85,7 @@ function steps.release(step)
     run.failed, run.losses = 1, nil
     if add(run, "failures", 1) >= run.allowedAttempts then
       mark(run, "PROVIDER_FAILURE", "attempts")
-      conclude(run)
-      return { "ended" }
+      return endRun()
     end
   end
   move(run, "queued", { kind = step.kind, untilMs = step.delayMs > 0 and now + step.delayMs or nil })
@@ -86,11 +95,8 @@ function steps.release(step)
 end
 
 local function takeStep(step)
-  if run.stop then
-    conclude(run)
-    return { "ended" }
-  end
-  if step.needsEmptyInbox and run.inbox then return { "inbox" } end
+  if run.stop then return endRun() end
+  if args.needsEmptyInbox and run.inbox then return { "inbox" } end
   return steps[step.type](step)
 end
 

@@ -1,4 +1,4 @@
--- @include ending erasing snapshot
+-- @include creating snapshot
 -- Creates runs, or finds the equal ones.
 -- In: specs, isFull, mostCallbacks, wantsRecords. Out: for each spec { status, id, state, snapshot? }.
 
@@ -33,12 +33,16 @@ local function reuse(run, spec)
   if not hasRoomFor(run, spec.callback) then return "callbacks" end
   if spec.callback then addCallback(run, spec.callback) end
   joinAsker(run, spec.fields.group)
-  if ENDED[run.state] then retain(run) end
+  if ENDED[run.state] then
+    -- @include ending
+    retain(run)
+  end
   return "existing", run
 end
 
 -- The successor takes its predecessor's place in every group, and the group that asked is the one that pays.
 local function succeed(old, run)
+  -- @include erasing
   local group = run.group
   old.successor, run.direct = refs[run], run.direct or old.direct
   for _, name in ipairs(groupsOf(old)) do

@@ -5,7 +5,7 @@
 local function nextOrder()
   local shard = open(base .. "shard")
   local micros = clock[1] * 1000000 + clock[2]
-  shard.order = math.max(micros - micros % 64 + args.shard, (shard.order or 0) + 64)
+  shard.order = math.max(micros - micros % 64 + string.match(base, "{s(%d+)}"), (shard.order or 0) + 64)
   return shard.order
 end
 

@@ -101,15 +101,6 @@ function conclude(run)
   stopChildren(run)
 end
 
--- Marks the run to end with `code`. The first mark stands, except that a cancel wins over any other.
-local function mark(run, code, cause)
-  if code == "CANCELLED" and not run.cancelAt then
-    run.cancelAt, run.stop, run.cause = now, code, cause
-  elseif not run.stop then
-    run.stop, run.cause = code, cause
-  end
-end
-
 -- Ends a run from outside. While a worker holds its lock, that worker is told and does the ending.
 function stop(run, code, cause)
   if ENDED[run.state] then return end
@@ -121,8 +112,4 @@ function stop(run, code, cause)
   call("PUBLISH", base .. "runner:" .. run.runner, "stop " .. refs[run])
   tellWatchers(run)
   stopChildren(run)
-end
-
-local function markIfPastDeadline(run)
-  if run.deadline and run.deadline <= now then mark(run, "LIMIT_REACHED", "deadline") end
 end

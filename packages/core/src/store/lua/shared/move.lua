@@ -41,3 +41,16 @@ local function move(run, state, wait)
   tally(run, 1)
   tellWatchers(run)
 end
+
+-- Marks the run to end with `code`. The first mark stands, except that a cancel wins over any other.
+local function mark(run, code, cause)
+  if code == "CANCELLED" and not run.cancelAt then
+    run.cancelAt, run.stop, run.cause = now, code, cause
+  elseif not run.stop then
+    run.stop, run.cause = code, cause
+  end
+end
+
+local function markIfPastDeadline(run)
+  if run.deadline and run.deadline <= now then mark(run, "LIMIT_REACHED", "deadline") end
+end

@@ -20,19 +20,26 @@ local TEXT = {
   retryOf = true, successor = true, basis = true, ceiling = true, label = true,
   triggerKey = true, stamp = true, tick = true, slug = true, after = true,
 }
-local opened, stored = {}, {}
+local opened = {}
+
+-- An opened hash is an empty table in front of its fields, so that every assignment is seen.
+local function assign(hash, name, value)
+  local meta = getmetatable(hash)
+  if meta.__index[name] ~= value then meta.__index[name], meta.changed[name] = value, true end
+end
 
 local function open(key)
   if opened[key] then return opened[key] end
-  local fields, copy, flat = {}, {}, call("HGETALL", key)
+  local fields, flat = {}, call("HGETALL", key)
   for i = 1, #flat, 2 do
     local name = flat[i]
-    local value = TEXT[name] and flat[i + 1] or tonumber(flat[i + 1])
-    fields[name], copy[name] = value, value
+    fields[name] = TEXT[name] and flat[i + 1] or tonumber(flat[i + 1])
   end
-  opened[key], stored[key] = fields, copy
-  return fields
+  opened[key] = setmetatable({}, { __index = fields, __newindex = assign, changed = {} })
+  return opened[key]
 end
+
+local function fieldsOf(hash) return getmetatable(hash).__index end
 
 local function discard(key)
   opened[key] = nil
@@ -45,18 +52,17 @@ local function add(fields, name, amount)
 end
 
 local function writeBack()
-  for key, fields in pairs(opened) do
-    local before, changed, removed = stored[key], {}, {}
-    for name, value in pairs(fields) do
-      if before[name] ~= value then
-        changed[#changed + 1] = name
-        changed[#changed + 1] = value
+  for key, hash in pairs(opened) do
+    local kept, removed = {}, {}
+    for name in pairs(getmetatable(hash).changed) do
+      if hash[name] == nil then
+        removed[#removed + 1] = name
+      else
+        kept[#kept + 1] = name
+        kept[#kept + 1] = hash[name]
       end
     end
-    for name in pairs(before) do
-      if fields[name] == nil then removed[#removed + 1] = name end
-    end
-    if #changed > 0 then call("HSET", key, unpack(changed)) end
+    if #kept > 0 then call("HSET", key, unpack(kept)) end
     if #removed > 0 then call("HDEL", key, unpack(removed)) end
   end
 end

@@ -5,7 +5,7 @@ local function lastEntries(run)
   return call("LRANGE", runKey("journal", run), not run.doubts and run.turnAt or 0, -1)
 end
 
--- All that a record is made from: { id, fields as JSON, request, entries, asks, lease end, descendants' entries }.
+-- All that a record is made from: { id, fields as JSON, request, entries, asks, lease end, descendants' entries, order }.
 -- Entries are read only when the record shows something of them.
 local function snapshot(run)
   local entries, doubted = {}, {}
@@ -15,17 +15,15 @@ local function snapshot(run)
       doubted[index] = { id, lastEntries(openRun(id)) }
     end
   end
-  local fields = {}
-  for name, value in pairs(run) do fields[name] = value end
-  -- cjson keeps 14 digits, and this is the one number that has more.
-  fields.order = digits(run.order)
   return {
     refs[run],
-    cjson.encode(fields),
+    cjson.encode(fieldsOf(run)),
     call("GET", runKey("request", run)),
     entries,
     run.asks and call("HGETALL", runKey("asks", run)) or {},
     isLeased(run) and now + math.max(call("PTTL", lockKey(run)), 0) or 0,
     doubted,
+    -- cjson keeps 14 digits, and this is the one number that has more.
+    digits(run.order),
   }
 end

@@ -25,7 +25,7 @@ end
 local function showTask(space, id)
   return {
     id,
-    cjson.encode(openTask(space, id)),
+    cjson.encode(fieldsOf(openTask(space, id))),
     call("GET", taskKey("definition", space, id)),
     call("GET", taskKey("problem", space, id)),
     call("ZREVRANGE", ownedKey("index:task", space, id), 0, 0)[1] or false,
