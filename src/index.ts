@@ -15,7 +15,8 @@ export type {
   TypedRequest,
 } from "@runlease/core/client/client.js";
 export type { Approval, Decision, Steering } from "@runlease/core/client/deciding.js";
-export type { Overview } from "@runlease/core/client/overview.js";
+export type { JournalQuery } from "@runlease/core/client/journal.js";
+export type { Overview, OverviewQuery } from "@runlease/core/client/overview.js";
 export type { ListQuery, PageQuery, RunPage } from "@runlease/core/client/queries.js";
 export type { StreamEvent } from "@runlease/core/client/run-stream.js";
 export type { Session, SessionImport } from "@runlease/core/client/sessions.js";
@@ -43,6 +44,7 @@ export type {
 export { isTerminal } from "@runlease/core/run/record.js";
 export type { Priority, RunRequest } from "@runlease/core/run/request.js";
 export type { RunView } from "@runlease/core/run/view.js";
+export type { ApiKey, KeySettings, NewApiKey, Scope } from "@runlease/core/store/api-keys.js";
 export type { GateState } from "@runlease/core/store/gates.js";
 export type { Group } from "@runlease/core/store/groups.js";
 export type { Space, SpaceSettings } from "@runlease/core/store/spaces.js";

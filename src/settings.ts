@@ -1,5 +1,5 @@
-import type { ClientOptions } from "@runlease/core/client/client.js";
 import { invalid, messageOf } from "@runlease/core/run/errors.js";
+import type { StoreOptions } from "@runlease/core/store/store.js";
 import { nonBlank, oneOf, type Parser, wholeNumber } from "@runlease/producer/cli/values.js";
 import type { WorkerOptions } from "@runlease/worker/worker.js";
 
@@ -71,7 +71,7 @@ export function withSettings<Options extends Pick<Settings, Name>, Name extends 
   return { ...options, ...Object.fromEntries(found.filter(([, value]) => value !== undefined)) };
 }
 
-export const withStoreSettings = <Options extends ClientOptions>(options: Options) =>
+export const withStoreSettings = <Options extends StoreOptions>(options: Options) =>
   withSettings(
     options,
     "redis",

@@ -1,19 +1,24 @@
-// How soon the fleet reacts to a dead worker, a cancel and a drain. Workers are `runlease worker` processes.
+// How soon the fleet reacts to a dead worker, a cancel, a drain and an outage. Workers are `runlease worker` processes.
 import assert from "node:assert/strict";
 import { reply } from "runlease/testing";
 import { withCleanup } from "../support/cleanup.js";
 import { type Fleet, latch, startFleet } from "../support/fleet.js";
+import { spawnCli } from "../support/process.js";
+import { startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
 import { timed } from "./programs/timed.js";
 import { startDurableRedis } from "./support/meters.js";
 import { figure, median, printTable, printTarget, readOptions } from "./support/report.js";
 
 const DEFAULT_LEASE_MS = 15_000;
+const DRAIN_MS = 500;
 const DEFAULTS = {
-  only: ["kill", "cancel", "drain"],
+  only: ["kill", "cancel", "drain", "exit", "outage"],
   kills: 5,
   cancels: 100,
   drains: 15,
+  exits: 5,
+  outages: 5,
   "lease-ms": DEFAULT_LEASE_MS,
 };
 
@@ -96,15 +101,46 @@ const drainTo =
     return ms;
   };
 
+/** The time past the drain time, for a worker whose tool ignores its signal. */
+const exit: Sample = async (fleet, holder, addWorker) => {
+  fleet.api.script(reply.toolCall("hang", {}));
+  const { runRef } = await fleet.client.submit({ task: `Run ${serial++}` });
+  await until(() => fleet.effects.some((effect) => effect.runRef === runRef));
+  const ms = await timed(async () => {
+    holder.kill("SIGTERM");
+    assert.equal((await holder.exited).code, 0);
+  });
+  await addWorker();
+  assert.equal((await fleet.waitingFor(runRef, "tool-outcome")).attempts, 1);
+  return ms - DRAIN_MS;
+};
+
+const outage =
+  (kind: "refuses" | "is silent"): Sample =>
+  (fleet) =>
+    withCleanup(async () => {
+      const proxy = await startRedisProxy(fleet.redis);
+      const producer = spawnCli(["serve", "--port", "0"], { REDIS_URL: proxy.url });
+      const [, url] = await producer.waitForOutput(/"url":"(.*?)"/);
+      const headers = { "content-type": "application/json" };
+      const body = () => JSON.stringify({ task: `Run ${serial++}`, pool: "idle" });
+      const submit = async () =>
+        (await fetch(`${url}/v1/runs`, { method: "POST", headers, body: body() })).status;
+      assert.equal(await submit(), 201);
+      await (kind === "refuses" ? proxy.stop() : proxy.blackhole());
+      return timed(async () => assert.equal(await submit(), 503));
+    });
+
 async function sampleMany(sample: Sample, count: number, leaseMs: number) {
   const fleet = await startFleet({
     redis: await startDurableRedis(),
-    tools: { lookup: {} },
+    tools: { lookup: {}, hang: { execute: () => latch().opened } },
     config: { retryBackoffMs: undefined },
   });
   let holder: Worker;
   async function addWorker() {
-    holder = await fleet.spawnWorker({ leaseMs, provider: { apiKey: `simulated-${serial++}` } });
+    const drainMs = sample === exit ? DRAIN_MS : undefined;
+    holder = await fleet.spawnWorker({ leaseMs, drainMs, provider: { apiKey: `simulated-${serial++}` } });
     return holder;
   }
   await addWorker();
@@ -121,6 +157,9 @@ export async function run(args: string[]) {
     ["cancel", cancel, options.cancels, 100, "cancel to the provider's connection closing"],
     ["drain", drainTo("warm"), options.drains, 100, "drain to a worker that has made a call"],
     ["drain", drainTo("new"), options.drains, 100, "drain to a worker that has just started"],
+    ["exit", exit, options.exits, 1000, "the drain time's end to the exit, with a stuck tool"],
+    ["outage", outage("refuses"), options.outages, 2000, "a submission to its 503, when Redis refuses"],
+    ["outage", outage("is silent"), options.outages, 2000, "a submission to its 503, when Redis is silent"],
   ] as const;
   const rows = [];
   for (const [, sample, count, limitMs, what] of parts.filter(([name]) => options.only.includes(name))) {

@@ -1,14 +1,11 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { runEventSchema } from "@runlease/core/journal/event-lines.js";
 import { decodeRunEventLine, encodeRunEventLine } from "runlease";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { reference } from "./reference.js";
 
-const shared =
-  process.env.RUNLEASE_CONFORMANCE_DIR ?? fileURLToPath(new URL("../../../shared", import.meta.url));
-const read = (name) => readFileSync(join(shared, "spec", name), "utf8");
+const read = (name) => readFileSync(reference("spec", name), "utf8");
 
 /** Each type's bullets, as { field: type }. */
 const types = Object.fromEntries(

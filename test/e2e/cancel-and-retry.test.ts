@@ -151,6 +151,23 @@ describe.concurrent("a retry", () => {
     expect(effects.map((effect) => effect.idempotencyKey)).toEqual([idempotencyKey, idempotencyKey]);
   });
 
+  test("still lists a call of unknown outcome that a child made", async () => {
+    const fleet = await startFleet({
+      tools: { refund: { timeoutMs: 20, execute: untilAborted } },
+      script: ({ task, turn }) =>
+        task === "Lead" && turn === 1 ? reply.toolCall("spawn_agent", { task: "Refund" }) : scripted(task),
+    });
+    let scripted = (task) => (task === "Lead" ? fault.http(400) : undefined);
+    await fleet.worker();
+    const failed = await fleet.run({ task: "Lead", tools: ["spawn_agent", "refund"] });
+    expect(failed.unresolvedCalls).toMatchObject([{ name: "refund", runRef: fleet.effects[0].runRef }]);
+    scripted = () => undefined;
+    const { runRef } = await fleet.client.retry(failed.runRef);
+    await fleet.client.delete(failed.runRef);
+    const done = await fleet.client.wait(runRef);
+    expect(done).toMatchObject({ state: "completed", unresolvedCalls: failed.unresolvedCalls });
+  });
+
   test("goes on from the journal, once, and its inherited turns are not counted again", async () => {
     const fleet = await startFleet({
       tools: { step: {} },

@@ -63,6 +63,7 @@ test("a refused request stores nothing", async () => {
     [{}, /task/],
     [{ task: "x", input: {} }, /Unknown field "input"/],
     [{ task: "x", resultSchema: { type: "strnig" } }, /resultSchema/],
+    [{ task: "x", limits: { approvalTimeoutMs: Number.MAX_SAFE_INTEGER } }, /approvalTimeoutMs.*ten years/],
     [{ task: "x", inputs: deep }, /nested more than 100/],
     [{ task: "x", inputs: { n: Number.NaN } }, /inputs\.n/],
     [{ task: "x".repeat(5_000_000) }, /limit is 4194304/],

@@ -44,6 +44,20 @@ test("a group's cancel spares the runs that others also asked for, until they to
   expect(await queued()).toEqual(["direct"]);
 });
 
+test("the group that retries a shared run pays for it, and one that had let go stays out", async () => {
+  const fleet = await startFleet({ script: fault.http(400) });
+  const { client } = fleet;
+  await client.submitBulk([...inGroup("a", "shared"), ...inGroup("b", "shared")]);
+  await client.groups.cancel("a");
+  const worker = await fleet.worker();
+  await until(async () => (await client.groups.get("b")).counts.failed);
+  await worker.close();
+
+  await client.groups.retry("b");
+  expect((await client.list({ state: "queued" })).runs).toMatchObject([{ group: "b" }]);
+  expect((await client.groups.cancel("b")).counts).toMatchObject({ cancelled: 1, queued: 0 });
+});
+
 test("a group belongs to its space", async () => {
   const { client } = await startFleet();
   await client.submit({ task: "Go", group: "night", space: "acme" });

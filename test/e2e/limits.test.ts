@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { reply } from "runlease/testing";
 import { describe, expect, test } from "vitest";
 import { latch, startFleet, untilAborted } from "../support/fleet.js";
+import { until } from "../support/until.js";
 
 const endless = reply.toolCall("step", {});
 const reached = (name) => ({
@@ -57,13 +58,26 @@ describe.concurrent("a run stops at", () => {
     ["queued", { pool: "empty" }],
     ["parked", { tools: ["ask"] }],
     ["working", { tools: ["step"] }],
-  ])("its deadline, while %s", async ([, request]) => {
+  ])("its deadline, while %s", async ([state, request]) => {
     const tools = { step: { execute: untilAborted }, ask: { needsApproval: true } };
     const fleet = await startEndless({ tools, script: undefined });
-    const deadline = new Date(Date.now() + 1000).toISOString();
-    const run = await fleet.run({ task: "Go", deadline, ...(request as object) });
-    expect(run).toMatchObject(reached("deadline"));
-    expect(run.finishedAt! >= deadline).toBe(true);
+    const deadline = new Date(Date.now() + 600_000).toISOString();
+    const { runRef } = await fleet.client.submit({ task: "Go", deadline, ...(request as object) });
+    if (state === "parked") await fleet.waitingFor(runRef, "approval");
+    if (state === "working") await until(() => fleet.effects.length);
+    // Redis's clock cannot be set, so the deadline is made due instead.
+    const due = ["runlease:{s0}:due", `deadline:${runRef}`] as const;
+    expect(Number(await fleet.redis.client.zscore(...due))).toBe(Date.parse(deadline));
+    await fleet.redis.client.zadd(due[0], 0, due[1]);
+    expect(await fleet.client.wait(runRef)).toMatchObject(reached("deadline"));
+  });
+
+  test("a deadline that has passed, before any call", async () => {
+    const fleet = await startEndless();
+    expect(await fleet.run({ task: "Go", deadline: "2020-01-01T00:00:00Z" })).toMatchObject(
+      reached("deadline"),
+    );
+    expect(fleet.api.requests).toEqual([]);
   });
 
   test("the worker's default, or its maximum whatever the request says", async () => {

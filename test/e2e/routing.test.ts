@@ -1,6 +1,6 @@
 import { reply } from "runlease/testing";
 import { expect, test } from "vitest";
-import { startFleet } from "../support/fleet.js";
+import { latch, startFleet } from "../support/fleet.js";
 import { until } from "../support/until.js";
 
 const tools = { old: {}, added: {} };
@@ -75,4 +75,35 @@ test.concurrent("a tool that no worker has fails the run after the grace, and on
   const run = await fleet.client.wait(runRef);
   expect(run).toMatchObject({ errorCode: "INVALID_INPUT", error: expect.stringContaining("typo") });
   expect(fleet.api.requests).toEqual([]);
+});
+
+test.concurrent("a run whose tools are split between workers waits for one that has them all", async () => {
+  const fleet = await startFleet({ tools });
+  await Promise.all([fleet.worker({ tools: ["old"] }), fleet.worker({ tools: ["added"] })]);
+  const { runRef } = await fleet.client.submit({ task: "Go", tools: ["old", "added"] });
+  await fleet.waitingFor(runRef, "worker");
+  await fleet.worker();
+  expect((await fleet.client.wait(runRef)).state).toBe("completed");
+  const { entries } = await fleet.client.journal(runRef);
+  expect(entries.filter(({ type }) => type === "needs").length).toBeLessThanOrEqual(3);
+});
+
+test.concurrent("a run keeps its route while its space holds it back", async () => {
+  const busy = latch();
+  const fleet = await startFleet({ tools: { old: {}, added: { execute: () => busy.opened } } });
+  const { client } = fleet;
+  await fleet.worker({ concurrency: 1 });
+  await client.submit({ task: "Fill the slot", tools: ["added"], space: "other" });
+  await until(() => fleet.effects.length);
+  await fleet.worker({ tools: ["old"] });
+  const { runRef } = await client.submit({ task: "Go", tools: ["added"] });
+  const hops = async () =>
+    (await client.journal(runRef)).entries.filter(({ type }) => type === "needs").length;
+  await until(hops);
+  await client.spaces.put("default", { paused: true });
+  busy.open("ok");
+  await fleet.waitingFor(runRef, "space");
+  await client.spaces.put("default", {});
+  expect((await client.wait(runRef)).state).toBe("completed");
+  expect(await hops()).toBe(1);
 });

@@ -36,6 +36,18 @@ describe.concurrent("maxConcurrent", () => {
     expect(await client.spaces.get("acme")).toMatchObject({ running: 0, queued: 0 });
   });
 
+  test("is not used up by a run whose pool has no worker", async () => {
+    const fleet = await startHeld();
+    await fleet.client.spaces.put("default", { maxConcurrent: 1 });
+    await fleet.worker();
+    await fleet.client.submit({ task: "First" });
+    await until(() => fleet.api.requests.length);
+    await fleet.client.submitBulk(batch(150, { pool: "retired", priority: "high" }));
+    const { runRef } = await fleet.client.submit({ task: "Last" });
+    fleet.gate.open();
+    expect((await fleet.client.wait(runRef)).state).toBe("completed");
+  });
+
   test("loses no permit to a dead worker", async () => {
     const fleet = await startHeld();
     await fleet.client.spaces.put("default", { maxConcurrent: 1 });

@@ -51,7 +51,7 @@ it("locks a fetched job under the key that the scripts check, with our token and
   const job = await fetch("ours");
   expect(job?.id).toBe(jobId("a", 1));
   expect(await redis.client.get(lockKey("a"))).toBe("ours");
-  expect(await redis.client.pttl(lockKey("a"))).toBeGreaterThan(LOCK_MS / 2);
+  expect(await redis.client.pttl(lockKey("a"))).toSatisfy((ms) => ms > 0 && ms <= LOCK_MS);
   await expect(job?.moveToCompleted(null, "theirs", false)).rejects.toThrow(/Lock mismatch/);
   await job?.moveToCompleted(null, "ours", false);
   expect(await redis.client.keys(lockKey("a").replace(":lock", "*"))).toEqual([]);

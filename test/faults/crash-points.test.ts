@@ -46,7 +46,7 @@ const isResult = ({ type }: { type: string }) => type === "result";
  */
 function placeOf(command: Command) {
   const { sequence = 0, entries = [], step } = controlOf(command);
-  const after = sequence + entries.length + (step?.entries.length ?? 0);
+  const after = sequence + entries.length + (step?.entries?.length ?? 0);
   return { before: sequence, after, order: after + (step ? 0.5 : 0), step: step?.type };
 }
 

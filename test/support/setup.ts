@@ -3,7 +3,7 @@ import { cleanUp, withCleanup } from "./cleanup.js";
 
 // No test may reach the developer's own provider account or Redis.
 for (const name of Object.keys(process.env)) {
-  if (/^(ANTHROPIC_|RUNLEASE_|REDIS_URL$)/.test(name)) delete process.env[name];
+  if (/^(ANTHROPIC_|RUNLEASE_(?!CONFORMANCE_DIR$)|REDIS_URL$)/.test(name)) delete process.env[name];
 }
 
 aroundEach((runTest) => withCleanup(runTest));

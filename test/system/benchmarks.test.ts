@@ -10,7 +10,7 @@ test.each([
     "--contenders runlease,bare,bullmq --variants standard,transport --rounds 1 --seconds 0.1 --warmup 0.1 --concurrency 2 --profile",
     2,
   ],
-  ["recovery --kills 1 --cancels 2 --drains 1 --lease-ms 3000", 4],
+  ["recovery --kills 1 --cancels 2 --drains 1 --exits 1 --outages 1 --lease-ms 3000", 7],
   ["quota --limits requests --seconds 1 --workers 1", 2],
   ["parked --runs 20 --seconds 0.2", 2],
   ["bulk --runs 20 --many 40", 3],

@@ -4,8 +4,7 @@ import { dollars, wholeNumber } from "./values.js";
 
 export type LimitFlags = Limits & { deadline?: string };
 
-export const flagOf = (field: string) =>
-  `--${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+const flagOf = (field: string) => `--${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 /** A flag for each of a request's limits, such as --max-cost-usd. */
 export function addLimitFlags(command: Command): Command {

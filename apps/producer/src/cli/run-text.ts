@@ -32,7 +32,7 @@ export const resultText = ({ result }: RunRecord, indent?: number) =>
   typeof result === "string" ? result : JSON.stringify(result, null, indent);
 
 /** Safe to paste into a shell. */
-export const shellWord = (text: string) =>
+const shellWord = (text: string) =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : cellText(`'${text.replaceAll("'", "'\\''")}'`);
 
 /** The arguments are never cut, since they are what a person decides on. */

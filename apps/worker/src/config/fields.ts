@@ -1,7 +1,5 @@
+import { MAX_TIMER_MS } from "@runlease/core/agent/work-clock.js";
 import { z } from "zod";
-
-// A longer delay makes Node's timers fire at once.
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export const durationMs = z.int("must be a whole number of milliseconds").min(1).max(MAX_TIMER_MS);
 

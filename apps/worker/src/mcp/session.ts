@@ -1,6 +1,7 @@
 import type { CallToolRequestParams, CallToolResult, Tool } from "@modelcontextprotocol/client";
-import { clip } from "@runlease/core/policy/clip.js";
+import { MAX_TIMER_MS } from "@runlease/core/agent/work-clock.js";
 import { messageOf } from "@runlease/core/run/errors.js";
+import { shorten } from "@runlease/core/run/text.js";
 import type { McpServerConfig } from "../config/mcp-server.js";
 import { createTransport, type Environment, STREAM_ENDED } from "./transport.js";
 
@@ -23,7 +24,7 @@ export interface McpSession {
 
 const START_TIMEOUT_MS = 60_000;
 // The tool's own limit ends a call, through its signal.
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
+const NO_TIMEOUT_MS = MAX_TIMER_MS;
 const NEVER_CONNECTED = new Set<unknown>([
   "ECONNREFUSED",
   "ENOTFOUND",
@@ -44,7 +45,7 @@ function whyNotStarted(error: unknown, stderr: string, server: McpServerConfig) 
   for (const secret of Object.values({ ...server.env, ...server.headers })) {
     if (secret.length >= 8) reason = reason.replaceAll(secret, "[hidden]");
   }
-  return clip(reason.replace(/[\p{Cc}\s]+/gu, " "), 2_000);
+  return shorten(reason.replace(/[\p{Cc}\s]+/gu, " "), 2_000);
 }
 
 /** Connects and lists the tools. If it throws, nothing is left running. */

@@ -1,4 +1,5 @@
 import type { Model, Prompt } from "@runlease/core/agent/model.js";
+import { MAX_TIMER_MS } from "@runlease/core/agent/work-clock.js";
 import { invalid } from "@runlease/core/run/errors.js";
 import { cause } from "./faults.js";
 import { type OwnClientOptions, ownClient } from "./own-client.js";
@@ -19,7 +20,6 @@ export interface AnthropicModel extends Model {
   close(): Promise<void>;
 }
 
-const MAX_TIMER_MS = 2 ** 31 - 1;
 const CACHE_CONTROL = { type: "ephemeral" };
 const CLOSED = cause("transient", "closed", "The worker closed its provider connections.");
 

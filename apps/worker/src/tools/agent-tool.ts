@@ -1,8 +1,8 @@
 import type { AgentTool, ToolCaller, ToolCheck } from "@runlease/core/agent/tools.js";
-import { clip } from "@runlease/core/policy/clip.js";
 import { findFaults } from "@runlease/core/policy/validate.js";
 import { messageOf } from "@runlease/core/run/errors.js";
 import type { Json } from "@runlease/core/run/json.js";
+import { shorten } from "@runlease/core/run/text.js";
 import type { Logger } from "pino";
 import { z } from "zod";
 import { type CheckedTool, ROOT_COMBINATORS, type ToolInput } from "../config/tool.js";
@@ -20,12 +20,17 @@ const invalidArguments = (faults: string[]) => `Invalid arguments. ${faults.join
 /** Tools get copies, since the arguments are part of the history that is sent again. */
 const copy = <Value extends Json>(value: Value): Value => JSON.parse(JSON.stringify(value));
 
+function problemWith(schema: ToolInput["jsonSchema"], args: Json) {
+  const faults = findFaults(schema, args);
+  return faults.length > 0 ? invalidArguments(faults) : undefined;
+}
+
 /** Throws when the arguments are invalid. */
 async function parseByZod(zodSchema: NonNullable<ToolInput["zodSchema"]>, args: Json): Promise<Args> {
   const parsed = await zodSchema.safeParseAsync(copy(args));
   if (parsed.success) return parsed.data as Args;
   const describe = ({ path, message }: z.core.$ZodIssue) =>
-    clip(`At ${z.core.toDotPath(path) || "the top level"}: ${message}.`, 400);
+    shorten(`At ${z.core.toDotPath(path) || "the top level"}: ${message}.`, 400);
   throw new Error(invalidArguments(parsed.error.issues.slice(0, MAX_ISSUES).map(describe)));
 }
 
@@ -55,8 +60,8 @@ export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logg
 
   async function check(args: Json, caller: ToolCaller): Promise<ToolCheck> {
     if (!zodSchema) {
-      const faults = findFaults(jsonSchema, args);
-      if (faults.length > 0) return { ok: false, problem: clip(invalidArguments(faults), 4_000) };
+      const problem = problemWith(jsonSchema, args);
+      if (problem) return { ok: false, problem: shorten(problem, 4_000) };
       return { ok: true, needsApproval: await asksApproval(copy(args) as Args, caller) };
     }
     // A zod schema can hold the user's own asynchronous code.
@@ -64,7 +69,7 @@ export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logg
     if (parsed.kind === "returned")
       return { ok: true, needsApproval: await asksApproval(parsed.value as Args, caller) };
     const reason = parsed.kind === "threw" && parsed.error instanceof Error && messageOf(parsed.error).trim();
-    return { ok: false, problem: clip(reason || "The arguments could not be checked.", 4_000) };
+    return { ok: false, problem: shorten(reason || "The arguments could not be checked.", 4_000) };
   }
 
   return {
@@ -78,6 +83,9 @@ export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logg
     check,
     async run(args, context) {
       const execute = async (signal: AbortSignal) => {
+        // An interrupted call comes back without a check, and perhaps to a worker with another schema.
+        const problem = !zodSchema && problemWith(jsonSchema, args);
+        if (problem) throw new Error(problem);
         const parsed = await (zodSchema ? parseByZod(zodSchema, args) : (copy(args) as Args));
         signal.throwIfAborted();
         return tool.execute(parsed, { ...copyOf(context), signal });

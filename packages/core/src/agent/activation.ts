@@ -4,6 +4,7 @@ import { fits, type Label } from "../policy/confidentiality.js";
 import type { RunErrorCode } from "../run/record.js";
 import { JournalWriter } from "./journal-writer.js";
 import type { AgentHost, ClaimedRun, Exit, Lease, Lookups, Step, Verdict } from "./ports.js";
+import { SPAWN_AGENT } from "./spawn.js";
 import { WorkClock } from "./work-clock.js";
 
 const MAX_BACKOFF_MS = 60_000;
@@ -55,8 +56,11 @@ export class Activation {
     return this.take({ type: "finish", errorCode, entries: [{ type: "end", error }] });
   }
 
-  parkForTools(tools: string[]): Progress {
-    return this.take({ type: "park", kind: "worker", tools, entries: [{ type: "needs", tools }] });
+  /** Routes by all that is needed: by only what is missing here, two workers could pass the run back and forth. */
+  parkForTools(needed: string[]): Progress {
+    const tools = [...new Set(needed)].filter((name) => name !== SPAWN_AGENT.name);
+    const missing = tools.filter((name) => !this.host.tools.has(name));
+    return this.take({ type: "park", kind: "worker", tools, entries: [{ type: "needs", tools: missing }] });
   }
 
   /** Gives the run back with no attempt spent. */

@@ -40,8 +40,8 @@ export async function begin(agent: Activation): Progress {
   const { request } = run;
   const isNew = agent.state.model === undefined;
   const names = [...new Set(request.tools ?? host.defaultTools)].sort();
-  const missing = isNew ? names.filter((name) => name !== SPAWN_AGENT.name && !host.tools.has(name)) : [];
-  if (missing.length > 0) return agent.parkForTools(missing);
+  const isMissing = (name: string) => name !== SPAWN_AGENT.name && !host.tools.has(name);
+  if (isNew && names.some(isMissing)) return agent.parkForTools(names);
 
   const session = request.sessionId === undefined ? undefined : await agent.lookups.session();
   const label = isNew ? joinLabels(requestLabel(request), run.inheritedLabel ?? []) : [];

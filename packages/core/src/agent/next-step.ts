@@ -6,8 +6,8 @@ import type { EffectiveLimits } from "../run/limits.js";
 import type { RunErrorCode } from "../run/record.js";
 import { shorten } from "../run/text.js";
 
-export const MAX_REPAIRS = 2;
-export const MAX_RESENDS = 5;
+const MAX_REPAIRS = 2;
+const MAX_RESENDS = 5;
 
 export type NextStep =
   | { type: "call" | "tools" | "complete" }

@@ -77,8 +77,10 @@ export async function runTools(agent: Activation): Progress {
   const of = <Type extends CallPlan["type"]>(type: Type) =>
     plans.filter((plan): plan is CallPlan & PlanOf<Type> => plan.type === type);
 
-  const lacking = plans.filter(({ type }) => type === "lacking").map(({ call }) => call.name);
-  if (lacking.length > 0) return agent.parkForTools([...new Set(lacking)]);
+  if (plans.some(({ type }) => type === "lacking")) {
+    const needing = plans.filter(({ type, call }) => type === "lacking" || agent.host.tools.has(call.name));
+    return agent.parkForTools(needing.map(({ call }) => call.name));
+  }
   for (const { result } of of("answer")) agent.journal.append(result);
   if (agent.lease.windDown.aborted || agent.state.calls.length === 0) return undefined;
 

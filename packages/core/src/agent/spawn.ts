@@ -72,23 +72,24 @@ export function childRequest(
 
 /** What the parent is told of a finished child. */
 export function childResult(callId: string, childRef: string, child: RunRecord | undefined): ResultEntry {
-  const base = { type: "result" as const, callId, childRef };
+  const doubts = child?.unresolvedCalls?.map((call) => ({ runRef: childRef, ...call }));
+  const base = { type: "result" as const, callId, childRef, doubts };
   if (!child) {
     const content = "The sub-agent's record is gone. It may or may not have done its task.";
     return { ...base, content, isError: true, notice: true };
   }
-  const { result, state, errorCode, error, unresolvedCalls = [] } = child;
+  const { result, state, errorCode, error } = child;
   if (state === "completed") {
     const content =
       typeof result === "string" && result.trim() ? result.toWellFormed() : JSON.stringify(result);
     return { ...base, content, label: child.resultLabel };
   }
-  const doubts = unresolvedCalls.map(
+  const warnings = (doubts ?? []).map(
     ({ name }) => ` Its call to ${name} may or may not have had its effect.`,
   );
   return {
     ...base,
-    content: `The sub-agent ended ${state} (${errorCode}): ${error}${doubts.join("")}`,
+    content: `The sub-agent ended ${state} (${errorCode}): ${error}${warnings.join("")}`,
     isError: true,
   };
 }

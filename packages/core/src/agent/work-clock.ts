@@ -1,4 +1,5 @@
-const MAX_TIMER_MS = 2 ** 31 - 1;
+/** A longer timer would fire at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** A run's time on workers. It stands still while the run waits at the provider's gate. */
 export class WorkClock {

@@ -41,7 +41,7 @@ export type ResultOf<Schema> = Schema extends { "~standard": { types?: { input: 
 
 export type TypedRequest<Schema> = Omit<RunRequest, "resultSchema"> & { resultSchema?: Schema };
 
-export type ClientOptions = StoreOptions;
+export type ClientOptions = Omit<StoreOptions, "webhookSecret">;
 
 export const scaleSchema = z.strictObject({ pool: poolSchema.default("default") });
 

@@ -10,7 +10,7 @@ import { pendingCalls } from "../store/record-of.js";
 import type { Store } from "../store/store.js";
 import { type PageQuery, pageSchema, readPage, type Visibility, within } from "./queries.js";
 
-export const MAX_POSTED_BYTES = 100_000;
+const MAX_POSTED_BYTES = 100_000;
 
 const isSmall = (value: unknown) => Buffer.byteLength(JSON.stringify(value ?? null)) <= MAX_POSTED_BYTES;
 const TOO_LARGE = `must be at most ${MAX_POSTED_BYTES} bytes as JSON`;

@@ -36,7 +36,7 @@ export class GroupsClient {
     let retried = 0;
     const retryOne = async ({ runRef }: { runRef: string }) => {
       try {
-        if (!(await retry(this.#store, runRef, changes)).deduplicated) retried++;
+        if (!(await retry(this.#store, runRef, changes, { group })).deduplicated) retried++;
       } catch (error) {
         // It was deleted after it was listed.
         if (!(error instanceof RunleaseError && error.code === "NOT_FOUND")) throw error;

@@ -10,7 +10,7 @@ import { readSession, replaceSession } from "../store/sessions.js";
 import type { Store } from "../store/store.js";
 import { type InSpace, ownedName } from "./queries.js";
 
-export const MAX_IMPORTED_MESSAGES = 5000;
+const MAX_IMPORTED_MESSAGES = 5000;
 
 export const sessionImportSchema = z.strictObject({
   messages: z.array(importedMessageSchema).min(1).max(MAX_IMPORTED_MESSAGES),

@@ -115,7 +115,7 @@ export async function retry(
   store: Store,
   runRef: string,
   options: RetryOptions = {},
-  trace = submitterTrace(),
+  { trace = submitterTrace(), group }: { trace?: string; group?: string } = {},
 ): Promise<Submitted> {
   const { limits, deadline, fresh = false } = parseInput(retrySchema, options);
   const old = await readRun(store, runRef, WHOLE_RUN);
@@ -123,6 +123,7 @@ export async function retry(
   const { request } = old.body;
   const isDeadlineAhead = request.deadline !== undefined && Date.parse(request.deadline) > Date.now();
   const changed = {
+    group: group ?? request.group,
     limits: limits ? { ...request.limits, ...limits } : request.limits,
     deadline: deadline ?? (isDeadlineAhead ? request.deadline : undefined),
   };

@@ -84,6 +84,8 @@ export interface ResultEntry {
   /** The content is our own notice, not something that a tool or a child returned. */
   notice?: boolean;
   childRef?: string;
+  /** The calls of unknown outcome in that child's tree. */
+  doubts?: { callId: string; name: string; arguments: Json; idempotencyKey?: string; runRef: string }[];
 }
 
 /** The run parked for these decisions. */

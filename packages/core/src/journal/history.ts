@@ -44,7 +44,7 @@ export function conversationMessages(
 }
 
 /** Files are large as base64 and small as tokens, so their data counts for a tenth. */
-export function conversationBytes(messages: unknown): number {
+function conversationBytes(messages: unknown): number {
   let fileBytes = 0;
   const text = JSON.stringify(messages, (_, value) => {
     if (value?.type !== "base64" || typeof value.data !== "string") return value;

@@ -27,6 +27,8 @@ export interface CallState {
   /** The child belongs to the run that this one retries. */
   inheritedChild?: boolean;
   result?: ToolResultBlock;
+  /** The descendant that made the call, if this run did not. */
+  runRef?: string;
 }
 
 export interface ThreadedMessage extends Message {
@@ -152,7 +154,7 @@ function applyResult(state: AgentState, result: Omit<ResultEntry, "type">): Agen
   const others = state.unresolved.filter((doubt) => doubt.idempotencyKey !== call?.idempotencyKey);
   const settles = !result.notice && !result.isError;
   const unresolved = call && result.unresolved ? [...others, call] : settles ? others : state.unresolved;
-  const next = { ...observe(state, result.label), unresolved };
+  const next = { ...observe(state, result.label), unresolved: unresolved.concat(result.doubts ?? []) };
   return updateCall(next, result.callId, { result: resultBlock(result) });
 }
 

@@ -1,12 +1,12 @@
 import { messageOf } from "../run/errors.js";
 import { isJsonObject, type Json, type JsonObject } from "../run/json.js";
-import { clip } from "./clip.js";
+import { shorten } from "../run/text.js";
 import { toUnicodePattern } from "./pattern.js";
 
 /** Thrown while a schema is read, and turned into `schemaProblem`'s answer. */
 export class SchemaProblem extends Error {
   constructor(path: string, problem: string) {
-    super(`at ${clip(path, 200)}: ${clip(problem, 300)}`);
+    super(`at ${shorten(path, 200)}: ${shorten(problem, 300)}`);
   }
 }
 
@@ -19,7 +19,7 @@ type Rule = (value: Json) => string | undefined;
 const must =
   (holds: (value: Json) => boolean, what: string): Rule =>
   (value) =>
-    holds(value) ? undefined : `must be ${what}, not ${clip(JSON.stringify(value), 60)}`;
+    holds(value) ? undefined : `must be ${what}, not ${shorten(JSON.stringify(value), 60)}`;
 const isString = (value: Json) => typeof value === "string";
 const isNames = (value: Json) => Array.isArray(value) && value.every(isString);
 const isType = (value: Json) => isString(value) && TYPES.includes(value);
@@ -39,7 +39,7 @@ function regex(value: Json) {
     return undefined;
   } catch (error) {
     const reason = messageOf(error).split(": ").at(-1);
-    return `${clip(JSON.stringify(value), 80)} is not a regular expression (${reason}); use JavaScript's syntax, without flags`;
+    return `${shorten(JSON.stringify(value), 80)} is not a regular expression (${reason}); use JavaScript's syntax, without flags`;
   }
 }
 

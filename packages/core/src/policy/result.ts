@@ -1,6 +1,6 @@
 import { messageOf } from "../run/errors.js";
 import { isJsonObject, type Json, type JsonSchema } from "../run/json.js";
-import { clip } from "./clip.js";
+import { shorten } from "../run/text.js";
 import { findFaults } from "./validate.js";
 
 export type Answer = { ok: true; value: Json } | { ok: false; faults: string[] };
@@ -46,7 +46,7 @@ export function parseAnswer(text: string, schema: JsonSchema): Answer {
   } catch (error) {
     if (wantsString(schema)) return { ok: true, value: body };
     return fault(
-      `The answer is not JSON (${clip(messageOf(error), 200)}). Send one JSON value and no other text.`,
+      `The answer is not JSON (${shorten(messageOf(error), 200)}). Send one JSON value and no other text.`,
     );
   }
   if (wantsString(schema) && typeof value !== "string") return { ok: true, value: body };

@@ -1,5 +1,5 @@
 import type { JsonSchema } from "../run/json.js";
-import { clip } from "./clip.js";
+import { shorten } from "../run/text.js";
 import { childPath } from "./keywords.js";
 import { prepare } from "./prepare.js";
 import { isZodSchema } from "./zod-schema.js";
@@ -8,7 +8,7 @@ const MAX_DEPTH = 200;
 
 /** A library caller can pass what JSON cannot hold. Serialising would drop it, and the constraint with it. */
 function notJson(value: unknown, path: string, depth: number): string | undefined {
-  const at = (problem: string) => `at ${clip(path, 200)}: ${problem}`;
+  const at = (problem: string) => `at ${shorten(path, 200)}: ${problem}`;
   if (isZodSchema(value)) return at("is a zod schema inside JSON; wrap the whole in z.object()");
   if (depth > MAX_DEPTH) return at("contains itself or is nested too deeply; use $ref for recursion");
   if (typeof value === "number") return Number.isFinite(value) ? undefined : at("must be a finite number");

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from "../run/json.js";
-import { clip } from "./clip.js";
+import { shorten } from "../run/text.js";
 import { APPLICATORS, checkKeywords, DEFINITIONS, mapSubschemas, SchemaProblem } from "./keywords.js";
 
 /** The root, or a subschema with an `$id`: what the part of a reference before `#` names. */
@@ -77,7 +77,7 @@ export function indexSchema(root: Json): SchemaIndex {
   function add(schema: Json, path: string, parent?: Resource): Json {
     if (typeof schema === "boolean") return schema;
     if (!isJsonObject(schema)) {
-      const found = clip(JSON.stringify(schema), 60);
+      const found = shorten(JSON.stringify(schema), 60);
       throw new SchemaProblem(path, `must be a schema, such as {"type":"string"} or true, not ${found}`);
     }
     if (places.has(schema)) return schema;
@@ -91,7 +91,7 @@ export function indexSchema(root: Json): SchemaIndex {
   function resolve(reference: string, from: Resource, path: string) {
     const { uri, fragment } = splitReference(reference, from.uri, path);
     const resource = uri === from.uri ? from : resources.get(uri);
-    const quoted = clip(JSON.stringify(reference), 120);
+    const quoted = shorten(JSON.stringify(reference), 120);
     if (!resource) {
       throw new SchemaProblem(
         path,

@@ -1,7 +1,7 @@
 import { createContext, Script } from "node:vm";
 import { type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
 import { isJsonObject, type Json, type JsonSchema } from "../run/json.js";
-import { clip } from "./clip.js";
+import { shorten } from "../run/text.js";
 import { prepare } from "./prepare.js";
 import type { SchemaGraph } from "./schema-graph.js";
 
@@ -80,10 +80,10 @@ function sentence(graph: SchemaGraph, { keyword, keywordLocation, error }: Outpu
 }
 
 function describe(graph: SchemaGraph, unit: OutputUnit) {
-  const path = clip(decodeURIComponent(unit.instanceLocation.slice(1)), 120) || "the top level";
+  const path = shorten(decodeURIComponent(unit.instanceLocation.slice(1)), 120) || "the top level";
   const branch = /.*\/(?:anyOf|oneOf)\/(\d+)\//.exec(unit.keywordLocation)?.[1];
   const alternative = branch === undefined ? "" : ` (alternative ${Number(branch) + 1})`;
-  return `At ${path}${alternative}: ${clip(sentence(graph, unit), 300)}`;
+  return `At ${path}${alternative}: ${shorten(sentence(graph, unit), 300)}`;
 }
 
 function whyUnchecked(error: unknown) {

@@ -5,12 +5,12 @@ import { labelSchema } from "../policy/confidentiality.js";
 import { RunleaseError } from "./errors.js";
 import { nameSchema } from "./input.js";
 
-export const MEDIA_TYPES = ["application/pdf", "image/png", "image/jpeg", "image/gif", "image/webp"] as const;
+const MEDIA_TYPES = ["application/pdf", "image/png", "image/jpeg", "image/gif", "image/webp"] as const;
 export type MediaType = (typeof MEDIA_TYPES)[number];
 
 export const MAX_ATTACHMENTS = 20;
 /** The provider takes 5 MiB of base64 for an image, and 32 MB for a whole request. */
-export const MAX_IMAGE_BYTES = 3.75 * 1024 * 1024;
+const MAX_IMAGE_BYTES = 3.75 * 1024 * 1024;
 export const MAX_ATTACHMENT_BYTES = 16 * 1024 * 1024;
 
 // By first bytes, in hex.

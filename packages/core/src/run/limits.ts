@@ -1,5 +1,7 @@
 import { z } from "zod";
 
+export const TEN_YEARS_MS = 3650 * 86_400_000;
+
 const count = (min: number, meaning: string) => z.int().min(min).optional().describe(meaning);
 
 export const limitsSchema = z.strictObject({
@@ -10,14 +12,19 @@ export const limitsSchema = z.strictObject({
   maxOutputTokens: count(1, "Output tokens of one call. Default 16,000."),
   maxWorkingMs: count(1, "Time on a worker, without waiting."),
   maxAttempts: count(1, "Failures in a row without progress. Default 5."),
-  approvalTimeoutMs: count(1, "How long a decision may take."),
+  approvalTimeoutMs: z
+    .int()
+    .min(1)
+    .max(TEN_YEARS_MS, "must be at most ten years; leave it out to wait for ever")
+    .optional()
+    .describe("How long a decision may take."),
   maxDepth: count(0, "Levels of children. Default 3."),
   maxChildren: count(0, "Children of one run. Default 20."),
 });
 
 export type Limits = z.infer<typeof limitsSchema>;
 
-export const DEFAULT_LIMITS = {
+const DEFAULT_LIMITS = {
   maxTurns: 25,
   maxOutputTokens: 16_000,
   maxAttempts: 5,

@@ -16,7 +16,7 @@ export const RUN_ERROR_CODES = [
   "CANCELLED",
   "REFUSED",
 ] as const;
-export const DECISION_KINDS = ["approval", "tool-outcome"] as const;
+const DECISION_KINDS = ["approval", "tool-outcome"] as const;
 export const WAITING_KINDS = [
   ...DECISION_KINDS,
   "children",
@@ -27,7 +27,7 @@ export const WAITING_KINDS = [
   "session",
   "worker",
 ] as const;
-export const TRIGGER_SOURCES = ["api", "manual", "schedule", "external_webhook", "after_task"] as const;
+const TRIGGER_SOURCES = ["api", "manual", "schedule", "external_webhook", "after_task"] as const;
 
 export type RunOutcome = (typeof OUTCOMES)[number];
 export type RunState = (typeof STATES)[number];
@@ -51,7 +51,7 @@ export const usageSchema = z.object({
   unmeteredCalls: z.number().optional().describe("Calls that may have been billed and reported no counts."),
 });
 
-export const toolCallSchema = z.object({ callId: z.string(), name: z.string(), arguments: anyJson });
+const toolCallSchema = z.object({ callId: z.string(), name: z.string(), arguments: anyJson });
 
 export const pendingCallSchema = toolCallSchema.extend({
   kind: z.enum(DECISION_KINDS),
@@ -60,11 +60,11 @@ export const pendingCallSchema = toolCallSchema.extend({
   idempotencyKey: z.string().optional().describe("The key that an interrupted call ran with."),
 });
 
-export const waitingForSchema = z.object({
+const waitingForSchema = z.object({
   kind: z.enum(WAITING_KINDS),
   until: z.string().optional(),
   calls: z.array(pendingCallSchema).optional(),
-  tools: z.array(z.string()).optional().describe("The tools that no live worker has."),
+  tools: z.array(z.string()).optional().describe("The tools that its last worker lacked."),
 });
 
 export const recordSchema = z.object({

@@ -10,7 +10,7 @@ export const SCOPES = ["read", "submit", "approve", "hooks", "admin"] as const;
 export type Scope = (typeof SCOPES)[number];
 
 export const EVERY_SPACE = "*";
-export const MAX_API_KEYS = 10_000;
+const MAX_API_KEYS = 10_000;
 
 export const keySettingsSchema = z.strictObject({
   name: nameSchema.describe("Journalled as the decider of the approvals that this key gives."),

@@ -3,7 +3,7 @@ import { Cluster, type ClusterNode, Redis, type RedisOptions } from "ioredis";
 import { invalid } from "../run/errors.js";
 import { batchWrites } from "./write-batching.js";
 
-export const REDIS_MODES = ["single", "sentinel", "cluster"] as const;
+const REDIS_MODES = ["single", "sentinel", "cluster"] as const;
 export type RedisMode = (typeof REDIS_MODES)[number];
 export type Connection = Redis | Cluster;
 
@@ -15,7 +15,7 @@ export interface ConnectionOptions {
   redisOptions?: RedisOptions;
 }
 
-export const DEFAULT_REDIS_URL = "redis://127.0.0.1:6379";
+const DEFAULT_REDIS_URL = "redis://127.0.0.1:6379";
 
 const retryDelayMs = (attempt: number) => Math.min(attempt * 50, 500);
 

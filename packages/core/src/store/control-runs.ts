@@ -21,7 +21,7 @@ const decide = defineScript<
   | null
 >(decideLua);
 
-export const MAX_STEERING_POSTS = 200;
+const MAX_STEERING_POSTS = 200;
 
 /** It needs no key, so that a run whose key is lost can still be stopped. */
 export async function cancelRun(store: Store, id: string): Promise<RunRecord> {

@@ -87,5 +87,3 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
     ),
   };
 }
-
-export type RunSpec = ReturnType<typeof runSpec>;

@@ -16,7 +16,7 @@ export interface RunParts {
   entries: Entry[];
   asks: Map<string, StoredAsk>;
   leaseUntilMs: number;
-  /** The descendants that may have calls of unknown outcome. */
+  /** The descendants whose end it never journalled, where they may have calls of unknown outcome. */
   doubted: { runRef: string; entries: Entry[] }[];
 }
 
@@ -50,8 +50,8 @@ export function usageOf(fields: UsageFields): Usage | undefined {
 const lastOf = <Type extends Entry["type"]>(entries: Entry[], type: Type) =>
   entries.findLast((entry): entry is Extract<Entry, { type: Type }> => entry.type === type);
 
-const shownCall = ({ callId, name, arguments: args, idempotencyKey }: CallState) =>
-  defined({ callId, name, arguments: args, idempotencyKey });
+const shownCall = ({ callId, name, arguments: args, idempotencyKey, runRef }: CallState) =>
+  defined({ callId, name, arguments: args, idempotencyKey, runRef });
 
 export function pendingCalls({ entries, asks }: RunParts): PendingCall[] {
   const state = replay(entries);
@@ -89,7 +89,7 @@ function errorSentence({ fields, entries, body }: RunParts): string | undefined 
     case "lost":
       return `The run lost its worker on each of ${fields.allowedAttempts} attempt(s) in a row (maxAttempts). It may be what crashes them.`;
     case "unrouted":
-      return `No live worker of the pool "${fields.pool}" has the tools that this run needs: ${lastOf(entries, "needs")?.tools.join(", ")}.`;
+      return `No live worker of the pool "${fields.pool}" has all the tools that this run needs. Missing: ${lastOf(entries, "needs")?.tools.join(", ")}.`;
     case "attempts":
       return `${fields.allowedAttempts} attempt(s) in a row failed (maxAttempts). The last: ${lastOf(entries, "fault")?.message}`;
     default:
@@ -116,7 +116,9 @@ function ending(parts: RunParts): Partial<RunRecord> {
   const doubtsIn = (entries: Entry[]) => unresolvedCalls(replay(entries)).map(shownCall);
   const unresolved = [
     ...doubtsIn(parts.entries),
-    ...parts.doubted.flatMap(({ runRef, entries }) => doubtsIn(entries).map((call) => ({ ...call, runRef }))),
+    ...parts.doubted.flatMap(({ runRef, entries }) =>
+      doubtsIn(entries).map((call) => ({ ...call, runRef: call.runRef ?? runRef })),
+    ),
   ];
   return {
     outcome: state,

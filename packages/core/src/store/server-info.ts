@@ -37,7 +37,7 @@ export function isFull(store: Store, shard: number): Promise<boolean> {
 }
 
 /** The ways in which this server's settings can lose acknowledged runs. */
-export function durabilityWarnings({ maxmemory_policy: policy, aof_enabled: aof }: ServerInfo): string[] {
+function durabilityWarnings({ maxmemory_policy: policy, aof_enabled: aof }: ServerInfo): string[] {
   return [
     policy !== "noeviction" &&
       `Redis may evict runs and locks (maxmemory-policy is ${policy}). Set maxmemory-policy to noeviction.`,

@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { type Label, labelSchema } from "../policy/confidentiality.js";
+import { TEN_YEARS_MS } from "../run/limits.js";
 import { toNanoUsd, toUsd } from "../usage/cost.js";
 import spaceLua from "./lua/space.lua?raw";
 import { defineScript } from "./script.js";
 import type { Store } from "./store.js";
 
 const spaceScript = defineScript<string>(spaceLua);
-
-const TEN_YEARS_MS = 3650 * 86_400_000;
 
 export const spaceSettingsSchema = z.strictObject({
   maxConcurrent: z.int().min(0).max(1e9).optional().describe("Runs on workers at once."),

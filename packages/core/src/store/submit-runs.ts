@@ -14,7 +14,7 @@ type Reply =
 
 const submit = defineScript<Reply[]>(submitLua);
 
-export const MAX_CALLBACKS = 20;
+const MAX_CALLBACKS = 20;
 
 export interface Accepted {
   runRef: string;

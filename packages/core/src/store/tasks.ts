@@ -16,8 +16,8 @@ import { isFull } from "./server-info.js";
 import type { Store } from "./store.js";
 import { redisFull, refusal, type Submitted } from "./submit-runs.js";
 
-export const MAX_TASKS = 10_000;
-export const MAX_FOLLOWERS = 100;
+const MAX_TASKS = 10_000;
+const MAX_FOLLOWERS = 100;
 
 /** What showTask returns. */
 type Shown = [id: string, fields: string, definition: string, problem: string | null, lastRun: string | null];

@@ -7,7 +7,7 @@ import { requestSchema } from "../run/request.js";
 import { Filler, findParameter, parameterSchema, placeholdersIn } from "./parameters.js";
 import { scheduleSchema, taskIdSchema } from "./schedule.js";
 
-export const MAX_DEFINITION_BYTES = 1024 * 1024;
+const MAX_DEFINITION_BYTES = 1024 * 1024;
 
 export const taskNameSchema = z.object({ id: taskIdSchema, space: nameSchema.default("default") });
 

@@ -22,8 +22,7 @@ export type Prices = z.infer<typeof pricesSchema>;
 export type Price = z.infer<typeof priceSchema>;
 export type Rates = Required<z.infer<typeof ratesSchema>>;
 
-export const PRICES_DATE = "2026-12-25";
-
+/** List prices as of 2026-12-25. */
 const table: [models: string[], price: Price][] = [
   [["opus-5-6", "opus-5-5"], { input: 4, output: 20, cacheRead: 0.2 }],
   [["sonnet-5-6", "sonnet-5-5"], { input: 2, output: 10, cacheRead: 0.1 }],

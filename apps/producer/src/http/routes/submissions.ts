@@ -100,7 +100,8 @@ export const submissionRoutes: Routes = (api, { store }) => {
       },
     },
     async handler({ params, body, headers }, reply) {
-      const { run, deduplicated } = await retry(store, params.ref, body, submitterTrace(headers.traceparent));
+      const trace = submitterTrace(headers.traceparent);
+      const { run, deduplicated } = await retry(store, params.ref, body, { trace });
       reply.code(deduplicated ? 200 : 201).header("location", `/v1/runs/${run.runRef}`);
       return run;
     },

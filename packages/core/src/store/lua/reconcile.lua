@@ -37,7 +37,7 @@ end
 
 function handlers.admit(space)
   work = work + args.most
-  if admitHeld(space, args.most) then schedule("admit:" .. space, now) end
+  admitHeld(space, args.most)
 end
 
 -- A new day or a new cap. Those who waited join the line for reservations, which moves as fast as money allows.

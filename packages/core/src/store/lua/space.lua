@@ -7,7 +7,7 @@ if args.settings then
   local capChanged = space.maxCostPerDay ~= args.settings.maxCostPerDay
   for _, name in ipairs(SETTINGS) do space[name] = args.settings[name] end
   -- The first runs go at once, and the reconciler takes the rest in batches.
-  if admitHeld(args.space, 100) then schedule("admit:" .. args.space, now) end
+  admitHeld(args.space, 100)
   if capChanged then schedule("budget:" .. args.space, now) end
 end
 

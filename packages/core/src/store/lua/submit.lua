@@ -48,7 +48,8 @@ local function succeed(old, run)
   for _, name in ipairs(groupsOf(old)) do
     leaveGroup(old, name)
     if name ~= group then
-      call("HSET", runKey("joined", run), name, 1)
+      local isWanted = name == old.group and not old.withdrawn or call("HGET", runKey("joined", old), name) == "1"
+      call("HSET", runKey("joined", run), name, isWanted and 1 or 0)
       run.joined = 1
     end
   end

@@ -1,5 +1,5 @@
 -- @include queueing callbacks
--- Creates a run. `spec` is the RunSpec of new-run.ts.
+-- Creates a run. `spec` comes from `runSpec` in new-run.ts.
 
 -- A strictly rising number that also orders runs across shards, of which there are at most 64.
 local function nextOrder()

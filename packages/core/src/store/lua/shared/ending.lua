@@ -27,17 +27,21 @@ local function leaveSession(run)
   if next then enqueue(openRun(next)) end
 end
 
--- A run that may have a call of unknown outcome is listed with each ancestor, whose record then shows that call.
-local function reportDoubts(run)
-  local ancestor = run
-  while ancestor.parent do
-    ancestor = openRun(ancestor.parent)
-    ancestor.doubted = call("RPUSH", runKey("doubted", ancestor), refs[run])
+-- A child whose end was never journalled may have calls of unknown outcome. It is listed, for the record to show.
+local function dropInbox(run)
+  local function doubt(id) run.doubted = call("RPUSH", runKey("doubted", run), id) end
+  for _, item in ipairs(call("LRANGE", runKey("inbox", run), 0, -1)) do
+    local id = string.match(item, '^{"type":"child","childRef":"(.-)"')
+    local child = id and openRun(id)
+    if child and (child.doubts or (child.stop and child.toolCalls)) then
+      doubt(id)
+      for _, descendant in ipairs(call("LRANGE", runKey("doubted", child), 0, -1)) do doubt(descendant) end
+    end
   end
+  call("DEL", runKey("inbox", run))
 end
 
 local function reportToParent(run)
-  if run.doubts or (run.stop and run.toolCalls) then reportDoubts(run) end
   local parent = openRun(run.parent)
   postToInbox(parent, '{"type":"child","childRef":"' .. refs[run] .. '"}')
   if add(parent, "liveChildren", -1) > 0 or parent.waiting ~= "children" then return end
@@ -74,7 +78,7 @@ local function finish(run)
     listApproval(run, false)
     call("DEL", runKey("asks", run))
   end
-  if run.inbox then call("DEL", runKey("inbox", run)) end
+  if run.inbox then dropInbox(run) end
   for _, name in ipairs(LIVE_FIELDS) do run[name] = nil end
 
   if run.callbacks then callBack(run) end

@@ -18,7 +18,7 @@ local TEXT = {
   pool = true, queue = true, runner = true, token = true, verdict = true, model = true, setup = true,
   group = true, session = true, task = true, source = true, trace = true, parent = true, root = true,
   retryOf = true, successor = true, basis = true, ceiling = true, label = true,
-  triggerKey = true, stamp = true, tick = true, slug = true, after = true,
+  triggerKey = true, stamp = true, tick = true, slug = true, after = true, route = true,
 }
 local opened = {}
 

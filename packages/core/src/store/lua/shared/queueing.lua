@@ -66,16 +66,26 @@ local function standInLine(run, line)
   call("ZADD", base .. line, run.priority * 1e15 + math.floor(run.order / 64), refs[run])
 end
 
+-- A run whose pool has no worker would never pass on its turn in a line, so it does not count as having had one.
+local MOST_PASSED_OVER = 100
+local function hasWorker(run) return call("ZCOUNT", base .. "toolsets:" .. run.pool, now, "+inf") > 0 end
+
+-- Returns false if the line ran out first.
 local function wakeFirst(line, most)
-  local ids = call("ZRANGE", base .. line, 0, most - 1)
-  for _, id in ipairs(ids) do wake(openRun(id)) end
-  return #ids
+  for _ = 1, most + MOST_PASSED_OVER do
+    local id = call("ZRANGE", base .. line, 0, 0)[1]
+    if not id then return false end
+    wake(openRun(id))
+    if hasWorker(openRun(id)) then most = most - 1 end
+    if most == 0 then break end
+  end
+  return true
 end
 
 -- Called whenever a reservation ends or a run steps aside, so the line moves as long as anyone is in it.
 local function wakeContenders(run)
   if openSpace(run.space).contended then
-    if wakeFirst("contending:space:" .. run.space, 1) == 0 then openSpace(run.space).contended = nil end
+    if not wakeFirst("contending:space:" .. run.space, 1) then openSpace(run.space).contended = nil end
   end
   if run.root then wakeFirst("contending:tree:" .. run.root, 2) end
 end
@@ -90,22 +100,28 @@ local function grantPermit(run)
   add(openSpace(run.space), "permits", 1)
 end
 
--- Lets held runs in while their space has room. Returns true if it stopped only because of `most`.
+-- Lets held runs in while their space has room. After `most` of them, the reconciler goes on.
 local function admitHeld(name, most)
   local space = openSpace(name)
-  for _ = 1, most do
-    if not (space.holding and hasRoom(space)) then return false end
+  for _ = 1, most + MOST_PASSED_OVER do
+    if not (space.holding and hasRoom(space)) then return end
+    if most == 0 then break end
     local id = call("ZRANGE", base .. "held:" .. name, 0, 0)[1]
     if not id then
       space.holding = nil
-      return false
+      return
     end
     local run = openRun(id)
-    grantPermit(run)
+    if hasWorker(run) then
+      grantPermit(run)
+      most = most - 1
+    end
     if not (run.attempts or run.parent) then takeRank(run) end
-    wake(run)
+    local isRouteLive = run.route and call("ZSCORE", base .. "toolsets:" .. run.pool, run.route)
+    wake(run, isRouteLive and run.route or nil)
+    run.route = nil
   end
-  return true
+  schedule("admit:" .. name, now)
 end
 
 local function releasePermit(run)
@@ -123,6 +139,7 @@ local function park(run, kind, untilMs)
 end
 
 local function holdForSpace(run)
+  run.route = run.queue
   park(run, "space")
   standInLine(run, "held:" .. run.space)
   openSpace(run.space).holding = 1
