@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { fits, type Label } from "../policy/confidentiality.js";
 import { type ErrorCode, invalid, RunleaseError } from "../run/errors.js";
@@ -7,6 +8,7 @@ import { limitsSchema } from "../run/limits.js";
 import { isTerminal } from "../run/record.js";
 import { labelledParts, parseRequest } from "../run/request.js";
 import { submitterTrace } from "../service/traceparent.js";
+import { shardOfSpace } from "../store/keys.js";
 import { type NewRun, newRun, type Origin, succeeding } from "../store/new-run.js";
 import { type RunWithJournal, readRun, WHOLE_RUN } from "../store/read-runs.js";
 import { readSession } from "../store/sessions.js";
@@ -64,6 +66,24 @@ function asResult(outcome: unknown): BulkResult {
   return outcome as Accepted;
 }
 
+/** Stores the items that are runs, with one script for each shard. The others have their answers already. */
+async function storeBatch(store: Store, items: (NewRun | BulkResult)[]): Promise<BulkResult[]> {
+  const shards = await store.open();
+  const byShard = new Map<number, NewRun[]>();
+  for (const run of items.filter((item) => "body" in item)) {
+    const shard = shardOfSpace(run.body.request.space, shards);
+    byShard.set(shard, [...(byShard.get(shard) ?? []), run]);
+  }
+  const outcomes = new Map<unknown, unknown>();
+  await Promise.all(
+    [...byShard].map(async ([shard, runs]) => {
+      for (const [at, outcome] of (await submitRuns(store, shard, runs)).entries())
+        outcomes.set(runs[at], outcome);
+    }),
+  );
+  return items.map((item) => asResult(outcomes.get(item) ?? item));
+}
+
 /** An answer for each item, in order. If Redis fails part-way it throws, and sending all again is safe. */
 export async function submitBulk(store: Store, inputs: unknown[], origin?: Origin): Promise<BulkResult[]> {
   if (!Array.isArray(inputs) || inputs.length > MAX_BULK_RUNS) {
@@ -71,35 +91,20 @@ export async function submitBulk(store: Store, inputs: unknown[], origin?: Origi
       `runs: must be a list of at most ${MAX_BULK_RUNS} requests. Send the rest in another call.`,
     );
   }
-  const results: BulkResult[] = [];
-  const byShard = new Map<number, { index: number; run: NewRun }[]>();
   await store.open();
-  await Promise.all(
-    inputs.map(async (input, index) => {
-      try {
-        const request = isJsonObject(input) ? { ...input, priority: input.priority ?? "low" } : input;
-        const run = await admit(store, request, origin);
-        const shard = await store.shardOfSpace(run.body.request.space);
-        const items = byShard.get(shard) ?? [];
-        byShard.set(shard, items);
-        items.push({ index, run });
-      } catch (error) {
-        results[index] = asResult(error);
-      }
-    }),
-  );
-  await Promise.all(
-    [...byShard].map(async ([shard, items]) => {
-      items.sort((a, b) => a.index - b.index);
-      for (let start = 0; start < items.length; start += RUNS_PER_SCRIPT) {
-        const batch = items.slice(start, start + RUNS_PER_SCRIPT);
-        const runs = batch.map(({ run }) => run);
-        const outcomes = await submitRuns(store, shard, runs);
-        for (const [at, { index }] of batch.entries()) results[index] = asResult(outcomes[at]);
-      }
-    }),
-  );
-  return results;
+  const batches: Promise<BulkResult[]>[] = [];
+  for (let start = 0; start < inputs.length; start += RUNS_PER_SCRIPT) {
+    const admitting = inputs.slice(start, start + RUNS_PER_SCRIPT).map((input) => {
+      const request = isJsonObject(input) ? { ...input, priority: input.priority ?? "low" } : input;
+      return admit(store, request, origin).catch(asResult);
+    });
+    const storing = storeBatch(store, await Promise.all(admitting));
+    // It is awaited below. Until then Redis stores this batch while the next is checked.
+    storing.catch(() => {});
+    batches.push(storing);
+    await setImmediate();
+  }
+  return (await Promise.all(batches)).flat();
 }
 
 function checkRetriable({ runRef, fields }: RunWithJournal, isFresh: boolean) {
