@@ -103,7 +103,7 @@ const drainTo =
 
 /** The time past the drain time, for a worker whose tool ignores its signal. */
 const exit: Sample = async (fleet, holder, addWorker) => {
-  fleet.api.script(reply.toolCall("hang", {}));
+  fleet.api.script(reply.toolCall("hang", { ignoresSignal: true }));
   const { runRef } = await fleet.client.submit({ task: `Run ${serial++}` });
   await until(() => fleet.effects.some((effect) => effect.runRef === runRef));
   const ms = await timed(async () => {

@@ -5,7 +5,9 @@ const forwarding =
   (name) =>
   async (args, { signal, ...context }) => {
     const body = JSON.stringify({ name, args, context });
-    const { value, error } = await (await fetch(toolUrl, { method: "POST", body, signal })).json();
+    const { value, error } = await (
+      await fetch(toolUrl, { method: "POST", body, signal: args.ignoresSignal ? undefined : signal })
+    ).json();
     if (error) throw new Error(error);
     if (value === "crash the worker") process.kill(process.pid, "SIGKILL");
     return value;
