@@ -29,6 +29,7 @@ class CallTap implements Tap {
 
   onConnection(hangUp: () => void): void {
     const pending = this.#pending;
+    pending.onSend();
     if (pending.isSettled) {
       hangUp();
       return;

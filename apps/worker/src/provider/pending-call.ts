@@ -34,6 +34,10 @@ export class PendingCall {
     this.#idleTimer = this.#limit(idleTimeoutMs, "idle_timeout", "The provider sent nothing for");
   }
 
+  onSend(): void {
+    this.#call.onSend?.();
+  }
+
   onLife(): void {
     this.#idleTimer?.refresh();
   }

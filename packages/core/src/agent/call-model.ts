@@ -107,7 +107,13 @@ export async function callModel(agent: Activation): Progress {
 
   const [, maxTokens, limit] = verdict;
   const startedMs = performance.now();
-  const outcome = await host.model.call(prompt, { maxTokens, signal: lease.signal, onQuota: pass.onQuota });
+  const outcome = await host.model.call(prompt, {
+    maxTokens,
+    signal: lease.signal,
+    onQuota: pass.onQuota,
+    // The process may have been frozen while the request was being built or its connection made.
+    onSend: () => lease.isLive(),
+  });
   pass.leave(outcome);
   const answeredBy = outcome.kind === "reply" ? outcome.model : model;
   const price = findPrice(model, host.prices) ?? findPrice(answeredBy, host.prices);

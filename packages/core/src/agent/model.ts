@@ -30,6 +30,8 @@ export interface Quota {
 export interface ModelCall {
   maxTokens: number;
   signal: AbortSignal;
+  /** A connection is ready. Firing the signal from here still keeps the request from being sent. */
+  onSend?(): void;
   /** Response headers arrived with rate limits, on a success or an error. */
   onQuota?(quota: Quota): void;
   /** The first content of any kind arrived. */
