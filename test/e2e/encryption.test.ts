@@ -110,3 +110,11 @@ test("a worker that lacks the key of a run, or of a message to it, hands it back
   expect(fleet.effects).toHaveLength(2);
   expect(JSON.stringify(await client.messages(runs[0].runRef))).toMatch(/paid.*Under the new key/);
 });
+
+test("a worker without keys warns once the deployment has had one", async () => {
+  const fleet = await start();
+  const warns = async (options = {}) => (await fleet.worker(options)).logs.join().includes("in the clear");
+  expect(await warns()).toBe(false);
+  expect(await warns({ encryptionKeys: K1 })).toBe(false);
+  expect(await warns()).toBe(true);
+});

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Exit } from "@runlease/core/agent/ports.js";
 import { parseJobId, queuePrefix } from "@runlease/core/queue/run-queues.js";
+import { STALL_SWEEP_MS, sweepStalled } from "@runlease/core/queue/stall-sweep.js";
 import type { LockedJob } from "@runlease/core/store/lease-store.js";
 import type { Store } from "@runlease/core/store/store.js";
 import { Job, Worker } from "bullmq";
@@ -11,7 +12,6 @@ const MOST_FETCHED_AT_ONCE = 32;
 /** Another worker can take the marker that says "there is work", so an idle one looks again this often. */
 const IDLE_SECONDS = 1;
 const PAUSE_AFTER_ERROR_MS = 200;
-const STALL_SWEEP_MS = 2000;
 
 /** BullMQ stores an error's message in the clear, so it is only ever a code. */
 class RetryLater extends Error {
@@ -59,7 +59,7 @@ export class Consumer {
     });
     // Outages show in /readyz, and every call here is tried again or left to the stall sweep.
     this.worker.on("error", () => {});
-    void this.sweep();
+    void sweepStalled(this.worker, () => this.isStopped);
     void this.consume();
   }
 
@@ -77,18 +77,6 @@ export class Consumer {
   close() {
     this.isStopped = true;
     this.worker.close(true).catch(() => {});
-  }
-
-  /** BullMQ's own timer for this ends for good at its first error that is not a lost connection. */
-  private async sweep() {
-    while (!this.isStopped) {
-      await this.worker
-        .getBackend()
-        .moveStalledJobsToWait()
-        .catch(() => {});
-      // A little longer than the key that throttles sweeps, or we would be turned away by our own.
-      await sleep((this.worker.opts.stalledInterval ?? STALL_SWEEP_MS) + 10, undefined, { ref: false });
-    }
   }
 
   private async consume() {

@@ -1,12 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Job, type JobsOptions, Queue, Worker } from "bullmq";
 import { type Logger, loggable } from "../service/log.js";
 import { isUnavailable } from "../store/redis-link.js";
 import type { Store } from "../store/store.js";
+import { STALL_SWEEP_MS, sweepStalled } from "./stall-sweep.js";
 
 /** Short, since a job may safely be done twice, and a lost one waits this long. */
 const LOCK_MS = 5000;
-const STALL_SWEEP_MS = 2000;
 
 export interface BackgroundOptions {
   shards: number[];
@@ -92,18 +91,7 @@ export class SideQueue<Data extends object> {
       });
       worker.on("error", () => {});
       signal.addEventListener("abort", () => void worker.close(true).catch(() => {}));
-      void this.sweep(worker);
-    }
-  }
-
-  /** BullMQ's own timer for this ends for good at its first error that is not a lost connection. */
-  private async sweep(worker: Worker<Data>) {
-    while (!this.options.signal.aborted) {
-      await worker
-        .getBackend()
-        .moveStalledJobsToWait()
-        .catch(() => {});
-      await sleep(STALL_SWEEP_MS + 10, undefined, { ref: false });
+      void sweepStalled(worker, () => signal.aborted);
     }
   }
 

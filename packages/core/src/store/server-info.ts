@@ -1,3 +1,4 @@
+import { GLOBAL } from "./keys.js";
 import infoLua from "./lua/info.lua?raw";
 import { defineScript } from "./script.js";
 import type { Store } from "./store.js";
@@ -46,9 +47,14 @@ function durabilityWarnings({ maxmemory_policy: policy, aof_enabled: aof }: Serv
   ].filter((warning) => typeof warning === "string");
 }
 
+const NO_KEYS =
+  "This deployment has used encryption keys, and this process has none: it stores content in the clear, and cannot read encrypted runs. Set RUNLEASE_ENCRYPTION_KEYS.";
+
 export async function deploymentWarnings(store: Store): Promise<string[]> {
   const servers = await Promise.all((await store.shards()).map((shard) => serverInfo(store, shard)));
-  return [...new Set(servers.flatMap(durabilityWarnings))];
+  const settings = await store.command(GLOBAL, (redis) => redis.hkeys(store.key(GLOBAL, "settings")));
+  const lacksKeys = !store.codec.keyId && settings.some((name) => name.startsWith("key:"));
+  return [...new Set(servers.flatMap(durabilityWarnings)), ...(lacksKeys ? [NO_KEYS] : [])];
 }
 
 /**
