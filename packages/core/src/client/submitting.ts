@@ -72,7 +72,9 @@ async function storeBatch(store: Store, items: (NewRun | BulkResult)[]): Promise
   const byShard = new Map<number, NewRun[]>();
   for (const run of items.filter((item) => "body" in item)) {
     const shard = shardOfSpace(run.body.request.space, shards);
-    byShard.set(shard, [...(byShard.get(shard) ?? []), run]);
+    const runs = byShard.get(shard) ?? [];
+    byShard.set(shard, runs);
+    runs.push(run);
   }
   const outcomes = new Map<unknown, unknown>();
   await Promise.all(

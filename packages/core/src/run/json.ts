@@ -6,3 +6,5 @@ export type JsonSchema = JsonObject | boolean;
 
 export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const listOf = (value: Json | undefined) => (Array.isArray(value) ? value : []);

@@ -1,6 +1,6 @@
 import { createContext, Script } from "node:vm";
 import { dereference, type Schema, validate } from "@cfworker/json-schema";
-import { isJsonObject, type Json, type JsonObject, type JsonSchema } from "../run/json.js";
+import { isJsonObject, type Json, type JsonObject, type JsonSchema, listOf } from "../run/json.js";
 import { highest, lowest, numberSamples, stringSamples } from "./sample-scalar.js";
 import { resolvePointer } from "./schema-pointer.js";
 
@@ -32,7 +32,6 @@ interface Place {
 
 const isSchema = (value: Json | undefined): value is JsonSchema =>
   typeof value === "boolean" || isJsonObject(value);
-const listOf = (value: Json | undefined) => (Array.isArray(value) ? value : []);
 const propertiesOf = (part: JsonObject) => (isJsonObject(part.properties) ? part.properties : {});
 const looseName = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 

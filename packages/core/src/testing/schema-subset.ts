@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from "../run/json.js";
+import { isJsonObject, type Json, type JsonObject, listOf } from "../run/json.js";
 import { Rejection } from "./rejection.js";
 import { resolvePointer } from "./schema-pointer.js";
 
@@ -32,7 +32,6 @@ const FORMATS = new Set<Json>([
 const MAX_OPTIONAL_PARAMETERS = 24;
 const MAX_UNION_PARAMETERS = 16;
 
-const listOf = (value: Json | undefined) => (Array.isArray(value) ? value : []);
 const entriesOf = (value: Json | undefined) => (isJsonObject(value) ? Object.entries(value) : []);
 const isPrimitive = (value: Json | undefined) => value === null || typeof value !== "object";
 const isSimplePattern = (pattern: string) =>
