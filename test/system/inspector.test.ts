@@ -318,3 +318,29 @@ test("says when the producer is gone, and catches up when it is back", async () 
   await see(panel(page, "Result"), "The first half. The second half.");
   for (const problem of problems.splice(0)) expect(problem).toMatch(/^Failed to load resource/);
 });
+
+test("every page follows the light or dark setting, and fits a phone", async () => {
+  const fleet = await start();
+  await fleet.worker();
+  const { runRef } = await fleet.run({ task: "Unbroken".repeat(40) });
+  const { page } = await openPage(`${fleet.url}/#/runs/${runRef}`);
+  await inState(page, "completed");
+  await page.setViewportSize({ width: 390, height: 800 });
+
+  async function inkBrightness(colorScheme: "light" | "dark") {
+    await page.emulateMedia({ colorScheme });
+    const ink = await page.evaluate<string>("getComputedStyle(document.body).color");
+    return Math.max(...ink.match(/\d+/g)!.slice(0, 3).map(Number));
+  }
+  async function check() {
+    expect(await inkBrightness("light")).toBeLessThan(100);
+    expect(await inkBrightness("dark")).toBeGreaterThan(180);
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(390);
+  }
+  await check();
+  for (const name of ["Overview", "Runs", "Approvals", "Tasks", "New run"]) {
+    await follow(page, name);
+    await page.getByRole("heading", { level: 1, name }).waitFor();
+    await check();
+  }
+});
