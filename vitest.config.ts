@@ -31,7 +31,7 @@ export default defineConfig({
       project({
         name: "e2e",
         include: testsIn("test"),
-        exclude: [...defaultExclude, "test/{support,conformance,package,system}/**"],
+        exclude: [...defaultExclude, "test/{support,conformance,package,system,local-model}/**"],
         globalSetup: [BUNDLE],
       }),
       // .ci/run adds these, which need reference data, the npm registry, or Prometheus and Chromium.
@@ -42,6 +42,12 @@ export default defineConfig({
         include: testsIn("test/system"),
         globalSetup: [BUNDLE, INSPECTOR],
         testTimeout: 300_000,
+      }),
+      project({
+        name: "local-model",
+        include: testsIn("test/local-model"),
+        globalSetup: [BUNDLE],
+        testTimeout: 900_000,
       }),
     ],
   },

@@ -58,13 +58,17 @@ test)
   # turbo finds pnpm only when pnpm launches it.
   exec npx --yes --prefer-offline "$pnpm" exec turbo run test:vitest --log-prefix=none --log-order=stream -- "$@"
   ;;
+build)
+  [ -d node_modules/esbuild ] || { echo "Delete node_modules, and try again." >&2 && exit 1; }
+  exec node scripts/build.mjs "$@"
+  ;;
 bench | chaos)
   need_redis
   node scripts/build.mjs --quick
   exec node scripts/run-typescript.mjs "test/$task/run.ts" "$@"
   ;;
 *)
-  echo "Unknown task $task. Use start, test, bench or chaos." >&2
+  echo "Unknown task $task. Use start, test, build, bench or chaos." >&2
   exit 2
   ;;
 esac

@@ -1,5 +1,6 @@
 import type { Producer, ProducerOptions } from "@runlease/producer/producer.js";
 import type { Worker, WorkerOptions } from "@runlease/worker/worker.js";
+import { checkWorkerOptions } from "./misplaced-options.js";
 import { setting, withProviderSettings, withSettings, withStoreSettings } from "./settings.js";
 
 // The apps are imported on use, so that a service that only submits loads neither the SDK nor fastify.
@@ -16,6 +17,7 @@ export async function loadConfigFile(path: string | undefined) {
 
 /** Starts a worker in this process. What the options leave out comes from the environment. */
 export async function createWorker(options: WorkerOptions = {}): Promise<Worker> {
+  checkWorkerOptions(options);
   const settings = {
     ...withSettings(
       withStoreSettings(options),

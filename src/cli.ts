@@ -8,6 +8,7 @@ import { addDev } from "./commands/dev.js";
 import { DEFAULTS } from "./commands/flags.js";
 import { addServe } from "./commands/serve.js";
 import { addWorker } from "./commands/worker.js";
+import { loadEnvFile } from "./env-file.js";
 import { setting, withStoreSettings } from "./settings.js";
 
 const DEFAULT_URL = `http://${DEFAULTS.host}:${DEFAULTS.port}`;
@@ -39,6 +40,11 @@ Examples:
 All but the processes call the producer at RUNLEASE_URL (default: ${DEFAULT_URL}),
 with the key in RUNLEASE_API_KEY.`,
   );
+
+program.hook("preSubcommand", (_, command) => {
+  const note = loadEnvFile(command.name());
+  if (note) output.note(note);
+});
 
 program.commandsGroup("Processes:");
 addDev(program, output);

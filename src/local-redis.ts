@@ -1,40 +1,17 @@
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { randomInt, randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { closeSync, constants, mkdirSync, openSync, readdirSync } from "node:fs";
 import { unlink } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { join, resolve } from "node:path";
-import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { invalid, messageOf, RunleaseError } from "@runlease/core/run/errors.js";
+import { freePort, HOST, type LocalServer, spawnServer } from "./local-server.js";
 
-export type LocalRedis = {
-  url: string;
-  /** Resolves once the server has ended, for whatever reason, with the end of its log. */
-  exited: Promise<string>;
-  /** Lets the server sync its data, and resolves once it has ended. */
-  stop(): Promise<void>;
-};
+export type LocalRedis = LocalServer & { url: string };
 
-const HOST = "127.0.0.1";
 const CLAIM_PREFIX = "claim-";
 const CLAIM_WAIT_MS = 2000;
 const PORT_ATTEMPTS = 5;
-const KEPT_LOG_CHARS = 2000;
-
-// Becomes the server, beside a watcher on descriptor 3. That closes at `stop` or when this process dies,
-// even by SIGKILL. The watcher then asks the server to end, and insists after ten seconds.
-const TETHER = `
-(
-  trap '' TERM
-  read -r _ <&3
-  kill -TERM 0
-  ticks=0
-  while kill -0 $$ && [ $((ticks += 1)) -le 200 ]; do sleep 0.05; done
-  kill -KILL 0
-) >/dev/null 2>&1 4<&- &
-exec "$@" 3<&- 2>&1`;
 
 /**
  * Starts a persistent Redis on loopback, with its data in `dataDir`/redis. `port` is a preference: when
@@ -131,14 +108,6 @@ function openPipe(path: string, mode: number) {
   }
 }
 
-async function freePort() {
-  const probe = createServer();
-  await once(probe.listen(0, HOST), "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
-}
-
 /** Readiness is read from the log: an answer on the port could come from somebody else's server. */
 function launch(command: string, dir: string, port: number, claim: number) {
   const settings = {
@@ -150,32 +119,16 @@ function launch(command: string, dir: string, port: number, claim: number) {
     "maxmemory-policy": "noeviction",
   };
   const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]);
-  const server = spawn("/bin/sh", ["-c", TETHER, "sh", command, ...args], {
-    cwd: dir,
-    env: { PATH: process.env.PATH },
-    stdio: ["ignore", "pipe", "ignore", "pipe", claim],
-    // Out of the terminal's process group, so that Ctrl-C leaves it up while the worker drains.
-    detached: true,
-  });
-  const tether = server.stdio[3] as Writable;
-  server.once("exit", () => tether.end());
-
-  let log = "";
-  const exited = new Promise<string>((resolveLog) => server.once("close", () => resolveLog(log)));
-  async function stop() {
-    tether.end();
-    await exited;
-  }
-
-  return new Promise<LocalRedis | { log: string }>((settle, reject) => {
-    server.on("error", reject);
-    tether.on("error", reject);
-    server.stdout?.setEncoding("utf8").on("data", (text: string) => {
-      log += text;
-      if (log.includes("Ready to accept connections"))
-        settle({ url: `redis://${HOST}:${port}`, exited, stop });
-      log = log.slice(-KEPT_LOG_CHARS);
+  return new Promise<LocalRedis | { log: string }>((settle) => {
+    const server = spawnServer(command, args, {
+      cwd: dir,
+      env: { PATH: process.env.PATH },
+      holds: claim,
+      onLog(log) {
+        if (log.includes("Ready to accept connections"))
+          settle({ url: `redis://${HOST}:${port}`, ...server });
+      },
     });
-    void exited.then(() => settle({ log }));
+    void server.exited.then((log) => settle({ log }));
   });
 }

@@ -2,6 +2,7 @@ import { invalid, messageOf } from "@runlease/core/run/errors.js";
 import type { StoreOptions } from "@runlease/core/store/store.js";
 import { nonBlank, oneOf, type Parser, wholeNumber } from "@runlease/producer/cli/values.js";
 import type { WorkerOptions } from "@runlease/worker/worker.js";
+import { checkAddressOption } from "./misplaced-options.js";
 
 const port = wholeNumber(0, 65_535);
 /** A day, which is well within what a timer can wait. */
@@ -38,11 +39,13 @@ export const SETTINGS = {
   metricsPort: ["RUNLEASE_METRICS_PORT", port],
   leaseMs: ["RUNLEASE_LEASE_MS", wholeNumber(1, MAX_DURATION_MS)],
   drainMs: ["RUNLEASE_DRAIN_MS", wholeNumber(0, MAX_DURATION_MS)],
+  envFile: ["RUNLEASE_ENV_FILE", nonBlank],
   dataDir: ["RUNLEASE_DATA_DIR", nonBlank],
 
   apiKey: ["ANTHROPIC_API_KEY", headerValue],
   authToken: ["ANTHROPIC_AUTH_TOKEN", headerValue],
   baseUrl: ["ANTHROPIC_BASE_URL", httpUrl],
+  workspaceId: ["ANTHROPIC_WORKSPACE_ID", headerValue],
 
   producerUrl: ["RUNLEASE_URL", httpUrl],
   producerKey: ["RUNLEASE_API_KEY", headerValue],
@@ -71,8 +74,9 @@ export function withSettings<Options extends Pick<Settings, Name>, Name extends 
   return { ...options, ...Object.fromEntries(found.filter(([, value]) => value !== undefined)) };
 }
 
-export const withStoreSettings = <Options extends StoreOptions>(options: Options) =>
-  withSettings(
+export function withStoreSettings<Options extends StoreOptions>(options: Options) {
+  checkAddressOption(options);
+  return withSettings(
     options,
     "redis",
     "redisMode",
@@ -82,13 +86,18 @@ export const withStoreSettings = <Options extends StoreOptions>(options: Options
     "callbackHosts",
     "webhookSecret",
   );
+}
 
 const proxyVariable = (name: string) => process.env[name.toLowerCase()] || process.env[name] || undefined;
 
 export function withProviderSettings(given: NonNullable<WorkerOptions["provider"]> = {}) {
   const hasCredentials = given.apiKey !== undefined || given.authToken !== undefined;
   return {
-    ...withSettings(hasCredentials ? given : withSettings(given, "apiKey", "authToken"), "baseUrl"),
+    ...withSettings(
+      hasCredentials ? given : withSettings(given, "apiKey", "authToken"),
+      "baseUrl",
+      "workspaceId",
+    ),
     proxy: given.proxy ?? {
       httpProxy: proxyVariable("HTTP_PROXY"),
       httpsProxy: proxyVariable("HTTPS_PROXY"),

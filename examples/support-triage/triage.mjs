@@ -17,7 +17,7 @@ try {
     task: "Triage this support ticket.",
     inputs: { ticketId },
     resultSchema: Triage,
-    limits: { maxCostUsd: 0.25 },
+    limits: { maxTotalTokens: 50_000 },
     reuse: "completed",
   });
   console.log(`Triaging ticket ${ticketId} in ${runRef}`);

@@ -2,9 +2,17 @@ import { join } from "node:path";
 import { RunleaseError } from "@runlease/core/run/errors.js";
 import { addCommand } from "@runlease/producer/cli/command.js";
 import type { Output } from "@runlease/producer/cli/output.js";
-import type { Command } from "commander";
+import type { WorkerConfig } from "@runlease/worker/config/config.js";
+import { type Command, Option } from "commander";
 import { createProducer, createWorker, loadConfigFile } from "../apps.js";
+import {
+  DEFAULT_LOCAL_MODEL,
+  findLocalModel,
+  type LocalModelSource,
+  startLocalModel,
+} from "../local-model.js";
 import { startLocalRedis } from "../local-redis.js";
+import type { LocalServer } from "../local-server.js";
 import { setting } from "../settings.js";
 import { addFlags, configPath, DEFAULTS, type Flags, WORKER_FLAGS } from "./flags.js";
 import { type Keep, runUntilStopped } from "./lifetime.js";
@@ -14,10 +22,15 @@ import { hasCredentials, workerOptions } from "./worker.js";
 /** Slow enough to be seen streaming. */
 const SIMULATED_DELTA_MS = 5;
 
+/** A processor can take minutes over a prompt, and the server is silent meanwhile. */
+const LOCAL_IDLE_MS = 600_000;
+/** A small model that rambles is stopped before it fills its context. */
+const LOCAL_OUTPUT_TOKENS = 2048;
+
 const SIMULATED_NOTICE =
-  "Using the simulated model: its answers are made up to fit the schema. Set ANTHROPIC_API_KEY for a real one.";
+  "Using the simulated model: its answers are made up to fit the schema. For a real one, set ANTHROPIC_API_KEY or add --local.";
 const SHARED_REDIS_NOTICE =
-  "The simulated model will answer any run in the Redis at REDIS_URL, and equal requests get those answers back later. Set RUNLEASE_PREFIX to keep them apart from real runs.";
+  "This model will answer any run in the Redis at REDIS_URL, and equal requests get those answers back later. Set RUNLEASE_PREFIX to keep them apart from real runs.";
 
 /** Until `isStarting` is cleared it shows only trouble, so that the addresses come first. */
 async function readableLogger() {
@@ -44,13 +57,38 @@ async function readableLogger() {
   return { log, phase };
 }
 
-async function startOwnRedis(keep: Keep, dataDir: string, port: number | undefined) {
-  const { url, exited, stop } = await startLocalRedis({ dataDir, port });
+/** All stops when a server that `dev` started does. */
+function keepServer(keep: Keep, name: string, { exited, stop }: LocalServer) {
   const stopped = exited.then((log) => {
-    throw new RunleaseError("UNAVAILABLE", `Redis has stopped. Start again. Its log ends with:\n${log}`);
+    throw new RunleaseError("UNAVAILABLE", `${name} has stopped. Start again. Its log ends with:\n${log}`);
   });
   keep({ close: stop, stopped });
-  return { redis: url, redisMode: "single" as const };
+}
+
+async function startOwnRedis(keep: Keep, dataDir: string, port: number | undefined) {
+  const redis = await startLocalRedis({ dataDir, port });
+  keepServer(keep, "Redis", redis);
+  return { redis: redis.url, redisMode: "single" as const };
+}
+
+/** The worker's options for a local model, in place of the config's own model and client. */
+async function startLocalProvider(
+  keep: Keep,
+  source: LocalModelSource,
+  given: WorkerConfig | undefined,
+  stopping: AbortSignal,
+) {
+  const model = await startLocalModel(source, stopping);
+  keepServer(keep, "llama-server", model);
+  const maxOutputTokens = Math.min(LOCAL_OUTPUT_TOKENS, given?.maxLimits?.maxOutputTokens ?? Infinity);
+  const config = {
+    streamIdleMs: LOCAL_IDLE_MS,
+    ...given,
+    limits: { maxOutputTokens, ...given?.limits },
+    model: source.name,
+    client: undefined,
+  };
+  return { config, provider: model.provider, slots: model.slots };
 }
 
 async function startSimulatedProvider(keep: Keep) {
@@ -60,26 +98,45 @@ async function startSimulatedProvider(keep: Keep) {
   return { apiKey: api.apiKey, baseUrl: api.url, proxy: { noProxy: "*" } };
 }
 
-async function dev(flags: Flags, exec: string | undefined, output: Output) {
+interface OwnFlags {
+  exec?: string;
+  local?: string;
+}
+
+async function dev(flags: Flags, { exec, local }: OwnFlags, output: Output) {
   const { port, host, drainMs, dataDir } = { ...DEFAULTS, ...flags };
   // Another port means that the usual ones may be another dev's.
   const otherPorts = port === DEFAULTS.port ? undefined : 0;
+  const source = local === undefined ? undefined : findLocalModel(local);
   const { log, phase } = await readableLogger();
 
-  await runUntilStopped({ log, drainMs }, async (keep) => {
+  await runUntilStopped({ log, drainMs }, async (keep, stopping) => {
     const configFile = configPath(flags);
     const config = await loadConfigFile(configFile);
-    const isSimulated = !hasCredentials(config);
+    const isSimulated = !source && !hasCredentials(config);
     const givenRedis = setting("redis");
-    // Kept apart, or deduplication would give a simulated result to the first real request.
-    const ownDir = isSimulated ? join(dataDir, "simulated") : dataDir;
+    // Kept apart, or deduplication would give one model's result to a request meant for another.
+    const ownDir = source
+      ? join(dataDir, "local", source.name.replace(/[^\w.-]/g, "_"))
+      : isSimulated
+        ? join(dataDir, "simulated")
+        : dataDir;
+    if (source)
+      output.note(`Loading ${source.name}. A model from Hugging Face is downloaded the first time.`);
+    const own = source && (await startLocalProvider(keep, source, config, stopping));
     const store = givenRedis
       ? { redis: givenRedis, redisMode: setting("redisMode") }
       : await startOwnRedis(keep, ownDir, otherPorts);
-    const provider = isSimulated ? await startSimulatedProvider(keep) : undefined;
+    const provider = isSimulated ? await startSimulatedProvider(keep) : own?.provider;
     const { url } = keep(await createProducer({ ...store, port, host, log }));
-    const options = workerOptions({ metricsPort: otherPorts ?? DEFAULTS.metricsPort, ...flags });
-    const worker = keep(await createWorker({ ...store, ...options, config, provider, log }));
+    const options = workerOptions({
+      metricsPort: otherPorts ?? DEFAULTS.metricsPort,
+      concurrency: own?.slots ?? DEFAULTS.concurrency,
+      ...flags,
+    });
+    const worker = keep(
+      await createWorker({ ...store, ...options, config: own?.config ?? config, provider, log }),
+    );
 
     const { describeAddress } = await import("@runlease/core/store/connection.js");
     const addresses = [
@@ -88,13 +145,14 @@ async function dev(flags: Flags, exec: string | undefined, output: Output) {
       `  Metrics    ${url}/metrics/fleet and ${worker.url}/metrics`,
       `  Redis      ${describeAddress(store)}${givenRedis ? "" : ` (data in ${ownDir})`}`,
       `  Config     ${configFile ?? "none, so there are no tools"}`,
+      ...(source ? [`  Model      ${source.name}, on llama-server`] : []),
       "",
       ...(isSimulated ? [SIMULATED_NOTICE] : []),
       "Ctrl-C stops everything.\n",
     ].join("\n");
     await output.print(`runlease is running.\n\n${addresses}`);
     phase.isStarting = false;
-    if (isSimulated && givenRedis && !setting("prefix")) log.warn(SHARED_REDIS_NOTICE);
+    if ((isSimulated || source) && givenRedis && !setting("prefix")) log.warn(SHARED_REDIS_NOTICE);
     if (exec === undefined) return;
 
     const env = { RUNLEASE_URL: url, REDIS_URL: store.redis, RUNLEASE_REDIS_MODE: store.redisMode };
@@ -120,10 +178,16 @@ export function addDev(program: Command, output: Output) {
     program,
     "dev",
     "Run Redis, the API and a worker together, with a simulated model if there is no key",
-    ["dev", "dev --config runlease.config.ts --port 8000", 'dev --exec "node app.mjs"'],
+    ["dev", "dev --local", "dev --config runlease.config.ts --port 8000", 'dev --exec "node app.mjs"'],
   );
   const readFlags = addFlags(command, ["port", "dataDir", ...WORKER_FLAGS]);
   command
     .option("--exec <command>", "a shell command to run once all is up, with RUNLEASE_URL and REDIS_URL set")
-    .action(({ exec }: { exec?: string }) => dev(readFlags(), exec, output));
+    .addOption(
+      new Option(
+        "--local [model]",
+        "run a GGUF file or a Hugging Face model on llama-server, with no key",
+      ).preset(DEFAULT_LOCAL_MODEL),
+    )
+    .action((own: OwnFlags) => dev(readFlags(), own, output));
 }

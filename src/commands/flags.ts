@@ -50,4 +50,7 @@ export function addFlags(command: Command, names: readonly FlagName[]): () => Fl
 }
 
 export const configPath = ({ config }: Flags) =>
-  config ?? ["ts", "js", "mjs"].map((extension) => `runlease.config.${extension}`).find(existsSync);
+  config ??
+  ["ts", "js", "mjs", "mts", "cjs", "cts"]
+    .map((extension) => `runlease.config.${extension}`)
+    .find(existsSync);

@@ -34,7 +34,7 @@ function stopSignal(): Promise<NodeJS.Signals> {
  */
 export async function runUntilStopped(
   { log, drainMs }: { log: Logger; drainMs: number },
-  start: (keep: Keep) => Promise<void>,
+  start: (keep: Keep, stopping: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const signalled = stopSignal();
   const { loggable } = await import("@runlease/core/service/log.js");
@@ -47,16 +47,18 @@ export async function runUntilStopped(
   });
 
   const services: Service[] = [];
+  const stopping = new AbortController();
   let starting: Promise<unknown> | undefined;
   const failed = new Promise<never>((_, fail) => {
     starting = start((service) => {
       services.push(service);
       service.stopped.catch(fail);
       return service;
-    }).catch(fail);
+    }, stopping.signal).catch(fail);
   });
 
   async function closeAll() {
+    stopping.abort();
     await starting;
     for (const service of services.toReversed()) {
       await service.close().catch((error) => log.error({ error: loggable(error) }, "closing failed"));

@@ -22,7 +22,7 @@ describe("runs", () => {
 
   test("bulk answers each item, however bad its neighbours", async () => {
     const deep = `{"task":"c","metadata":${"[".repeat(200)}${"]".repeat(200)}}`;
-    const body = `{"runs":[{"task":"b"},{"tsk":"b"},${deep},null,{"task":"b"}]}`;
+    const body = `{"runs":[{"task":"b"},{"tsk":"b"},${deep},null,{"task":"b","inputs":{"id":1234567890123456789}},{"task":"b"}]}`;
     const { status, body: answer } = await call("POST /v1/runs/bulk", { body });
     const error = { error: { code: "INVALID_INPUT" } };
     expect(status).toBe(200);
@@ -31,6 +31,7 @@ describe("runs", () => {
       error,
       error,
       error,
+      { error: { message: expect.stringContaining("runs[4].inputs.id: The number 1234567890123456789") } },
       { deduplicated: true },
     ]);
   });

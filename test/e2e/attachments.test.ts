@@ -47,10 +47,10 @@ test("files reach the model on every turn and after a retry, and records show on
   expect(JSON.stringify(done)).not.toContain(PDF.toString("base64"));
   const image = { type: "image", source: source("image/jpeg", JPEG) };
   const opening = [
+    { type: "text", text: "t" },
     { type: "document", title: "invoice.pdf", source: source("application/pdf", PDF) },
     image,
     { type: "image", source: { type: "url", url } },
-    { type: "text", text: "t" },
   ];
   expect(fleet.api.requests.map(({ body }) => body.messages[0].content)).toMatchObject(
     Array(3).fill(opening),

@@ -136,7 +136,7 @@ test("a file or an image that the provider rejects does not fail the runs after 
   const fleet = await start({
     tools: { photo: { execute: () => ({ content: [{ type: "image", data }] }) } },
     script(request) {
-      if (JSON.stringify(request.body).includes(data)) return fault.http(400, { message: "Bad image" });
+      if (JSON.stringify(request.body).includes(data)) return fault.http(400, { message: "Bad data" });
       return latestTask(request) === "shoot" ? reply.toolCall("photo") : echo(request);
     },
   });

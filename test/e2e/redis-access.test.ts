@@ -58,7 +58,7 @@ test.each([
   ["single", `redis://:50%secret@127.0.0.1:${redis.port}`, /percent-encode/],
   ["single", `redis://:my/secret@127.0.0.1:${redis.port}`, /percent-encode/],
   ["single", `redis://:my#secret@127.0.0.1:${redis.port}`, /percent-encode/],
-  ["single", `${redis.url}?db=2`, /Only Sentinel takes parameters/],
+  ["single", `${redis.url}?db=2`, /Its parameters are family/],
   ["single", `${redis.url},127.0.0.1:${redis.port}`, /RUNLEASE_REDIS_MODE/],
   ["sentinel", `${redis.url}?name=agents`, /master, sentinelUsername/],
   ["cluster", `${redis.url}/2`, /only database 0/],

@@ -65,7 +65,7 @@ async function startWorld(redis, prefix) {
   async function claim(run) {
     const { runRef } = run.record;
     const generation = Number(await redis.client.hget(store.key(0, `run:${runRef}`), "generation"));
-    const lockKey = store.key(0, `queue:default:r-${runRef}-${generation}:lock`);
+    const lockKey = store.key(0, `queue:default@2:r-${runRef}-${generation}:lock`);
     const job = { shard: 0, runRef, generation, token: `t${tokens++}`, lockKey };
     await redis.client.set(lockKey, job.token);
     const terms = { runner: "w", leaseMs: 600_000, defaultAttempts: 5, acceptsSuspect: true };

@@ -92,7 +92,9 @@ test("the caller's active span goes on across the queue, into tools and into chi
     "gen_ai.usage.input_tokens": 100,
     "gen_ai.usage.cache_read.input_tokens": 60,
     "gen_ai.usage.cache_creation.input_tokens": 30,
+    "gen_ai.usage.cache_write.input_tokens": 30,
     "gen_ai.usage.output_tokens": 5,
+    "gen_ai.usage.reasoning.output_tokens": 4,
     "runlease.simulated": true,
   });
   expect(sdk.named("execute_tool find")[0].attributes).toEqual({
@@ -218,7 +220,12 @@ test.each(["onStart", "onEnd"])("a span processor whose %s throws costs the run 
 
 test("with no SDK nothing is wrapped, and nothing more is read", async () => {
   const untouchable = new Proxy({}, { get: (_, name) => expect.unreachable(`read ${String(name)}`) });
-  const claim: any = { store: untouchable, host: untouchable, run: {}, fields: { trace: TRACEPARENT } };
+  const claim: any = {
+    store: untouchable,
+    host: untouchable,
+    run: {},
+    fields: { trace: TRACEPARENT, pool: "a" },
+  };
   const exit = await traceClaim(claim, async (host) => ({ kind: host === untouchable ? "ended" : "lost" }));
   expect(exit).toEqual({ kind: "ended" });
 });

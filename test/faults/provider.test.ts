@@ -62,7 +62,7 @@ describe.concurrent("attempts", () => {
     expect(backoffMs).toBeGreaterThanOrEqual(30_000);
     expect(backoffMs).toBeLessThanOrEqual(60_000);
     expect((await fleet.run({ task: "Other" })).state).toBe("completed");
-    expect(await fleet.redis.client.zcard("runlease:{s0}:queue:default:delayed")).toBe(1);
+    expect(await fleet.redis.client.zcard("runlease:{s0}:queue:default@2:delayed")).toBe(1);
   });
 
   test.for([

@@ -11,7 +11,7 @@ test("an interactive run takes the next free slot ahead of 50,000 bulk runs", as
   }
   expect(await fleet.client.scale()).toEqual({ demand: 50_000 });
   const { runRef } = await fleet.client.submit({ task: "Interactive" });
-  await until(() => fleet.redis.client.exists(`runlease:{s0}:queue:default:r-${runRef}-1`));
+  await until(() => fleet.redis.client.exists(`runlease:{s0}:queue:default@2:r-${runRef}-1`));
   first.open();
   await fleet.client.wait(runRef);
   expect(fleet.api.requests.slice(0, 2).map(({ task }) => task)).toEqual(["Bulk 0.0", "Interactive"]);

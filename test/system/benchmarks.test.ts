@@ -17,6 +17,7 @@ test.each([
   ["stored --few 250 --many 500 --samples 2", 7],
   ["memory --streams 10 --seconds 0.2 --runs 20", 4],
   ["storage --runs 5", 3],
+  ["money --runs 6 --workers 2 --first-token-ms 50", 2],
   ["turns --turn 40 --rounds 1 --concurrency 2", 3],
 ])("bench %s does its work and judges %i targets", async (args, targets) => {
   const { code, stdout, stderr } = await bench(args);

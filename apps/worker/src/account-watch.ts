@@ -21,30 +21,34 @@ export interface AccountWatchOptions {
   onChange(): void;
 }
 
-const isRefusal = (outcome: ModelOutcome) =>
-  outcome.kind === "fault" && (outcome.fault === "account" || outcome.fault === "forbidden");
+type Finding = "works" | "refused" | "unknown";
 
-/** Any answer that is about the request itself shows that the account works. */
-const isAccepted = (outcome: ModelOutcome) => outcome.kind === "reply" || outcome.fault === "rejected";
+/** Nothing about a probe can be wrong but its model and its one token. Any other refusal is the account's. */
+function findingOf(outcome: ModelOutcome): Finding {
+  if (outcome.kind === "reply") return "works";
+  const { fault, blames } = outcome;
+  if (fault === "rejected" && (blames?.part === "model" || blames?.part === "max-tokens")) return "works";
+  return fault === "account" || fault === "forbidden" || fault === "rejected" ? "refused" : "unknown";
+}
 
 /** Knows whether the provider takes this worker's key, and probes until it does. */
 export class AccountWatch {
   /** Why this worker claims nothing, while that is so. */
   problem: string | undefined;
+  private lastRefusal: string | undefined;
   private readonly closing = new AbortController();
-  private probing: Promise<ModelOutcome> | undefined;
+  private readonly probing = new Map<string, Promise<Finding>>();
 
   constructor(private readonly options: AccountWatchOptions) {}
 
-  async isAccountFault(fault: ModelFault): Promise<boolean> {
+  /** `model` is the one that the refused call asked for. */
+  async isAccountFault(fault: ModelFault, model: string): Promise<boolean> {
     if (this.problem) return true;
-    // A 403 may be about one model only. A plain request tells which.
-    if (fault.fault === "forbidden") {
-      const outcome = await this.probe();
-      if (isAccepted(outcome)) return false;
-      if (!isRefusal(outcome)) return true;
-    }
-    if (!this.problem) this.suspend(fault).catch(() => {});
+    // Gateways word account trouble as they like, often as a 400. A plain request tells it from a wrong one.
+    const finding = fault.fault === "account" ? "refused" : await this.probe(model);
+    if (finding === "works") return false;
+    if (finding === "unknown") await sleep(FIRST_PROBE_MS, undefined, { ref: false });
+    else if (!this.problem) this.suspend(fault, model).catch(() => {});
     return true;
   }
 
@@ -52,31 +56,41 @@ export class AccountWatch {
     this.closing.abort();
   }
 
-  private async suspend({ type }: ModelFault) {
+  private async suspend({ type }: ModelFault, model: string) {
     const { log, onChange } = this.options;
-    this.problem = `The provider refuses this worker (${type}). Check its API key, credit and spend limits.`;
+    this.problem = `The provider refuses this worker (${type}). Check its API key, workspace, address, credit and spend limits.`;
     log.error(`${this.problem} It claims no runs until a probe succeeds.`);
     onChange();
     let pauseMs = FIRST_PROBE_MS;
     do {
       await sleep(pauseMs, undefined, { signal: this.closing.signal });
       pauseMs = Math.min(pauseMs * 2, LAST_PROBE_MS);
-    } while (!isAccepted(await this.probe()));
+    } while ((await this.probe(model)) !== "works");
     this.problem = undefined;
     log.info("The provider accepts this worker again.");
     onChange();
   }
 
-  /** A real call of one token, since a spend cap shows on nothing cheaper. */
-  private probe(): Promise<ModelOutcome> {
-    this.probing ??= this.call().finally(() => {
-      this.probing = undefined;
-    });
-    return this.probing;
+  /** The config's model, and then the run's: either may be closed to this key while the other is not. */
+  private async probe(model: string): Promise<Finding> {
+    const { modelName } = this.options;
+    const finding = await this.probeOnce(modelName);
+    return finding === "refused" && model !== modelName ? this.probeOnce(model) : finding;
   }
 
-  private async call(): Promise<ModelOutcome> {
-    const { model, modelName, prices, store } = this.options;
+  private probeOnce(model: string): Promise<Finding> {
+    const probing =
+      this.probing.get(model) ??
+      this.call(model)
+        .then(findingOf)
+        .finally(() => this.probing.delete(model));
+    this.probing.set(model, probing);
+    return probing;
+  }
+
+  /** A real call of one token, since a spend cap shows on nothing cheaper. */
+  private async call(modelName: string): Promise<ModelOutcome> {
+    const { model, prices, store, log } = this.options;
     const messages = [{ role: "user" as const, content: [textBlock("ping")] }];
     const outcome = await model.call(
       { model: modelName, system: "", tools: [], messages },
@@ -85,6 +99,10 @@ export class AccountWatch {
     if (outcome.kind === "reply") {
       const call = { model: modelName, price: findPrice(modelName, prices), maxTokens: 1, simulated: false };
       await countProbe(store, settleReply(call, outcome.counts)).catch(() => {});
+    } else if (findingOf(outcome) === "refused" && outcome.message !== this.lastRefusal) {
+      // A probe holds nothing of any run, so the provider's own words are safe to show.
+      this.lastRefusal = outcome.message;
+      log.warn({ model: modelName, answer: outcome.message }, "the provider refused a probe");
     }
     return outcome;
   }

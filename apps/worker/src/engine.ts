@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentHost } from "@runlease/core/agent/ports.js";
 import { RunleaseError } from "@runlease/core/run/errors.js";
+import { CURRENT_FORM, FORMS, storedPool } from "@runlease/core/run/form.js";
 import type { Logger } from "@runlease/core/service/log.js";
 import { ping } from "@runlease/core/store/server-info.js";
 import type { Store } from "@runlease/core/store/store.js";
 import type { WorkerInfo } from "@runlease/core/store/workers.js";
+import { PriceList } from "@runlease/core/usage/price-list.js";
 import { AccountWatch } from "./account-watch.js";
 import type { CheckedConfig } from "./config/config.js";
+import { FleetCacheGate } from "./gate/cache-gate.js";
 import { FleetGate } from "./gate/fleet-gate.js";
 import { Leases } from "./lease/leases.js";
 import { WorkerMetrics } from "./metrics.js";
@@ -90,7 +93,10 @@ export class Engine {
       log,
     });
     for (const shard of shards) {
-      for (const queue of [pool, toolsetQueue(pool, [...toolbox.tools.keys()])]) {
+      for (const queue of [
+        ...FORMS.map((form) => storedPool(pool, form)),
+        toolsetQueue(pool, [...toolbox.tools.keys()]),
+      ]) {
         this.consumers.push(new Consumer({ store, shard, queue, slots, leaseMs, process }));
       }
     }
@@ -135,14 +141,20 @@ export class Engine {
         log,
         onWaited: (name, seconds) => this.metrics.countThrottled(name, seconds),
       }),
+      cacheGate: new FleetCacheGate({
+        store,
+        log,
+        onWaited: (seconds) => this.metrics.cacheWait.inc(seconds),
+      }),
       tools,
       defaultTools: toolbox.defaultTools,
       defaultModel: config.model,
       setupFor: setupCache(tools, config.system),
-      prices: config.prices,
+      prices: new PriceList(config.prices),
       maxSessionBytes: config.maxSessionBytes,
       retryBackoffMs: config.retryBackoffMs,
-      isAccountFault: (fault) => this.account.isAccountFault(fault),
+      isAccountFault: (fault, name) => this.account.isAccountFault(fault, name),
+      onMend: (kind) => this.metrics.mends.inc({ kind }),
     };
   }
 
@@ -157,7 +169,9 @@ export class Engine {
       concurrency: settings.concurrency,
       running: this.leases.size,
       model: config.model,
+      prices: config.prices,
       tools: [...toolbox.tools.keys()],
+      form: CURRENT_FORM,
       encryptionKeyIds: store.codec.keyIds,
       startedAt: this.startedAt,
       lastSeenAt: new Date().toISOString(),

@@ -22,6 +22,15 @@ export class WorkerMetrics {
     "priority",
   ]);
   readonly lostLeases = this.counter("runlease_leases_lost_total", "Leases that this worker lost.");
+  readonly cacheWait = this.counter(
+    "runlease_cache_wait_seconds_total",
+    "Time that calls waited for another to warm the provider's cache, summed over the calls.",
+  );
+  readonly mends = this.counter(
+    "runlease_mends_total",
+    "Odd replies that were mended, and refused prompts that were changed.",
+    ["kind"],
+  );
   private readonly turns = this.histogram(
     "runlease_turn_duration_seconds",
     "Model calls that gave a reply.",

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
+import { CURRENT_FORM, storedPool } from "@runlease/core/run/form.js";
 import { sha256 } from "@runlease/core/run/request-hash.js";
 import { type Logger, loggable } from "@runlease/core/service/log.js";
 import { isUnavailable } from "@runlease/core/store/redis-link.js";
@@ -14,9 +15,9 @@ export const newWorkerId = () =>
     .replace(/[^\w.-]/g, "")
     .slice(0, 50)}-${randomUUID().slice(0, 8)}`;
 
-/** The queue that only workers with exactly these tools read. No pool's name can hold a `~`. */
+/** The queue that only workers of this form with exactly these tools read. No pool's name can hold a `~`. */
 export const toolsetQueue = (pool: string, tools: string[]) =>
-  `${pool}~${sha256(tools.toSorted().join()).slice(0, 12)}`;
+  `${storedPool(pool, CURRENT_FORM)}~${sha256(tools.toSorted().join()).slice(0, 12)}`;
 
 export interface PresenceOptions {
   store: Store;

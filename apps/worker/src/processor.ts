@@ -1,6 +1,7 @@
 import { drive } from "@runlease/core/agent/driver.js";
 import { emptyWrite } from "@runlease/core/agent/journal-writer.js";
 import type { AgentHost, ClaimedRun, Exit, Lookups } from "@runlease/core/agent/ports.js";
+import { formOf } from "@runlease/core/run/form.js";
 import { effectiveLimits } from "@runlease/core/run/limits.js";
 import { PRIORITIES } from "@runlease/core/run/request.js";
 import { newRunRef } from "@runlease/core/run/run-ref.js";
@@ -124,9 +125,10 @@ export class Processor {
     const run: ClaimedRun = {
       ...stored,
       runRef,
+      form: formOf(fields.pool),
       request: body.request,
       inheritedLabel: body.inheritedLabel,
-      limits: effectiveLimits(body.request.limits, config.limits, config.maxLimits),
+      limits: effectiveLimits(body.request, config.limits, config.maxLimits),
       depth: fields.depth ?? 0,
       workedMs: fields.workedMs ?? 0,
       failures: fields.failures ?? 0,

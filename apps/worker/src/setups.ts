@@ -1,6 +1,7 @@
 import { SPAWN_AGENT } from "@runlease/core/agent/spawn.js";
 import type { AgentTool } from "@runlease/core/agent/tools.js";
 import type { Setup } from "@runlease/core/journal/entries.js";
+import type { ToolDefinition } from "@runlease/core/journal/messages.js";
 
 const DEFAULT_SYSTEM =
   "You are carrying out a task for a backend service, with nobody to ask. " +
@@ -11,11 +12,20 @@ const MOST_KEPT = 200;
 /** Gives the setup for a list of tool names, and the same object each time. */
 export function setupCache(tools: ReadonlyMap<string, AgentTool>, system = DEFAULT_SYSTEM) {
   const setups = new Map<string, Setup>();
-  const definitionOf = (name: string) =>
-    name === SPAWN_AGENT.name ? SPAWN_AGENT : tools.get(name)?.definition;
+  /** Instructions go with a tool and not in the system prompt, which a request can replace. */
+  function definitionsOf(names: string[]): ToolDefinition[] {
+    const given = new Set<string>();
+    return names.flatMap((name) => {
+      if (name === SPAWN_AGENT.name) return SPAWN_AGENT;
+      const { definition, instructions } = tools.get(name) ?? {};
+      if (!definition || !instructions || given.has(instructions)) return definition ?? [];
+      given.add(instructions);
+      return { ...definition, description: `${definition.description ?? ""}\n\n${instructions}`.trim() };
+    });
+  }
   return (names: string[]): Setup => {
     const key = names.join();
-    const setup = setups.get(key) ?? { system, tools: names.flatMap((name) => definitionOf(name) ?? []) };
+    const setup = setups.get(key) ?? { system, tools: definitionsOf(names) };
     if (setups.size >= MOST_KEPT) setups.clear();
     setups.set(key, setup);
     return setup;

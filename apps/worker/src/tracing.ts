@@ -12,6 +12,7 @@ import {
 import type { Model, ModelOutcome } from "@runlease/core/agent/model.js";
 import type { AgentHost, ClaimedRun, Exit } from "@runlease/core/agent/ports.js";
 import type { AgentTool } from "@runlease/core/agent/tools.js";
+import { poolOf } from "@runlease/core/run/form.js";
 import { parseTraceparent } from "@runlease/core/service/traceparent.js";
 import { findRun } from "@runlease/core/store/read-runs.js";
 import type { Store } from "@runlease/core/store/store.js";
@@ -84,7 +85,10 @@ function describeCall(outcome: ModelOutcome): Attributes {
     "gen_ai.usage.input_tokens": counts && promptTokens(counts),
     "gen_ai.usage.cache_read.input_tokens": counts?.cacheRead,
     "gen_ai.usage.cache_creation.input_tokens": counts?.cacheWrite,
+    // The SDK's own spans use this name for the same count.
+    "gen_ai.usage.cache_write.input_tokens": counts?.cacheWrite,
     "gen_ai.usage.output_tokens": counts?.output,
+    "gen_ai.usage.reasoning.output_tokens": counts?.reasoning,
     "runlease.simulated": simulated || undefined,
   };
 }
@@ -97,6 +101,7 @@ function tracedModel(inner: Model, parent: Context): Model {
         ...PROVIDER,
         "gen_ai.request.model": prompt.model,
         "gen_ai.request.max_tokens": call.maxTokens,
+        "gen_ai.request.reasoning.level": prompt.effort,
       };
       return inSpan(
         parent,
@@ -162,7 +167,7 @@ export function traceClaim(
     "runlease.run.parent_ref": fields.parent,
     "runlease.run.attempt": fields.attempts,
     "runlease.space": fields.space,
-    "runlease.pool": fields.pool,
+    "runlease.pool": poolOf(fields.pool),
   };
   const describe = (exit: Exit) => describeExit(store, run.runRef, exit);
   return inSpan(

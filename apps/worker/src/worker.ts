@@ -42,7 +42,12 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Worker>
 
   try {
     const { client, streamIdleMs: idleTimeoutMs, streamTotalMs: totalTimeoutMs } = config;
-    const model = createAnthropicModel({ ...options.provider, client, idleTimeoutMs, totalTimeoutMs });
+    const model = createAnthropicModel({
+      ...options.provider,
+      ...{ client, idleTimeoutMs, totalTimeoutMs },
+      onMarkStyle: (style) =>
+        log.warn({ style }, "the provider refused cache marks, so their style has changed"),
+    });
     closings.push(() => model.close());
     const toolbox = await openToolbox(config, { log, env });
     closings.push(() => toolbox.close());

@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { invalid, messageOf } from "@runlease/core/run/errors.js";
+import { type JsonRules, parseJsonBytes } from "@runlease/core/run/json-text.js";
 import type { CliContext } from "./command.js";
-import { type OnRounding, parseJsonBytes } from "./json-text.js";
 
 type Source = Pick<CliContext, "stdin">;
 
@@ -29,10 +29,10 @@ export async function readBytes(source: Source, path: string, maxBytes: number):
   return Buffer.concat(chunks);
 }
 
-export async function readJsonFile(source: Source, path: string, maxBytes: number, onRounding?: OnRounding) {
+export async function readJsonFile(source: Source, path: string, maxBytes: number, rules?: JsonRules) {
   const bytes = await readBytes(source, path, maxBytes);
   try {
-    return parseJsonBytes(bytes, onRounding);
+    return parseJsonBytes(bytes, rules);
   } catch (error) {
     throw invalid(`${fileName(path)}: ${messageOf(error)}`);
   }

@@ -1,6 +1,6 @@
 import { messageOf } from "@runlease/core/run/errors.js";
+import { parseJson } from "@runlease/core/run/json-text.js";
 import { InvalidArgumentError } from "commander";
-import { parseJson } from "./json-text.js";
 
 /** Turns the text of a flag or a variable into its value, or throws a sentence that says what it must be. */
 export type Parser<Value> = (text: string) => Value;

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { invalid, messageOf } from "@runlease/core/run/errors.js";
 import { nameSchema, parseInput } from "@runlease/core/run/input.js";
+import { checkLossless, isSchemaBound, roundingError } from "@runlease/core/run/json-text.js";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { badUrl, wrongContentType } from "./errors.js";
@@ -12,9 +13,11 @@ export const LARGE_BODY_BYTES = 32 * 1024 * 1024;
 export const runParams = z.object({ ref: z.string().describe("The run's runRef.") });
 export const idParams = z.object({ id: nameSchema });
 
+export const BULK_ROUTE = "/v1/runs/bulk";
+
 const nothing = z.strictObject({});
 
-function parseBody({ headers }: FastifyRequest, bytes: Buffer): unknown {
+function parseBody({ headers, routeOptions }: FastifyRequest, bytes: Buffer): unknown {
   if (bytes.length === 0) return undefined;
   if (!/^application\/([\w.-]+\+)?json\s*(;|$)/i.test(headers["content-type"] ?? ""))
     throw wrongContentType();
@@ -22,12 +25,26 @@ function parseBody({ headers }: FastifyRequest, bytes: Buffer): unknown {
     throw invalid("Content-Encoding: send the body uncompressed.");
   }
   if (!isUtf8(bytes)) throw invalid("The body is not valid UTF-8. Encode it as UTF-8.");
+  // The decoder drops a leading BOM. JSON.parse makes __proto__ an ordinary key.
+  const text = new TextDecoder().decode(bytes);
+  let body: unknown;
   try {
-    // The decoder drops a leading BOM. JSON.parse makes __proto__ an ordinary key.
-    return JSON.parse(new TextDecoder().decode(bytes));
+    body = JSON.parse(text);
   } catch (error) {
     throw invalid(`The body is not valid JSON: ${messageOf(error).toWellFormed()}. Correct its syntax.`);
   }
+  checkLossless(text, {
+    onlyNumbers: true,
+    onRounding(problem, path) {
+      if (isSchemaBound(path)) return;
+      const [list, index] = path;
+      const items = routeOptions.url === BULK_ROUTE && list === "runs" && Object(body).runs;
+      if (!Array.isArray(items) || typeof index !== "number") throw roundingError(problem);
+      // Each item of a bulk call has its own answer, and this is it.
+      if (!(items[index] instanceof Error)) items[index] = roundingError(problem);
+    },
+  });
+  return body;
 }
 
 /**

@@ -39,7 +39,7 @@ test.each([
   [withTool({ timeoutMs: 2 ** 31 }), /timeoutMs/],
   [withTool({ inputSchema: { type: "obj" } }), /inputSchema.*#\/type/],
   [withTool({ inputSchema: z.string() }), /must describe an object/],
-  [withTool({ inputSchema: { type: "object", anyOf: [{}] } }), /anyOf at the root/],
+  [withTool({ inputSchema: { anyOf: [{ type: "string" }] } }), /must describe an object/],
   [withTool({ inputSchema: z.object({ at: z.date() }) }), /inputSchema.*cannot be converted/],
   [{ tools: [tool(), tool()] }, /tools\[1\]\.name: "refund" is also/],
   [{ ...withTool(), defaultTools: ["refnd"] }, /no tool is named "refnd"; the tools are refund/],

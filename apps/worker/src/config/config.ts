@@ -1,6 +1,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { invalid } from "@runlease/core/run/errors.js";
 import { type Limits, limitsSchema } from "@runlease/core/run/limits.js";
+import { DEFAULT_MODEL } from "@runlease/core/usage/models.js";
 import { pricesSchema } from "@runlease/core/usage/prices.js";
 import { z } from "zod";
 import { durationMs, fields } from "./fields.js";
@@ -21,7 +22,7 @@ const nonBlank = z.string().regex(/\S/, "must not be blank; leave it out instead
 
 const configSchema = fields({
   /** For requests that name none. */
-  model: nonBlank.default("claude-sonnet-5-6"),
+  model: nonBlank.default(DEFAULT_MODEL),
   /** For requests that bring none. */
   system: nonBlank.optional(),
   tools: z.array(toolSchema, "must be a list of tools").default([]),

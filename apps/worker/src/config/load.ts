@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { isModuleNamespaceObject } from "node:util/types";
 import { invalid, messageOf, RunleaseError } from "@runlease/core/run/errors.js";
+import type { Jiti } from "jiti";
 import * as zod from "zod";
 import { toolContent } from "../tools/content.js";
 import { defineConfig, defineTool, type WorkerConfig } from "./config.js";
@@ -17,7 +18,15 @@ async function importConfig(file: string): Promise<Record<string, unknown> | und
   const virtualModules = Object.fromEntries(
     lent.filter(([name]) => !resolver.esmResolve(name, { try: true })),
   );
-  return createJiti(file, { fsCache: false, interopDefault: false, virtualModules }).import(file);
+  const options = { fsCache: false, interopDefault: false, virtualModules };
+  let loader: Jiti;
+  try {
+    loader = createJiti(file, { ...options, tsconfigPaths: true });
+  } catch {
+    // An image often lacks what its tsconfig extends. A config that needs the paths fails by its import's name.
+    loader = createJiti(file, options);
+  }
+  return loader.import(file);
 }
 
 /** Imports a config module. `checkConfig` checks what it exports. */

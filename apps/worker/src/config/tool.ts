@@ -4,7 +4,7 @@ import { type Label, labelSchema } from "@runlease/core/policy/confidentiality.j
 import { schemaProblem } from "@runlease/core/policy/schema-check.js";
 import { isZodSchema, toJsonSchema } from "@runlease/core/policy/zod-schema.js";
 import { messageOf } from "@runlease/core/run/errors.js";
-import { isJsonObject, type JsonObject } from "@runlease/core/run/json.js";
+import { isJsonObject, type JsonObject, listOf } from "@runlease/core/run/json.js";
 import { z } from "zod";
 import { durationMs, fields } from "./fields.js";
 
@@ -37,8 +37,6 @@ export interface Tool<Args = AnyArgs> extends ToolPolicy<Args> {
 
 export const SPAWN_TOOL_NAME = SPAWN_AGENT.name;
 export const MAX_TOOL_NAME_CHARS = 64;
-/** The provider refuses these at the root of a tool's schema. */
-export const ROOT_COMBINATORS = ["oneOf", "anyOf", "allOf"];
 
 export const policyFields = {
   needsApproval: z
@@ -56,17 +54,24 @@ export interface ToolInput {
   jsonSchema: JsonObject;
   /** When present it parses the arguments, so that its defaults, refinements and transforms apply. */
   zodSchema?: Pick<z.ZodType, "safeParseAsync">;
+  /** The tool judges its own arguments, as an MCP server does, so they reach it unchecked. */
+  isAdvisory?: boolean;
 }
+
+/** A union of objects, or a reference to one, names no type of its own. */
+const describesObject = (schema: JsonObject) =>
+  schema.type === undefined
+    ? ["properties", "$ref", "allOf", "anyOf", "oneOf"].some((keyword) => keyword in schema) &&
+      [schema.anyOf, schema.oneOf]
+        .flatMap(listOf)
+        .every((branch) => isJsonObject(branch) && (branch.type ?? "object") === "object")
+    : schema.type === "object";
 
 function readInput(given: unknown): ToolInput {
   const schema = toJsonSchema(given);
   const problem = schemaProblem(schema);
   if (problem) throw new Error(`is not a valid JSON Schema ${problem}`);
-  const combinator = ROOT_COMBINATORS.find((keyword) => isJsonObject(schema) && keyword in schema);
-  if (combinator) {
-    throw new Error(`the provider refuses ${combinator} at the root; move it under a property of an object`);
-  }
-  if (!isJsonObject(schema) || schema.type !== "object") {
+  if (!isJsonObject(schema) || !describesObject(schema)) {
     throw new Error(
       'must describe an object: write { type: "object", properties: { … } } or z.object({ … })',
     );
@@ -102,4 +107,7 @@ export const toolSchema = fields({
   ...policyFields,
 });
 
-export type CheckedTool = z.output<typeof toolSchema>;
+export type CheckedTool = z.output<typeof toolSchema> & {
+  /** What its server says about all of its tools. */
+  instructions?: string;
+};

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { CallToolRequestParams, Tool } from "@modelcontextprotocol/client";
+import type { CallToolRequestParams } from "@modelcontextprotocol/client";
 import { messageOf, RunleaseError } from "@runlease/core/run/errors.js";
 import type { Logger } from "pino";
 import type { McpServerConfig } from "../config/mcp-server.js";
@@ -39,11 +39,11 @@ export class McpConnection {
     this.#log = log;
   }
 
-  async start(): Promise<Tool[]> {
+  async start(): Promise<Pick<McpSession, "tools" | "instructions">> {
     const opening = this.#open();
     this.#connecting = opening.catch(() => {});
     try {
-      return (await opening).tools;
+      return await opening;
     } catch (error) {
       const message = `The MCP server "${this.#name}" did not start; check mcpServers.${this.#name}: ${messageOf(error)}`;
       throw new RunleaseError("UNAVAILABLE", message);

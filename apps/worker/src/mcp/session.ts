@@ -1,12 +1,13 @@
-import type { CallToolRequestParams, CallToolResult, Tool } from "@modelcontextprotocol/client";
+import type { CallToolRequestParams } from "@modelcontextprotocol/client";
 import { MAX_TIMER_MS } from "@runlease/core/agent/work-clock.js";
 import { messageOf } from "@runlease/core/run/errors.js";
 import { shorten } from "@runlease/core/run/text.js";
+import { z } from "zod";
 import type { McpServerConfig } from "../config/mcp-server.js";
 import { createTransport, type Environment, STREAM_ENDED } from "./transport.js";
 
 export type CallEnding =
-  | { kind: "answered"; result: CallToolResult }
+  | { kind: "answered"; result: Record<string, unknown> }
   /** The server refused the call or never got it. */
   | { kind: "failed"; reason: string }
   /** The server no longer knows this session, and did not run the call. */
@@ -15,13 +16,19 @@ export type CallEnding =
 
 /** One process, or one HTTP session. */
 export interface McpSession {
-  tools: Tool[];
+  /** As the server listed them, unchecked. */
+  tools: unknown[];
+  instructions: string | undefined;
   call(params: CallToolRequestParams, signal: AbortSignal): Promise<CallEnding>;
   /** Resolves when the process has exited or the session is closed. */
   closed: Promise<void>;
   close(): Promise<void>;
 }
 
+// The client's own schemas refuse a whole list for one odd tool, and a whole result for one odd block.
+const anyResult = z.looseObject({});
+const toolPage = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
+const MAX_PAGES = 200;
 const START_TIMEOUT_MS = 60_000;
 // The tool's own limit ends a call, through its signal.
 const NO_TIMEOUT_MS = MAX_TIMER_MS;
@@ -68,7 +75,7 @@ export async function openSession(
     if (error instanceof ProtocolError) {
       return error.message.includes(STREAM_ENDED)
         ? { kind: "unknown" }
-        : { kind: "failed", reason: error.message };
+        : { kind: "failed", reason: [error.message, JSON.stringify(error.data)].filter(Boolean).join("\n") };
     }
     if (error instanceof SdkHttpError && error.status < 500 && error.status !== 408) {
       // The protocol says 404 for a forgotten session. Many servers say 400.
@@ -90,17 +97,38 @@ export async function openSession(
     try {
       // Not `callTool`, which throws away the result of a call that ran when it misses its output schema.
       const options = { signal: callSignal, timeout: NO_TIMEOUT_MS };
-      return { kind: "answered", result: await client.request({ method: "tools/call", params }, options) };
+      return {
+        kind: "answered",
+        result: await client.request({ method: "tools/call", params }, anyResult, options),
+      };
     } catch (error) {
       return classify(error);
     }
   }
 
+  async function listTools() {
+    const tools: unknown[] = [];
+    const cursors = new Set<string | undefined>(client.getServerCapabilities()?.tools ? [undefined] : []);
+    for (const cursor of cursors) {
+      if (cursors.size > MAX_PAGES) throw new Error(`its list of tools has more than ${MAX_PAGES} pages`);
+      const request = { method: "tools/list", params: cursor ? { cursor } : {} };
+      const page = await client.request(request, toolPage, { signal, timeout: START_TIMEOUT_MS });
+      tools.push(...page.tools);
+      if (page.nextCursor) cursors.add(page.nextCursor);
+    }
+    return tools;
+  }
+
   try {
     signal.throwIfAborted();
     await client.connect(transport, { signal, timeout: START_TIMEOUT_MS });
-    const { tools } = await client.listTools(undefined, { signal, timeout: START_TIMEOUT_MS });
-    return { tools, call, closed, close: () => transport.close() };
+    return {
+      tools: await listTools(),
+      instructions: client.getInstructions(),
+      call,
+      closed,
+      close: () => transport.close(),
+    };
   } catch (cause) {
     await transport.close();
     throw new Error(whyNotStarted(cause, stderr(), server));

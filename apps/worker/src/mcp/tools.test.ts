@@ -66,7 +66,9 @@ describe("server-filesystem", () => {
       ok: true,
       needsApproval: true,
     });
-    expect(await write.check({ path: 1 }, caller)).toMatchObject({ ok: false });
+    // The server judges its arguments, and the approval rule is not trusted with odd ones.
+    expect(await write.check({ path: 1 }, caller)).toEqual({ ok: true, needsApproval: true });
+    expect(await run("read_text_file", { path: 1 })).toMatchObject({ isError: true });
 
     const path = join(cwd, "a.txt");
     await run("write_file", { path, content: "héllo" });

@@ -1,17 +1,18 @@
-import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/client";
-import { schemaProblem } from "@runlease/core/policy/schema-check.js";
-import type { JsonObject } from "@runlease/core/run/json.js";
+import { shorten } from "@runlease/core/run/text.js";
 import type { Logger } from "pino";
 import { configError } from "../config/config.js";
 import type { McpServerConfig } from "../config/mcp-server.js";
 import type { CheckedTool } from "../config/tool.js";
 import { DEFAULT_TIMEOUT_MS } from "../tools/agent-tool.js";
+import { ServerResult } from "../tools/output.js";
 import { OutcomeUnknown } from "../tools/supervise.js";
 import { McpConnection } from "./connection.js";
+import { type ListedTool, readListing } from "./listing.js";
 import { toolNamer } from "./names.js";
 import type { Environment } from "./transport.js";
 
 const MAX_CONNECT_WAIT_MS = 10_000;
+const MAX_INSTRUCTION_CHARS = 20_000;
 
 interface Server {
   name: string;
@@ -19,22 +20,16 @@ interface Server {
   connection: McpConnection;
 }
 
-function toValue({ content, structuredContent, isError }: CallToolResult) {
-  if (content.length > 0) return { content, isError };
-  return { content: [{ type: "text", text: JSON.stringify(structuredContent) ?? "" }], isError };
-}
-
 function toTool(name: string, listed: ListedTool, { config, connection }: Server): CheckedTool {
   const own = config.tools?.[listed.name];
-  const isRepeatable = listed.annotations?.readOnlyHint || listed.annotations?.idempotentHint;
   const timeoutMs = own?.timeoutMs ?? config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   // Well inside the time limit, so that a call that was never sent is not taken for one that timed out.
   const waitMs = Math.min(timeoutMs / 3, MAX_CONNECT_WAIT_MS);
   return {
     name,
     description: listed.description,
-    inputSchema: { jsonSchema: listed.inputSchema as JsonObject },
-    onCrash: own?.onCrash ?? config.onCrash ?? (isRepeatable ? "retry" : "ask"),
+    inputSchema: { jsonSchema: listed.inputSchema, isAdvisory: true },
+    onCrash: own?.onCrash ?? config.onCrash ?? (listed.isRepeatable ? "retry" : "ask"),
     needsApproval: own?.needsApproval ?? config.needsApproval,
     label: own?.label ?? config.label,
     timeoutMs,
@@ -46,14 +41,21 @@ function toTool(name: string, listed: ListedTool, { config, connection }: Server
       };
       const ending = await connection.call(params, signal, waitMs);
       if (ending.kind === "unknown") throw new OutcomeUnknown();
-      if (ending.kind === "answered") return toValue(ending.result);
-      return toValue({ content: [{ type: "text", text: ending.reason }], isError: true });
+      if (ending.kind === "answered") return new ServerResult(ending.result);
+      return new ServerResult({ content: ending.reason, isError: true });
     },
   };
 }
 
 async function usableTools(server: Server, log: Logger) {
-  const byName = new Map((await server.connection.start()).map((listed) => [listed.name, listed]));
+  const { tools, instructions: said } = await server.connection.start();
+  const instructions = said?.trim()
+    ? `About all the tools whose names begin with "${server.name}_", their server says:\n${shorten(said, MAX_INSTRUCTION_CHARS)}`
+    : undefined;
+  const listings = tools.map(readListing);
+  const byName = new Map(
+    listings.map((listing) => ["tool" in listing ? listing.tool.name : listing.name, listing]),
+  );
   // A misspelt name would silently drop an approval rule or a label.
   const unknown = Object.keys(server.config.tools ?? {}).filter((name) => !byName.has(name));
   if (unknown.length > 0) {
@@ -61,14 +63,17 @@ async function usableTools(server: Server, log: Logger) {
     const field = `mcpServers.${server.name}.tools`;
     throw configError(unknown.map((name) => `${field}: the server has no tool "${name}"; it has ${known}`));
   }
-  return [...byName.values()].flatMap((listed) => {
-    const problem = schemaProblem(listed.inputSchema);
-    if (!problem) return [{ server: server.name, tool: listed.name, listed, from: server }];
-    log.warn(
-      { mcpServer: server.name, tool: listed.name, problem },
-      "left out an MCP tool with an invalid schema",
-    );
-    return [];
+  return [...byName].flatMap(([tool, listing]) => {
+    const about = { mcpServer: server.name, tool };
+    if ("problem" in listing) {
+      log.warn({ ...about, problem: listing.problem }, "left out an MCP tool with an invalid schema");
+      return [];
+    }
+    if (listing.mended.length > 0)
+      log.warn({ ...about, mended: listing.mended }, "mended an MCP tool's schema");
+    return [
+      { server: server.name, tool: listing.tool.name, listed: listing.tool, instructions, from: server },
+    ];
   });
 }
 
@@ -89,7 +94,10 @@ export async function openMcpTools(
   try {
     const all = (await Promise.all(servers.map((server) => usableTools(server, options.log)))).flat();
     const nameOf = toolNamer(all, ownNames);
-    const tools = all.map((one) => toTool(nameOf(one), one.listed, one.from));
+    const tools = all.map((one) => ({
+      ...toTool(nameOf(one), one.listed, one.from),
+      instructions: one.instructions,
+    }));
     // One order on every worker keeps the provider's prompt cache warm.
     return { tools: tools.sort((a, b) => (a.name < b.name ? -1 : 1)), close };
   } catch (error) {

@@ -1,9 +1,12 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import type { ModelCall, ModelReply } from "@runlease/core/agent/model.js";
+import type { Mend } from "@runlease/core/journal/entries.js";
 import type { Block } from "@runlease/core/journal/messages.js";
-import { isJsonObject, type Json, type JsonObject } from "@runlease/core/run/json.js";
+import type { Json } from "@runlease/core/run/json.js";
 import type { TokenCounts } from "@runlease/core/usage/tokens.js";
+import { givenCallInput, parseCallInput } from "./call-input.js";
 import { type Cause, cause } from "./faults.js";
+import { type ReportedUsage, withUsage } from "./usage.js";
 
 export type StreamEvent = Anthropic.RawMessageStreamEvent;
 
@@ -19,6 +22,19 @@ const CUT_SHORT = new Set([
   "model_context_window_exceeded",
 ]);
 
+/** Gateways in front of other providers' models let their names through. */
+const STOP_REASON_SYNONYMS = new Map([
+  ["stop", "end_turn"],
+  ["tool_calls", "tool_use"],
+  ["function_call", "tool_use"],
+  ["length", "max_tokens"],
+  ["content_filter", "refusal"],
+  ["guardrail_intervened", "refusal"],
+]);
+
+/** A refusal before any output reports its usage, and is billed only in these categories. */
+const BILLED_REFUSALS = ["bio", "frontier_llm", "reasoning_extraction"];
+
 interface Draft {
   block: Block;
   /** Text, thinking or a tool call's JSON, by the block's type. */
@@ -26,137 +42,208 @@ interface Draft {
   closed: boolean;
 }
 
-const takesInput = ({ type }: Block) => type === "tool_use" || type === "server_tool_use";
+type Listener = Pick<ModelCall, "onStart" | "onText" | "onFirstToken" | "maxTokens" | "keepsCutCalls">;
+type Stop = Partial<Pick<Anthropic.RawMessageDeltaEvent["delta"], "stop_reason" | "stop_details">>;
+
+const takesInput = ({ type }: Block) => type.endsWith("tool_use");
 const malformed = (what: string) => cause("transient", "malformed_stream", `The provider's stream ${what}.`);
+const incomplete = (type: string) =>
+  cause("transient", type, "The provider's reply holds a block that is cut short.");
 
-function parseInput(json: string): JsonObject | undefined {
-  try {
-    const input: Json = JSON.parse(json);
-    return isJsonObject(input) ? input : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Undefined for a block that would look whole and is not. */
-function finished({ block, streamed, closed }: Draft, cutHere: boolean): Block | undefined {
-  if (block.type === "text") return { ...block, text: `${block.text ?? ""}${streamed}` };
-  if (!closed) return undefined;
-  if (block.type === "thinking") return { ...block, thinking: `${block.thinking ?? ""}${streamed}` };
-  if (!takesInput(block)) return block;
-  // A call that was cut before its first delta cannot be told from one without arguments.
-  if (streamed === "") return cutHere ? undefined : block;
-  const input = parseInput(streamed);
-  return input && { ...block, input };
-}
-
-/** Builds a reply from stream events. Unlike the SDK's helper, it never repairs a tool call's JSON. */
+/** Builds a reply from stream events. Unlike the SDK's helper, it never completes a tool call's JSON. */
 export class Accumulator {
   /** Set by `message_start`. */
   counts: TokenCounts | undefined;
-  /** `message_stop` has arrived. */
-  isComplete = false;
-  readonly #listener: Pick<ModelCall, "onText" | "onFirstToken">;
+  isUsOnly = false;
+  readonly #listener: Listener;
   readonly #drafts: Draft[] = [];
+  /** Some gateways count from 1, or give every block the index 0. */
+  readonly #byIndex = new Map<number, Draft>();
+  readonly #mended = new Set<Mend>();
   #model = "";
-  #stop: Anthropic.RawMessageDeltaEvent["delta"] | undefined;
+  #stop: Stop = {};
+  #hasEnded = false;
   #chars = 0;
 
-  constructor(listener: Pick<ModelCall, "onText" | "onFirstToken">) {
+  constructor(listener: Listener) {
     this.#listener = listener;
+  }
+
+  /** The provider has said that no more is to come. */
+  get hasEnded(): boolean {
+    return this.#hasEnded;
+  }
+
+  /** All of the reply is here, whatever then becomes of the stream. */
+  get isComplete(): boolean {
+    return this.#hasEnded || (!!this.#stop.stop_reason && this.#drafts.every(({ closed }) => closed));
+  }
+
+  /** The model is writing text, as opposed to thinking or composing a call, which can both be silent for long. */
+  get isInText(): boolean {
+    const last = this.#drafts.at(-1);
+    return last?.block.type === "text" && !last.closed;
   }
 
   /** Returns a cause if the event breaks the protocol. Unknown events and deltas are skipped. */
   add(event: StreamEvent): Cause | undefined {
-    if (this.isComplete) return undefined;
+    if (this.#hasEnded) return undefined;
     if (event.type === "content_block_delta") return this.#extend(event);
-    if (event.type === "message_start") {
-      if (this.counts) return malformed("started twice");
-      this.#model = event.message.model;
-      this.#count(event.message.usage);
-      return undefined;
-    }
+    if (event.type === "message_start") return this.#start(event.message);
     if (!this.counts) return undefined;
-    if (event.type === "content_block_start") return this.#open(event);
+    if (event.type === "content_block_start") return this.#open(event.index, event.content_block);
     if (event.type === "content_block_stop") {
-      const draft = this.#drafts[event.index];
+      const draft = this.#byIndex.get(event.index);
       if (draft) draft.closed = true;
     } else if (event.type === "message_delta") {
-      this.#stop = event.delta;
+      // Usage may follow in a delta of its own.
+      if (event.delta?.stop_reason) this.#stop = event.delta;
       this.#count(event.usage);
-    } else if (event.type === "message_stop") this.isComplete = true;
+    } else if (event.type === "message_stop") this.#hasEnded = true;
     return undefined;
   }
 
   result(simulated: boolean): ModelReply | Cause {
     const { counts } = this;
-    const stopReason = this.#stop?.stop_reason;
-    if (!this.isComplete || !counts || !stopReason) {
+    const stopReason = this.isComplete ? this.#stopReason() : undefined;
+    if (!counts || !stopReason) {
       return cause("transient", "incomplete_stream", "The provider's stream ended before the reply did.");
     }
-    const cutShort = CUT_SHORT.has(stopReason);
-    const content: Block[] = [];
+    const reply: ModelReply = {
+      kind: "reply",
+      model: this.#model,
+      content: [],
+      stopReason,
+      counts,
+      simulated,
+    };
     for (const draft of this.#drafts) {
-      const block = finished(draft, cutShort && draft === this.#drafts.at(-1));
-      if (block) content.push(block);
-      else if (!cutShort) {
-        const type = takesInput(draft.block) ? "incomplete_tool_call" : "incomplete_stream";
-        return cause("transient", type, "The provider's reply holds a block that is cut short.");
-      }
+      const breach = this.#finish(draft, reply);
+      if (breach) return breach;
     }
-    const reply: ModelReply = { kind: "reply", model: this.#model, content, stopReason, counts, simulated };
+    if (!this.#hasEnded) this.#mended.add("framing");
+    if (this.#mended.size > 0) reply.mended = [...this.#mended];
     if (stopReason === "refusal") {
-      const { category, explanation } = this.#stop?.stop_details ?? {};
+      const { category, explanation } = this.#stop.stop_details ?? {};
       reply.refusal = { ...(category && { category }), ...(explanation && { explanation }) };
+      // The simulated API bills all that it reports.
+      if (this.#drafts.length === 0 && !simulated && !BILLED_REFUSALS.includes(category ?? ""))
+        reply.isWaived = true;
     }
     return reply;
   }
 
-  #open({ index, content_block: block }: Anthropic.RawContentBlockStartEvent): Cause | undefined {
-    if (index !== this.#drafts.length || index >= MAX_BLOCKS) return malformed("has a block out of place");
+  #stopReason(): string | undefined {
+    const given = this.#stop.stop_reason;
+    if (given && !STOP_REASON_SYNONYMS.has(given)) return given;
+    this.#mended.add("stop-reason");
+    if (given) return STOP_REASON_SYNONYMS.get(given);
+    // With no reason given, a reply is whole if it has closed all its blocks with room to spare.
+    const hasRoom = (this.counts?.output ?? Infinity) < this.#listener.maxTokens;
+    return hasRoom && this.#drafts.length > 0 && this.#drafts.every(({ closed }) => closed)
+      ? "end_turn"
+      : undefined;
+  }
+
+  /** Adds the block to the reply, unless it would look whole and is not. */
+  #finish(draft: Draft, reply: ModelReply): Cause | undefined {
+    const { block, streamed, closed } = draft;
+    const { content } = reply;
+    const cutShort = CUT_SHORT.has(reply.stopReason);
+    if (block.type === "text") content.push({ ...block, text: `${block.text ?? ""}${streamed}` });
+    else if (takesInput(block)) return this.#finishCall(draft, reply, cutShort);
+    else if (!closed && (cutShort || !block.signature))
+      return cutShort ? undefined : incomplete("incomplete_stream");
+    else if (block.type === "thinking")
+      content.push({ ...block, thinking: `${block.thinking ?? ""}${streamed}` });
+    else content.push(block);
+    return undefined;
+  }
+
+  #finishCall(draft: Draft, reply: ModelReply, cutShort: boolean): Cause | undefined {
+    const { block, streamed, closed } = draft;
+    // A call that was cut before its first delta cannot be told from one without arguments.
+    const mayBeCut = cutShort
+      ? !closed || (streamed === "" && draft === this.#drafts.at(-1))
+      : !closed && streamed === "";
+    const read = streamed.trim() === "" ? givenCallInput(block.input) : parseCallInput(streamed);
+    if (cutShort && (mayBeCut || "problem" in read)) return undefined;
+    if (mayBeCut || ("problem" in read && read.isCutOff && !(closed && this.#listener.keepsCutCalls))) {
+      return incomplete("incomplete_tool_call");
+    }
+    if (!closed) this.#mended.add("framing");
+    if ("problem" in read)
+      reply.unreadable = (reply.unreadable ?? new Map()).set(reply.content.length, read.problem);
+    else if (read.wasMended) this.#mended.add("arguments");
+    reply.content.push({ ...block, input: "input" in read ? read.input : {} });
+    return undefined;
+  }
+
+  #start(message: Anthropic.Message): Cause | undefined {
+    if (this.#drafts.length > 0) return malformed("started twice");
+    if (this.counts) this.#mended.add("framing");
+    else this.#listener.onStart?.();
+    this.#model = typeof message.model === "string" ? message.model : "";
+    this.#count(message.usage);
+    // A reply can be whole in its first event.
+    for (const block of Array.isArray(message.content) ? message.content : []) {
+      const breach = this.#open(this.#drafts.length, block, true);
+      if (breach) return breach;
+      if (block.type === "text") this.#listener.onText?.(block.text);
+    }
+    if (this.#drafts.length > 0) this.#stop = message;
+    return undefined;
+  }
+
+  /** A whole message, from a gateway that does not stream. */
+  addMessage(message: Anthropic.Message): Cause | undefined {
+    const breach = this.#start(message);
+    this.#stop = message;
+    this.#hasEnded = true;
+    return breach;
+  }
+
+  #open(index: number, given: Anthropic.ContentBlock, closed = false): Cause | undefined {
     // It was parsed from JSON, which the SDK's types do not say.
-    this.#drafts.push({ block: { ...(block as unknown as Block) }, streamed: "", closed: false });
-    if (index === 0) this.#listener.onFirstToken?.();
+    const block = { ...(given as unknown as Block) };
+    if (
+      this.#byIndex.get(index)?.closed === false ||
+      this.#drafts.length >= MAX_BLOCKS ||
+      typeof block.type !== "string"
+    ) {
+      return malformed("has a block out of place");
+    }
+    if (index !== this.#drafts.length) this.#mended.add("framing");
+    // The provider has handed the reply on to another model.
+    if (block.type === "fallback") this.#model = String(Object(block.to).model ?? this.#model);
+    const draft = { block, streamed: "", closed };
+    this.#byIndex.set(index, draft);
+    if (this.#drafts.push(draft) === 1) this.#listener.onFirstToken?.();
     return undefined;
   }
 
   #extend({ index, delta }: Anthropic.RawContentBlockDeltaEvent): Cause | undefined {
-    const draft = this.#drafts[index];
+    const draft = this.#byIndex.get(index);
     if (!draft || draft.closed) return malformed("has a delta for a block that is not open");
     const { block } = draft;
     let piece = "";
     if (delta.type === "text_delta" && block.type === "text") {
-      piece = delta.text;
+      piece = delta.text ?? "";
       this.#listener.onText?.(piece);
-    } else if (delta.type === "input_json_delta" && takesInput(block)) piece = delta.partial_json;
-    else if (delta.type === "thinking_delta" && block.type === "thinking") piece = delta.thinking;
+    } else if (delta.type === "input_json_delta" && takesInput(block)) piece = delta.partial_json ?? "";
+    else if (delta.type === "thinking_delta" && block.type === "thinking") piece = delta.thinking ?? "";
     else if (delta.type === "signature_delta" && block.type === "thinking") block.signature = delta.signature;
     else if (delta.type === "citations_delta" && block.type === "text") {
       const earlier = Array.isArray(block.citations) ? block.citations : [];
       block.citations = [...earlier, delta.citation as unknown as Json];
-    }
+    } else if (block.type === "compaction") Object.assign(block, delta, { type: block.type });
     draft.streamed += piece;
     this.#chars += piece.length;
     return this.#chars > MAX_REPLY_CHARS ? malformed("is larger than any reply") : undefined;
   }
 
-  /** Usage is cumulative, so each reported count replaces the last. */
-  #count(
-    usage: (Anthropic.MessageDeltaUsage & Partial<Pick<Anthropic.Usage, "cache_creation">>) | undefined,
-  ): void {
-    const counts = this.counts ?? {};
-    this.counts = counts;
-    const set = (name: keyof TokenCounts, value: unknown) => {
-      if (typeof value === "number") counts[name] = value;
-    };
-    set("input", usage?.input_tokens);
-    set("cacheRead", usage?.cache_read_input_tokens);
-    set("cacheWrite", usage?.cache_creation_input_tokens);
-    set("cacheWrite1h", usage?.cache_creation?.ephemeral_1h_input_tokens);
-    set("output", usage?.output_tokens);
-    set("reasoning", usage?.output_tokens_details?.thinking_tokens);
-    // Only `message_start` splits the writes by lifetime, so the split can outgrow a later total.
-    if (counts.cacheWrite1h)
-      counts.cacheWrite1h = Math.min(counts.cacheWrite1h, counts.cacheWrite ?? Infinity);
+  #count(usage: ReportedUsage | undefined): void {
+    this.counts = withUsage(this.counts ?? {}, usage);
+    if (usage?.inference_geo === "us") this.isUsOnly = true;
   }
 }

@@ -36,7 +36,7 @@ describe.each(Object.keys(CLIENTS))("with the %s client", (kind) => {
   test("a reply is streamed, and its counts equal the bill", async () => {
     const { api, call } = await start({ script: "Hello there", quota: { requestsPerMinute: 1 } });
     const listeners = { onText: vi.fn(), onFirstToken: vi.fn(), onQuota: vi.fn(), signal: live() };
-    const outcome = await call(listeners, { system: "word".repeat(1000) });
+    const outcome = await call(listeners, { system: "word".repeat(1000), cache: { setup: true } });
     const { calls, byModel, ...billed } = api.bill();
     expect(billed.cacheWrite).toBeGreaterThan(1000);
     expect(outcome).toEqual({
@@ -66,7 +66,7 @@ describe.each(Object.keys(CLIENTS))("with the %s client", (kind) => {
     await call();
     await call({}, { system: "Be brief", tools, effort: "low", outputSchema: schema });
     const { model, messages } = PROMPT;
-    const bare = { model, messages, max_tokens: 1000, stream: true, cache_control: { type: "ephemeral" } };
+    const bare = { model, messages, max_tokens: 1000, stream: true };
     expect(api.requests.map((request) => request.body)).toEqual([
       bare,
       {
@@ -116,7 +116,8 @@ describe.each(Object.keys(CLIENTS))("with the %s client", (kind) => {
     [529, {}, "overloaded"],
   ])("HTTP %i %j is %s, unbilled and not retried", async (status, options, expected) => {
     const { api, call } = await start({ script: fault.http(status, options) });
-    expect(await call()).toEqual({
+    const { blames: _, ...outcome } = await call();
+    expect(outcome).toEqual({
       kind: "fault",
       fault: expected,
       type: expect.stringMatching(/^[a-z_]+$/),
@@ -326,15 +327,39 @@ describe("a client whose stream is not server-sent events", () => {
     delta: { type: "input_json_delta", partial_json: "{}" },
   });
   test.each([
-    ["incomplete_tool_call", [start, opened, json(0), ...stop("tool_use")]],
+    ["incomplete_tool_call", [start, opened, ...stop("tool_use")]],
     [
       "malformed_stream",
       [start, opened, json(1), { type: "content_block_stop", index: 0 }, ...stop("tool_use")],
     ],
-    ["malformed_stream", [start, start]],
+    ["malformed_stream", [start, opened, start]],
     ["incomplete_stream", [start, { type: "message_stop" }]],
   ])("events out of order are %s", async (type, events) => {
     expect(await outcomeOf(events)).toMatchObject({ fault: "transient", type, counts: { input: 3 } });
+  });
+
+  test.each([
+    [
+      "a second start",
+      [start, start, opened, json(0), { type: "content_block_stop", index: 0 }, ...stop("tool_use")],
+    ],
+    ["a block that is never closed", [start, opened, json(0), ...stop("tool_use")]],
+    [
+      "blocks counted from 1",
+      [
+        start,
+        { ...opened, index: 1 },
+        json(1),
+        { type: "content_block_stop", index: 1 },
+        ...stop("tool_use"),
+      ],
+    ],
+    ["no stop reason", [start, opened, json(0), { type: "content_block_stop", index: 0 }, ...stop(null)]],
+  ])("a whole call is used in spite of %s", async (_, events) => {
+    expect(await outcomeOf(events)).toMatchObject({
+      content: [{ type: "tool_use", input: {} }],
+      mended: [expect.any(String)],
+    });
   });
 
   test("missing credentials are an account fault", async () => {

@@ -1,10 +1,11 @@
-import type { Model, Prompt } from "@runlease/core/agent/model.js";
+import type { Model, ModelCall, ModelOutcome, Prompt } from "@runlease/core/agent/model.js";
 import { MAX_TIMER_MS } from "@runlease/core/agent/work-clock.js";
 import { invalid } from "@runlease/core/run/errors.js";
 import { cause } from "./faults.js";
 import { type OwnClientOptions, ownClient } from "./own-client.js";
 import { ABORTED, PendingCall } from "./pending-call.js";
-import { type AnthropicClient, userClient } from "./user-client.js";
+import { type MarkStyle, promptBody } from "./request-body.js";
+import { type AnthropicClient, isRegional, userClient } from "./user-client.js";
 
 export interface AnthropicModelOptions extends OwnClientOptions {
   /** The user's own SDK client. It brings its own credentials, address and proxy. */
@@ -13,6 +14,8 @@ export interface AnthropicModelOptions extends OwnClientOptions {
   idleTimeoutMs?: number;
   /** The longest call. */
   totalTimeoutMs?: number;
+  /** The endpoint has refused one style of cache marks, so this one is used from now on. */
+  onMarkStyle?(style: MarkStyle): void;
 }
 
 export interface AnthropicModel extends Model {
@@ -20,20 +23,13 @@ export interface AnthropicModel extends Model {
   close(): Promise<void>;
 }
 
-const CACHE_CONTROL = { type: "ephemeral" };
 const CLOSED = cause("transient", "closed", "The worker closed its provider connections.");
 
-/** Fields that are undefined are not sent. */
-function promptBody({ model, system, tools, messages, effort, outputSchema: schema }: Prompt) {
-  return {
-    model,
-    system: /\S/.test(system) ? system : undefined,
-    tools: tools.length > 0 ? tools : undefined,
-    messages,
-    output_config:
-      effort || schema ? { effort, format: schema && { type: "json_schema", schema } } : undefined,
-  };
-}
+const refusesMarks = (outcome: ModelOutcome) =>
+  outcome.kind === "fault" &&
+  outcome.fault === "rejected" &&
+  !outcome.mayBeBilled &&
+  /cache_control|prompt caching/i.test(outcome.message);
 
 export function createAnthropicModel(options: AnthropicModelOptions = {}): AnthropicModel {
   const { client, idleTimeoutMs = 90_000, totalTimeoutMs = 1_800_000 } = options;
@@ -45,22 +41,38 @@ export function createAnthropicModel(options: AnthropicModelOptions = {}): Anthr
   const carrier = client ? userClient(client, idleTimeoutMs) : ownClient(options, idleTimeoutMs);
   const inFlight = new Set<PendingCall>();
   let closed: Promise<void> | undefined;
+  let markStyle: MarkStyle = client ? "blocks" : "top-level";
+
+  const send = (prompt: Prompt, call: ModelCall, style: MarkStyle) =>
+    new Promise<ModelOutcome>((resolve) => {
+      const pending = new PendingCall(call, totalTimeoutMs, (outcome) => {
+        inFlight.delete(pending);
+        resolve(outcome);
+      });
+      if (call.signal.aborted || closed) return pending.fail(closed ? CLOSED : ABORTED);
+      inFlight.add(pending);
+      pending.isRegional = isRegional(prompt.model, client);
+      carrier.stream({ ...promptBody(prompt, style), max_tokens: call.maxTokens, stream: true }, pending);
+    });
 
   return {
-    call: (prompt, call) =>
-      new Promise((resolve) => {
-        const pending = new PendingCall(call, totalTimeoutMs, (outcome) => {
-          inFlight.delete(pending);
-          resolve(outcome);
-        });
-        if (call.signal.aborted || closed) return pending.fail(closed ? CLOSED : ABORTED);
-        inFlight.add(pending);
-        const body = { ...promptBody(prompt), max_tokens: call.maxTokens, cache_control: CACHE_CONTROL };
-        carrier.stream({ ...body, stream: true }, pending);
-      }),
+    async call(prompt, call) {
+      let style = markStyle;
+      let outcome = await send(prompt, call, style);
+      // A gateway may stand before an endpoint that takes fewer marks. Asking again costs nothing.
+      while (style !== "none" && refusesMarks(outcome)) {
+        style = style === "top-level" ? "blocks" : "none";
+        outcome = await send(prompt, call, style);
+        if (outcome.kind === "reply" && markStyle !== style) {
+          markStyle = style;
+          options.onMarkStyle?.(style);
+        }
+      }
+      return outcome;
+    },
 
     async countTokens(prompt, signal) {
-      const count = await carrier.countTokens(promptBody(prompt), signal).catch(() => undefined);
+      const count = await carrier.countTokens(promptBody(prompt, "none"), signal).catch(() => undefined);
       return Number.isInteger(count?.input_tokens) ? count?.input_tokens : undefined;
     },
 

@@ -157,17 +157,31 @@ test("a reply equals the SDK's own, for every block and delta and any chunking",
   );
 });
 
-test("a stream that is cut anywhere before its last event is never a reply", async () => {
+test("a stream that is cut anywhere before its stop reason is never a reply", async () => {
   await fc.assert(
     fc.asyncProperty(streams, fc.nat(), async (stream, at) => {
       const bytes = Buffer.concat(chunksOf(stream));
       const { reader, outcome } = read();
-      reader.write(bytes.subarray(0, at % (bytes.length - 1)));
+      reader.write(bytes.subarray(0, at % bytes.indexOf("event: message_delta")));
       reader.end();
       expect(await outcome).toMatchObject({ fault: "transient", type: "incomplete_stream" });
     }),
     { seed: 20_261_021, numRuns: 100 },
   );
+});
+
+test("a whole reply is used though its events have no names and its stream stays open", async () => {
+  const { reader, outcome } = read();
+  const events = [
+    { type: "message_start", message: { model: "m", usage: { input_tokens: 1 } } },
+    { type: "content_block_start", index: 0, content_block: { type: "text", text: "Hi" } },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: "stop" }, usage: { output_tokens: 1 } },
+  ];
+  reader.write(
+    Buffer.from(`${events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("")}data: [DONE]\n\n`),
+  );
+  expect(await outcome).toMatchObject({ content: [{ text: "Hi" }], stopReason: "end_turn" });
 });
 
 test("pings hold off the idle limit, and not the total one", async () => {

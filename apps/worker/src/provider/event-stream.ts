@@ -1,33 +1,64 @@
 import { StringDecoder } from "node:string_decoder";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { MAX_REPLY_CHARS } from "./accumulator.js";
-import { cause, failureOf, streamCause } from "./faults.js";
+import { cause, failureOf, streamFailure } from "./faults.js";
 import type { HeaderReader } from "./headers.js";
 import type { PendingCall } from "./pending-call.js";
 import type { BodyReader } from "./transport.js";
 
 function deliver(pending: PendingCall, { event, data }: EventSourceMessage): void {
-  if (event === undefined || event === "ping") return;
-  if (event === "error") pending.fail(streamCause(errorBody(data)));
-  else if (data) pending.onEvent(JSON.parse(data));
+  if (event === "ping" || !data) return;
+  // Gateways that began with another provider's protocol end with [DONE], and may name no events.
+  if (data.startsWith("[DONE]")) pending.onEvent({ type: "message_stop" });
+  else if (event === "error") pending.onFailure(streamFailure(jsonOr(data, { error: { message: data } })));
+  else {
+    const parsed = event === undefined ? jsonOr(data, {}) : JSON.parse(data);
+    if (parsed?.error) pending.onFailure(streamFailure(parsed));
+    else if (parsed) pending.onEvent(parsed);
+  }
 }
 
-function errorBody(data: string) {
+function jsonOr(data: string, fallback: object) {
   try {
     return JSON.parse(data);
   } catch {
-    return { error: { message: data } };
+    return fallback;
   }
+}
+
+const NOT_A_REPLY = cause(
+  "transient",
+  "unexpected_response",
+  "The provider's address answered with something other than an event stream. Check the base URL and any proxy.",
+);
+
+/** Some gateways answer with the whole message, though a stream was asked for. */
+function readWholeMessage(pending: PendingCall): BodyReader {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  return {
+    write(chunk) {
+      pending.onLife();
+      bytes += chunk.length;
+      if (bytes > MAX_REPLY_CHARS) pending.fail(NOT_A_REPLY);
+      else chunks.push(chunk);
+    },
+    end() {
+      const body = jsonOr(Buffer.concat(chunks).toString(), {});
+      if (Array.isArray(body?.content)) pending.onMessage(body);
+      else if (body?.error) pending.onFailure(streamFailure(body));
+      else pending.fail(NOT_A_REPLY);
+    },
+    fail: (error) => pending.onFailure(failureOf(error)),
+  };
 }
 
 /** Reads a successful response's bytes as server-sent events, straight into the call. */
 export function readEventStream(pending: PendingCall, headers: HeaderReader): BodyReader {
   pending.onHeaders(headers);
-  if (/html|json/.test(headers.get("content-type") ?? "")) {
-    const message =
-      "The provider's address answered with something other than an event stream. Check the base URL and any proxy.";
-    pending.fail(cause("transient", "unexpected_response", message));
-  }
+  const contentType = headers.get("content-type") ?? "";
+  if (contentType.includes("json")) return readWholeMessage(pending);
+  if (contentType.includes("html")) pending.fail(NOT_A_REPLY);
   const decoder = new StringDecoder();
   const parser = createParser({
     maxBufferSize: MAX_REPLY_CHARS,

@@ -1,12 +1,15 @@
 import type { FaultKind, ModelFault } from "@runlease/core/agent/model.js";
 import { messageOf } from "@runlease/core/run/errors.js";
+import { blameOf } from "./blame.js";
 import { type HeaderReader, retryAfterMsOf } from "./headers.js";
 
 /** What went wrong. The call adds what it knows: its counts, and whether it may have been billed. */
-export type Cause = Pick<ModelFault, "fault" | "type" | "message" | "retryAfterMs">;
+export type Cause = Pick<ModelFault, "fault" | "type" | "message" | "retryAfterMs" | "blames">;
 
 export interface ErrorBody {
   error?: { type?: unknown; message?: unknown; details?: { error_code?: unknown } };
+  /** Where Bedrock puts it. */
+  message?: unknown;
 }
 
 /** The SDK's errors are read by shape, because a user's client may bring its own copy of the classes. */
@@ -37,7 +40,15 @@ const BY_STATUS = new Map<number, [FaultKind, string]>([
   [504, ["transient", "timeout_error"]],
   [529, ["overloaded", "overloaded_error"]],
 ]);
-const STATUS_BY_TYPE = new Map<unknown, number>([...BY_STATUS].map(([status, [, type]]) => [type, status]));
+const STATUS_BY_TYPE = new Map<unknown, number>([
+  ...[...BY_STATUS].map(([status, [, type]]): [string, number] => [type, status]),
+  // Bedrock's names.
+  ["throttlingException", 429],
+  ["serviceUnavailableException", 529],
+  ["validationException", 400],
+  ["accessDeniedException", 403],
+  ["modelTimeoutException", 504],
+]);
 
 const BY_CODE = new Map<unknown, [FaultKind, string]>([
   ["enforced_spend_limit_reached", ["account", "spend_limit"]],
@@ -47,6 +58,8 @@ const BY_CODE = new Map<unknown, [FaultKind, string]>([
   ["cmek_key_disabled", ["account", "permission_error"]],
   ["ip_not_in_allowed_range", ["account", "permission_error"]],
   ["api_key_scope_missing", ["account", "permission_error"]],
+  // LiteLLM's, as a 400 or a 429.
+  ["budget_exceeded", ["account", "spend_limit"]],
   ["request_body_timeout", ["transient", "timeout_error"]],
 ]);
 
@@ -56,6 +69,11 @@ const BY_MESSAGE: [RegExp, [FaultKind, string]][] = [
   [/^[a-z ]*(credit balance is too low|organization has been disabled)/i, ["account", "billing_error"]],
   [
     /^(prompt is too long|input is too long|input length and `max_tokens` exceed)/i,
+    ["too-long", "prompt_too_long"],
+  ],
+  // llama.cpp's and LiteLLM's.
+  [
+    /^(the )?request (\(\d+ tokens\) )?exceeds the available context|^litellm\.ContextWindowExceeded/i,
     ["too-long", "prompt_too_long"],
   ],
 ];
@@ -86,27 +104,49 @@ function advised(fault: FaultKind, shouldRetry: string | null | undefined): Faul
 }
 
 const textOf = (body: ErrorBody | undefined) => {
-  const message = body?.error?.message;
+  const message = body?.error?.message ?? body?.message;
   return typeof message === "string" ? message : undefined;
 };
 
+/** LiteLLM quotes the provider's error under a status of its own, such as 500 for a 529. */
+function quotedError(text: string) {
+  const [, type, message] = /^litellm\.[^{]{0,120}\{"type": ?"error", ?"error": ?\{"type": ?"(\w+)", ?"message": ?"(.*)/.exec(text) ?? [];
+  const status = STATUS_BY_TYPE.get(type);
+  return status && message ? { status, type, message } : undefined;
+}
+
+/** Classifies an error's body, which came with `status` or stands for it. */
+function bodyCause(status: number, body: ErrorBody | undefined, text: string, lead: string): Cause {
+  const { type: givenType, details } = body?.error ?? {};
+  const inner = quotedError(text) ?? { status, type: givenType, message: text };
+  const [fault, type] = kindOf(inner.status, details?.error_code ?? inner.type, inner.message);
+  const blames = fault === "rejected" || fault === "too-long" ? blameOf(inner.message, inner.type) : undefined;
+  return { ...cause(fault, type, lead + text), ...(blames && { blames }) };
+}
+
 function httpCause(status: number, { error: body, headers }: SdkError, sdkMessage: string): Cause {
   const text = textOf(body) ?? sdkMessage.replace(`${status} `, "");
-  const [fault, type] = kindOf(status, body?.error?.details?.error_code, text);
   const advice = status < 400 ? " Redirects are not followed: set the base URL to the final address." : "";
   const retryAfterMs = headers && retryAfterMsOf(headers);
+  // Bedrock says 503 where the provider's own API says 529.
+  const isOverload = headers?.get("x-amzn-errortype")?.startsWith("ServiceUnavailable");
+  const found = bodyCause(isOverload ? 529 : status, body, text + advice, `HTTP ${status}: `);
   return {
-    ...cause(advised(fault, headers?.get("x-should-retry")), type, `HTTP ${status}: ${text}${advice}`),
+    ...found,
+    fault: advised(found.fault, headers?.get("x-should-retry")),
     ...(retryAfterMs !== undefined && { retryAfterMs }),
   };
 }
 
 /** An `error` event inside HTTP 200. */
-export function streamCause(body: ErrorBody | undefined): Cause {
-  const text = textOf(body) ?? "no message";
+function streamCause(body: ErrorBody | undefined): Cause {
   const status = STATUS_BY_TYPE.get(body?.error?.type) ?? 500;
-  const [fault, type] = kindOf(status, body?.error?.details?.error_code, text);
-  return cause(fault, type, `The provider ended the stream with an error: ${text}`);
+  return bodyCause(
+    status,
+    body,
+    textOf(body) ?? "no message",
+    "The provider ended the stream with an error: ",
+  );
 }
 
 const shapeOf = (error: unknown): SdkError => (typeof error === "object" && error !== null ? error : {});
@@ -124,6 +164,12 @@ export interface Failure {
   headers?: HeaderReader;
 }
 
+/** Bedrock throttles inside HTTP 200. Such an error is free if it comes before any usage. */
+export function streamFailure(body: ErrorBody | undefined): Failure {
+  const found = streamCause(body);
+  return { cause: found, unbilled: found.fault !== "transient" };
+}
+
 /** Classifies anything that the SDK or the transport threw. `unsent` says that it never got to the transport. */
 export function failureOf(error: unknown, unsent = false): Failure {
   const sdkError = shapeOf(error);
@@ -131,7 +177,7 @@ export function failureOf(error: unknown, unsent = false): Failure {
   const message = messageOf(error);
   if (typeof status === "number")
     return { cause: httpCause(status, sdkError, message), unbilled: true, headers };
-  if (sdkError.error) return { cause: streamCause(sdkError.error), unbilled: false };
+  if (sdkError.error) return streamFailure(sdkError.error);
   if (name === "APIConnectionTimeoutError")
     return { cause: cause("transient", "idle_timeout", message), unbilled: false };
   if (name === "SyntaxError" && !unsent) {

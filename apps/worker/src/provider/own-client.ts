@@ -12,6 +12,8 @@ export interface OwnClientOptions extends TransportOptions {
   apiKey?: string;
   authToken?: string;
   baseUrl?: string;
+  /** For a key that can act in several workspaces. */
+  workspaceId?: string;
 }
 
 // A class and not a closure, which would keep the request's body alive for as long as the stream.
@@ -52,7 +54,7 @@ function checkUrl(what: string, url: string | undefined, protocols: RegExp): voi
 
 /** The SDK builds and signs each request and parses its errors. Successful streams bypass it. */
 export function ownClient(options: OwnClientOptions, idleTimeoutMs: number): Carrier {
-  const { apiKey, authToken, baseUrl, proxy } = options;
+  const { apiKey, authToken, baseUrl, workspaceId, proxy } = options;
   // The SDK would take an empty base URL to mean the real service.
   checkUrl("The provider's base URL", baseUrl, /^https?:/i);
   checkUrl("HTTP_PROXY", proxy?.httpProxy || undefined, /^(https?|socks5?):/i);
@@ -62,6 +64,7 @@ export function ownClient(options: OwnClientOptions, idleTimeoutMs: number): Car
     new Anthropic({
       ...(apiKey ? { apiKey } : authToken && { authToken }),
       baseURL: baseUrl,
+      ...(workspaceId && { defaultHeaders: { "anthropic-workspace-id": workspaceId } }),
       fetch: transport.fetch,
       maxRetries: 0,
       openTelemetry: false,

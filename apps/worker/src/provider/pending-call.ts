@@ -1,7 +1,10 @@
+import type Anthropic from "@anthropic-ai/sdk";
 import type { ModelCall, ModelFault, ModelOutcome } from "@runlease/core/agent/model.js";
 import { Accumulator, type StreamEvent } from "./accumulator.js";
 import { type Cause, cause, type Failure } from "./faults.js";
 import { type HeaderReader, quotaOf } from "./headers.js";
+
+const LINGER_MS = 250;
 
 /** One call from its start to its single outcome, whichever client carries it. */
 export class PendingCall {
@@ -10,11 +13,14 @@ export class PendingCall {
   wasSent = false;
   /** Closes the connection. Whoever holds it sets this. */
   hangUp: (() => void) | undefined;
+  /** The endpoint is one of a cloud's regional ones. */
+  isRegional = false;
   readonly #call: ModelCall;
   readonly #onOutcome: (outcome: ModelOutcome) => void;
   readonly #accumulator: Accumulator;
   readonly #totalTimer: NodeJS.Timeout;
   #idleTimer: NodeJS.Timeout | undefined;
+  #lingerTimer: NodeJS.Timeout | undefined;
   #simulated = false;
 
   constructor(call: ModelCall, totalTimeoutMs: number, onOutcome: (outcome: ModelOutcome) => void) {
@@ -31,7 +37,13 @@ export class PendingCall {
 
   /** Fails the call once `onLife` has not been called for this long. */
   watchIdle(idleTimeoutMs: number): void {
-    this.#idleTimer = this.#limit(idleTimeoutMs, "idle_timeout", "The provider sent nothing for");
+    clearTimeout(this.#idleTimer);
+    if (!this.isSettled)
+      this.#idleTimer = this.#limit(idleTimeoutMs, "idle_timeout", "The provider sent nothing for");
+  }
+
+  get isInText(): boolean {
+    return this.#accumulator.isInText;
   }
 
   onSend(): void {
@@ -53,6 +65,16 @@ export class PendingCall {
     if (this.isSettled) return;
     const breach = this.#accumulator.add(event);
     if (breach) this.fail(breach);
+    // The response's end comes with its last event, unless a gateway holds the stream open.
+    else if (this.#accumulator.hasEnded)
+      this.#lingerTimer ??= setTimeout(() => this.fail(ABORTED), LINGER_MS);
+  }
+
+  onMessage(message: Anthropic.Message): void {
+    if (this.isSettled) return;
+    const breach = this.#accumulator.addMessage(message);
+    if (breach) this.#settle(this.#faultOf(breach));
+    else this.onEnd();
   }
 
   /** The response ended cleanly, so its connection stays open for the next call. */
@@ -102,7 +124,10 @@ export class PendingCall {
     this.isSettled = true;
     clearTimeout(this.#totalTimer);
     clearTimeout(this.#idleTimer);
+    clearTimeout(this.#lingerTimer);
     this.#idleTimer = undefined;
+    if (this.#accumulator.isUsOnly) outcome.surcharge = "us-only";
+    else if (this.isRegional) outcome.surcharge = "regional";
     this.#call.signal.removeEventListener("abort", this.#onAbort);
     this.#onOutcome(outcome);
   }

@@ -22,21 +22,37 @@ export interface AnthropicClient {
   };
 }
 
+/** Bedrock sends no pings, and nothing at all while the model thinks. */
+const SILENT_THINKING_MS = 600_000;
+
+/** Bedrock's model ids say where they run, and Vertex's client does. */
+export function isRegional(model: string, client: AnthropicClient | undefined): boolean {
+  if (client && "projectId" in client && "region" in client) return client.region !== "global";
+  return /(^|\/)(?!global\.)[a-z-]+\.anthropic\./.test(model);
+}
+
 /** Reads the client's own event iterator, since what is on its wire may not be server-sent events. */
 export function userClient(client: AnthropicClient, idleTimeoutMs: number): Carrier {
   // The iterator hides pings, so only the client itself can tell a quiet stream from a dead one.
   const limits = { maxRetries: 0, timeout: idleTimeoutMs, streamIdleTimeout: idleTimeoutMs };
+  const sendsPings = !("awsRegion" in client);
+  const silenceMs = Math.max(idleTimeoutMs, SILENT_THINKING_MS);
 
   async function stream(body: StreamBody, pending: PendingCall): Promise<void> {
     const controller = new AbortController();
     pending.hangUp = () => controller.abort();
     pending.wasSent = true;
-    const options = { ...limits, signal: controller.signal };
+    const options = {
+      ...limits,
+      ...(!sendsPings && { streamIdleTimeout: silenceMs }),
+      signal: controller.signal,
+    };
     const { data, response } = await client.messages.create(body, options).withResponse();
     pending.onHeaders(response.headers);
     for await (const event of data) {
       pending.onEvent(event as StreamEvent);
       if (pending.isSettled) return;
+      if (!sendsPings) pending.watchIdle(pending.isInText ? idleTimeoutMs : silenceMs);
     }
     pending.onEnd();
   }

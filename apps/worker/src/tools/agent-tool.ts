@@ -1,12 +1,16 @@
 import type { AgentTool, ToolCaller, ToolCheck } from "@runlease/core/agent/tools.js";
+import { readArguments } from "@runlease/core/policy/arguments.js";
 import { findFaults } from "@runlease/core/policy/validate.js";
 import { messageOf } from "@runlease/core/run/errors.js";
 import type { Json } from "@runlease/core/run/json.js";
 import { shorten } from "@runlease/core/run/text.js";
+import { placeOf } from "@runlease/core/service/log.js";
 import type { Logger } from "pino";
 import { z } from "zod";
-import { type CheckedTool, ROOT_COMBINATORS, type ToolInput } from "../config/tool.js";
+import type { CheckedTool, ToolInput } from "../config/tool.js";
+import { offeredSchema } from "../provider/tool-schema.js";
 import { errorOutcome, valueOutcome } from "./output.js";
+import { readToEnd } from "./streams.js";
 import { supervise } from "./supervise.js";
 
 export const DEFAULT_TIMEOUT_MS = 60_000;
@@ -17,7 +21,6 @@ type Args = Record<string, unknown>;
 
 const invalidArguments = (faults: string[]) => `Invalid arguments. ${faults.join(" ")}`;
 
-/** Tools get copies, since the arguments are part of the history that is sent again. */
 const copy = <Value extends Json>(value: Value): Value => JSON.parse(JSON.stringify(value));
 
 function problemWith(schema: ToolInput["jsonSchema"], args: Json) {
@@ -27,7 +30,7 @@ function problemWith(schema: ToolInput["jsonSchema"], args: Json) {
 
 /** Throws when the arguments are invalid. */
 async function parseByZod(zodSchema: NonNullable<ToolInput["zodSchema"]>, args: Json): Promise<Args> {
-  const parsed = await zodSchema.safeParseAsync(copy(args));
+  const parsed = await zodSchema.safeParseAsync(args);
   if (parsed.success) return parsed.data as Args;
   const describe = ({ path, message }: z.core.$ZodIssue) =>
     shorten(`At ${z.core.toDotPath(path) || "the top level"}: ${message}.`, 400);
@@ -42,27 +45,36 @@ const copyOf = <Caller extends ToolCaller>(caller: Caller): Caller => ({
 /** Puts a tool's own code behind the agent's port, where nothing throws, hangs or grows without bound. */
 export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logger): AgentTool {
   const { name, description, inputSchema, needsApproval = false, timeoutMs = DEFAULT_TIMEOUT_MS } = tool;
-  const { jsonSchema, zodSchema } = inputSchema;
+  const { jsonSchema, zodSchema, isAdvisory } = inputSchema;
   const checkMs = Math.min(timeoutMs, MAX_CHECK_MS);
-  // Only an MCP server's schema can still have these. They are enforced here all the same.
-  const offered = Object.entries(jsonSchema).filter(([key]) => !ROOT_COMBINATORS.includes(key));
+  const offered = offeredSchema(jsonSchema);
+  // This copies them, which matters since the model's own are part of the history that is sent again.
+  const read = (given: Json) => readArguments(jsonSchema, given, offered.originalNames);
 
   async function asksApproval(args: Args, caller: ToolCaller) {
     if (typeof needsApproval === "boolean") return needsApproval;
     const ending = await supervise(async () => needsApproval(args, copyOf(caller)), checkMs);
     if (ending.kind === "returned") return Boolean(ending.value);
     log.warn(
-      { runRef: caller.runRef, tool: name, ending: ending.kind },
+      {
+        runRef: caller.runRef,
+        tool: name,
+        ending: ending.kind,
+        error: ending.kind === "threw" ? placeOf(ending.error) : undefined,
+      },
       "needsApproval failed, so a person is asked",
     );
     return true;
   }
 
-  async function check(args: Json, caller: ToolCaller): Promise<ToolCheck> {
+  async function check(given: Json, caller: ToolCaller): Promise<ToolCheck> {
+    const args = read(given);
     if (!zodSchema) {
       const problem = problemWith(jsonSchema, args);
+      // The server may still take these, and an approval rule cannot be trusted with a shape that it does not expect.
+      if (problem && isAdvisory) return { ok: true, needsApproval: needsApproval !== false };
       if (problem) return { ok: false, problem: shorten(problem, 4_000) };
-      return { ok: true, needsApproval: await asksApproval(copy(args) as Args, caller) };
+      return { ok: true, needsApproval: await asksApproval(args as Args, caller) };
     }
     // A zod schema can hold the user's own asynchronous code.
     const parsed = await supervise(() => parseByZod(zodSchema, args), checkMs);
@@ -76,23 +88,27 @@ export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logg
     definition: {
       name,
       ...(description?.trim() ? { description: description.toWellFormed() } : {}),
-      input_schema: Object.fromEntries(offered),
+      input_schema: offered.schema,
     },
+    instructions: tool.instructions,
     onCrash: tool.onCrash ?? "ask",
     label: tool.label ?? [],
     check,
-    async run(args, context) {
+    async run(given, context) {
       const execute = async (signal: AbortSignal) => {
+        const args = read(given);
         // An interrupted call comes back without a check, and perhaps to a worker with another schema.
-        const problem = !zodSchema && problemWith(jsonSchema, args);
+        const problem = !zodSchema && !isAdvisory && problemWith(jsonSchema, args);
         if (problem) throw new Error(problem);
-        const parsed = await (zodSchema ? parseByZod(zodSchema, args) : (copy(args) as Args));
+        const parsed = await (zodSchema ? parseByZod(zodSchema, args) : (args as Args));
         signal.throwIfAborted();
-        return tool.execute(parsed, { ...copyOf(context), signal });
+        return readToEnd(await tool.execute(parsed, { ...copyOf(context), signal }), maxResultBytes, signal);
       };
       const ending = await supervise(execute, timeoutMs, context.signal);
       if (ending.kind === "returned") return valueOutcome(ending.value, maxResultBytes);
-      return ending.kind === "threw" ? errorOutcome(ending.error, maxResultBytes) : ending;
+      if (ending.kind !== "threw") return ending;
+      log.warn({ runRef: context.runRef, tool: name, error: placeOf(ending.error) }, "tool threw");
+      return errorOutcome(ending.error, maxResultBytes);
     },
   };
 }

@@ -1,9 +1,20 @@
 import type { ImageBlock } from "@runlease/core/journal/messages.js";
 import { imageTypeOf } from "@runlease/core/run/attachments.js";
+import { imageSize } from "image-size";
 
 const MAX_IMAGE_CHARS = 5_000_000;
 const MAX_TOTAL_CHARS = 10_000_000;
 const MAX_IMAGES = 20;
+const MAX_SIDE_PIXELS = 8000;
+
+function sidesOf(bytes: Buffer) {
+  try {
+    return imageSize(bytes);
+  } catch {
+    // The provider judges an image that we cannot measure, and the run goes on without it if need be.
+    return { width: 0, height: 0 };
+  }
+}
 
 const omitted = (reason: string) => `[An image was left out: ${reason}.]`;
 
@@ -21,6 +32,10 @@ export function imageAdmitter() {
         : Buffer.from(given);
     const mediaType = imageTypeOf(bytes);
     if (!mediaType) return omitted("it is not a PNG, JPEG, GIF or WebP");
+    const { width, height } = sidesOf(bytes);
+    if (Math.max(width, height) > MAX_SIDE_PIXELS) {
+      return omitted(`it has ${width}×${height} pixels, and the limit is ${MAX_SIDE_PIXELS} a side`);
+    }
     const chars = Math.ceil(bytes.length / 3) * 4;
     if (chars > MAX_IMAGE_CHARS)
       return omitted(`its ${chars} bytes of base64 exceed the limit of ${MAX_IMAGE_CHARS}`);

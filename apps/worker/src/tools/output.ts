@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ToolOutcome } from "@runlease/core/agent/tools.js";
 import {
   type ImageBlock,
@@ -6,7 +7,9 @@ import {
   textBlock,
 } from "@runlease/core/journal/messages.js";
 import { isJsonObject, type JsonObject } from "@runlease/core/run/json.js";
+import { mayBeRounded } from "@runlease/core/run/json-text.js";
 import { imageAdmitter } from "./images.js";
+import { describeError, toJson } from "./to-json.js";
 
 type Part = string | ImageBlock;
 
@@ -14,6 +17,21 @@ const NO_OUTPUT = "The tool ran and returned nothing.";
 const NO_MESSAGE = "The tool failed and gave no message.";
 const MCP_RESULT_KEYS = new Set(["content", "isError", "structuredContent", "_meta"]);
 const MCP_BLOCK_TYPES = new Set<unknown>(["image", "audio", "resource", "resource_link"]);
+
+/** What an MCP server answered. Unlike a tool's own value, it is a list of blocks whatever they are. */
+export class ServerResult {
+  readonly content: unknown[];
+  readonly structuredContent: unknown;
+  readonly isError: unknown;
+
+  constructor({ content, structuredContent, toolResult, isError }: Record<string, unknown>) {
+    const blocks = [content ?? []].flat();
+    this.content = blocks.map((block) => (typeof block === "string" ? textBlock(block) : block));
+    // The protocol's first revision had `toolResult`.
+    this.structuredContent = structuredContent ?? toolResult;
+    this.isError = isError;
+  }
+}
 
 const isBlank = (text: string) => !/\S/.test(text);
 
@@ -50,20 +68,6 @@ function bound(parts: Part[], maxBytes: number, whenEmpty: string): ToolContent 
   return blocks.length <= 1 && first.type === "text" ? first.text : blocks;
 }
 
-/** JSON has no form for these, and would throw or write `{}`. */
-function toJsonValue(_key: string, value: unknown) {
-  if (typeof value === "bigint") return value.toString();
-  if (value instanceof Map) return Object.fromEntries(value);
-  if (value instanceof Set) return [...value];
-  return value instanceof Error ? { name: value.name, message: value.message } : value;
-}
-
-function toJson(value: unknown) {
-  const text: string | undefined = JSON.stringify(value, toJsonValue);
-  if (text === undefined) throw new TypeError(`it is a ${typeof value}`);
-  return text;
-}
-
 const isTextBlock = (block: unknown): block is TextBlock =>
   isJsonObject(block) && block.type === "text" && typeof block.text === "string";
 const isImageBlock = (block: unknown): block is JsonObject =>
@@ -71,13 +75,14 @@ const isImageBlock = (block: unknown): block is JsonObject =>
 
 // Strict, so that data which happens to have a `content` list is still sent whole, as JSON.
 const isMcpResult = (value: unknown): value is JsonObject & { content: unknown[] } =>
-  isJsonObject(value) &&
-  Array.isArray(value.content) &&
-  value.content.length > 0 &&
-  Object.keys(value).every((key) => MCP_RESULT_KEYS.has(key)) &&
-  value.content.every(
-    (block) => isTextBlock(block) || (isJsonObject(block) && MCP_BLOCK_TYPES.has(block.type)),
-  );
+  value instanceof ServerResult ||
+  (isJsonObject(value) &&
+    Array.isArray(value.content) &&
+    value.content.length > 0 &&
+    Object.keys(value).every((key) => MCP_RESULT_KEYS.has(key)) &&
+    value.content.every(
+      (block) => isTextBlock(block) || (isJsonObject(block) && MCP_BLOCK_TYPES.has(block.type)),
+    ));
 
 const isBlockList = (value: unknown): value is unknown[] =>
   Array.isArray(value) &&
@@ -91,25 +96,40 @@ function partsOf(blocks: unknown[], isError: boolean): Part[] {
   return blocks.map((block) => {
     if (isTextBlock(block)) return block.text;
     if (isImageBlock(block)) return image(isJsonObject(block.source) ? block.source.data : block.data);
-    const { type, resource } = block as JsonObject;
+    const { type, resource } = Object(block);
     if (type === "audio") return "[Audio was left out: the model cannot hear it.]";
-    if (!isJsonObject(resource)) return toJson(block);
+    if (!isJsonObject(resource)) return JSON.stringify(block, markRounded);
     if (typeof resource.text === "string") return resource.text;
     const isImage = String(resource.mimeType).startsWith("image/");
     return isImage ? image(resource.blob) : `[The binary resource ${resource.uri} was left out.]`;
   });
 }
 
-function describe(error: unknown): string {
+/** Structured content is often repeated as text, and as often it is the only place where the data is. */
+function unsaid({ content, structuredContent }: JsonObject & { content: unknown[] }): string[] {
+  if (structuredContent === undefined || structuredContent === null) return [];
+  const texts = content.filter(isTextBlock).map(({ text }) => text);
+  const values = isJsonObject(structuredContent) ? Object.values(structuredContent) : [];
+  // Servers wrap a lone value in an object, since the protocol long asked for one.
+  const forms = values.length === 1 ? [structuredContent, values[0]] : [structuredContent];
+  const isSaid = (form: unknown) =>
+    isDeepStrictEqual(form, content) || texts.some((text) => text === form || spells(text, form));
+  return forms.some(isSaid) ? [] : [JSON.stringify(structuredContent, markRounded)];
+}
+
+function spells(text: string, value: unknown) {
   try {
-    if (typeof error === "string") return error;
-    const message = (error as Partial<Error> | undefined)?.message;
-    if (typeof message !== "string") return error === undefined || error === null ? "" : toJson(error);
-    return message || (error instanceof AggregateError ? error.errors.map(String).join("; ") : "");
+    return isDeepStrictEqual(JSON.parse(text), value);
   } catch {
-    return "";
+    return false;
   }
 }
+
+/** The MCP client has parsed the message already, so a long id has lost its last digits. */
+const markRounded = (_key: string, value: unknown) =>
+  mayBeRounded(value)
+    ? `[a number near ${Number(value).toPrecision(6)}, too long to be read exactly]`
+    : value;
 
 const result = (parts: Part[], isError: boolean, maxBytes: number): ToolOutcome => ({
   kind: "result",
@@ -117,8 +137,9 @@ const result = (parts: Part[], isError: boolean, maxBytes: number): ToolOutcome 
   isError,
 });
 
-/** A thrown value as an error result: its message, never its stack. */
-export const errorOutcome = (error: unknown, maxBytes: number) => result([describe(error)], true, maxBytes);
+/** A thrown value as an error result. */
+export const errorOutcome = (error: unknown, maxBytes: number) =>
+  result([describeError(error)], true, maxBytes);
 
 /** What a tool returned, as the model will see it. Never throws. */
 export function valueOutcome(value: unknown, maxBytes: number): ToolOutcome {
@@ -127,10 +148,10 @@ export function valueOutcome(value: unknown, maxBytes: number): ToolOutcome {
     if (isBlockList(value)) return result(partsOf(value, false), false, maxBytes);
     if (!isMcpResult(value)) return result([toJson(value)], false, maxBytes);
     const isError = value.isError === true;
-    return result(partsOf(value.content, isError), isError, maxBytes);
+    return result([...partsOf(value.content, isError), ...unsaid(value)], isError, maxBytes);
   } catch (error) {
     // Not an error result, which would invite the model to repeat an effect that has happened.
-    const note = `The tool did run, but its result could not be written as JSON: ${describe(error).split("\n")[0]}`;
+    const note = `The tool did run, but its result could not be written as JSON: ${describeError(error).split("\n")[0]}`;
     return result([note], false, maxBytes);
   }
 }

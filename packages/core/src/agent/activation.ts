@@ -1,5 +1,5 @@
 import type { Setup } from "../journal/entries.js";
-import type { Message } from "../journal/messages.js";
+import type { ThreadedMessage } from "../journal/state.js";
 import { fits, type Label } from "../policy/confidentiality.js";
 import type { RunErrorCode } from "../run/record.js";
 import { JournalWriter } from "./journal-writer.js";
@@ -26,7 +26,11 @@ export class Activation {
   readonly clock: WorkClock;
   setup: Setup = { system: "", tools: [] };
   /** The session's history and the opening message. */
-  preamble: Message[] = [];
+  preamble: ThreadedMessage[] = [];
+  /** What the provider refused in the session's earlier runs. */
+  droppedMedia: string[] = [];
+  /** How often the provider has told this claim to wait. */
+  waits = 0;
 
   constructor(
     readonly run: ClaimedRun,

@@ -1,6 +1,5 @@
 import { failedUnanswered, planHistory } from "../journal/history.js";
 import { openingMessage } from "../journal/opening.js";
-import { inThread } from "../journal/transcript.js";
 import { fits, joinLabels } from "../policy/confidentiality.js";
 import { requestLabel } from "../run/request.js";
 import type { Activation, Progress } from "./activation.js";
@@ -13,9 +12,9 @@ function journalHistory(agent: Activation, session: Session) {
   // A successor carries its predecessor's turns, which must not also be in its history.
   const inherited = new Set(run.journal.flatMap((entry) => (entry.type === "retry" ? entry.of : [])));
   const exchanges = session.exchanges.filter((each) => !inherited.has(each.id) && !failedUnanswered(each));
-  const { messages, dropped, prefix, thread } = planHistory(exchanges, {
+  const { messages, dropped, prefix, thread, droppedMedia } = planHistory(exchanges, {
     setup: JSON.stringify([state.model, run.request.system ?? setup.system, setup.tools]),
-    own: state.history,
+    own: state,
     maxBytes: host.maxSessionBytes,
     newThread: `${run.runRef}:${run.journal.length}`,
   });
@@ -31,7 +30,8 @@ function journalHistory(agent: Activation, session: Session) {
       { session: { drop, label: known.length > 0 ? known : undefined } },
     );
   }
-  return messages.map((message) => inThread(message, thread));
+  agent.droppedMedia = droppedMedia;
+  return messages;
 }
 
 /** Readies a claimed run for its next step. A new run fixes its model, system prompt and tools here. */
@@ -55,13 +55,18 @@ export async function begin(agent: Activation): Progress {
   if (isNew) {
     const model = request.model ?? host.defaultModel;
     journal.append(
-      { type: "start", model, label: label.length > 0 ? label : undefined },
+      {
+        type: "start",
+        model,
+        form: run.form === 1 ? undefined : run.form,
+        label: label.length > 0 ? label : undefined,
+      },
       { setup: agent.setup },
     );
   }
   agent.preamble = [
     ...(session ? journalHistory(agent, session) : []),
-    openingMessage(request, run.attachments),
+    openingMessage(request, run.attachments, agent.state.form),
   ];
   return undefined;
 }

@@ -6,7 +6,17 @@ import { limitError, nextStep } from "./next-step.js";
 import type { AgentHost, ClaimedRun, Exit, Lease, Lookups } from "./ports.js";
 import { runTools } from "./run-tools.js";
 
-async function complete(agent: Activation): Progress {
+/** A step can be turned back by the inbox, or cut short by a drain. The next one then moves the run on. */
+const MAX_IDLE_STEPS = 3;
+const NO_PROGRESS = `The run was stopped because ${MAX_IDLE_STEPS} steps in a row changed nothing. Its journal shows the last reply.`;
+
+/** Changes whenever a run moves on or waits. An intent does not count: writing the same one again is a loop. */
+function progressOf({ state, journal, waits }: Activation): string {
+  const settled = state.calls.filter((call) => call.result || (call.childRef && !call.inheritedChild));
+  return `${state.turns} ${state.messages.length} ${settled.length} ${journal.events} ${waits}`;
+}
+
+async function complete(agent: Activation, answer: "whole" | undefined): Progress {
   const { label } = agent.state;
   if (!(await agent.admits(label))) {
     return agent.fail(
@@ -16,7 +26,7 @@ async function complete(agent: Activation): Progress {
   }
   return agent.take({
     type: "finish",
-    entries: [{ type: "end", label: label.length > 0 ? label : undefined }],
+    entries: [{ type: "end", answer, label: label.length > 0 ? label : undefined }],
   });
 }
 
@@ -26,9 +36,13 @@ async function advance(agent: Activation): Progress {
   // The children of a run that is being stopped are stopped with it, and that is not their result.
   if (!lease.signal.aborted) await readInbox(agent);
 
-  const step = nextStep(agent.state, run.limits, run.request.resultSchema);
+  const step = nextStep(agent.state, {
+    limits: run.limits,
+    resultSchema: run.request.resultSchema,
+    form: run.form,
+  });
   if (step.type === "fail") return agent.fail(step.errorCode, step.error);
-  if (step.type === "complete" && !journal.nextInboxItem) return complete(agent);
+  if (step.type === "complete" && !journal.nextInboxItem) return complete(agent, step.answer);
   if (clock.isSpent) return agent.fail("LIMIT_REACHED", limitError(run.limits, "maxWorkingMs"));
   // If the run is to stop, the script ends it instead of handing it back.
   if (lease.windDown.aborted) return agent.handBack();
@@ -44,7 +58,13 @@ export async function drive(run: ClaimedRun, lease: Lease, lookups: Lookups, hos
   agent.clock.start();
   try {
     let exit = await begin(agent);
-    while (!exit) exit = await advance(agent);
+    for (let idleSteps = 0; !exit; ) {
+      const before = progressOf(agent);
+      exit = await (idleSteps < MAX_IDLE_STEPS
+        ? advance(agent)
+        : agent.fail("PROVIDER_FAILURE", NO_PROGRESS));
+      idleSteps = progressOf(agent) === before ? idleSteps + 1 : 0;
+    }
     return exit;
   } catch (error) {
     // What was learnt before the fault is not to be paid for again.

@@ -21,3 +21,17 @@ export interface Gate {
   /** Resolves to undefined if the signal fires first. It never rejects. */
   enter(request: GateRequest, signal: AbortSignal): Promise<GatePass | undefined>;
 }
+
+/** A call's part in warming the provider's cache. */
+export interface CachePass {
+  /** The reply has begun. */
+  onStart(): void;
+  /** Called exactly once, whether or not the call was made. */
+  leave(): void;
+}
+
+/** While a shared prefix is not in the provider's cache, one call of the fleet writes it and the rest wait to read it. */
+export interface CacheGate {
+  /** `prefixes` are digests, the shortest prefix first. It waits for a bounded time, and never rejects. */
+  enter(prefixes: string[], signal: AbortSignal): Promise<CachePass>;
+}

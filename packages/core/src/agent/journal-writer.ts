@@ -1,5 +1,5 @@
 import type { Entry, InboxItem } from "../journal/entries.js";
-import { type AgentState, apply, replay } from "../journal/state.js";
+import { type AgentState, apply, isPaused, replay } from "../journal/state.js";
 import type { ClaimedRun, Lease, Step, Verdict, Write } from "./ports.js";
 import type { WorkClock } from "./work-clock.js";
 
@@ -19,9 +19,12 @@ export class JournalWriter {
   state: AgentState;
   /** Failed attempts since the run last made progress. */
   failures: number;
+  /** Faults and inbox items journalled in this claim. */
+  events = 0;
   /** Decoded late, so that an item under a key that this worker lacks holds up no write. */
   private readInbox: () => InboxItem[];
-  private length: number;
+  /** Of the journal, with what is not yet sent. */
+  length: number;
   private unsent = emptyWrite();
   /** Inbox items that are journalled here and that Redis may still list. */
   private untrimmed = 0;
@@ -48,7 +51,9 @@ export class JournalWriter {
     this.state = apply(before, entry);
     Object.assign(unsent, extra).entries.push(entry);
     if (entry.type === "start") unsent.fields.model = entry.model;
-    if (entry.type === "turn") Object.assign(unsent.fields, { turns: this.state.turns, turnAt: this.length });
+    if (entry.type === "turn") unsent.fields.turns = this.state.turns;
+    // Records read the journal from here, and an answer may have begun in a paused turn.
+    if (entry.type === "turn" && !isPaused(before)) unsent.fields.turnAt = this.length;
     if (entry.type === "turn" || (entry.type === "result" && !entry.notice)) {
       unsent.madeProgress = true;
       this.failures = 0;
@@ -58,6 +63,7 @@ export class JournalWriter {
     if (this.run.request.sessionId !== undefined && this.state.label !== before.label) {
       unsent.session = { drop: [], ...unsent.session, label: this.state.label };
     }
+    if (entry.type === "fault") this.events++;
     this.length++;
     this.flushSoon();
   }
@@ -65,6 +71,7 @@ export class JournalWriter {
   /** Journals `nextInboxItem` as this entry. */
   consume(entry: Entry) {
     this.untrimmed++;
+    this.events++;
     this.unsent.consumed++;
     this.append(entry);
   }

@@ -1,5 +1,7 @@
+import type { Mend } from "../journal/entries.js";
 import type { Block, Message, ToolDefinition } from "../journal/messages.js";
 import type { JsonObject } from "../run/json.js";
+import type { Surcharge } from "../usage/prices.js";
 import type { TokenCounts } from "../usage/tokens.js";
 
 export interface Prompt {
@@ -10,6 +12,18 @@ export interface Prompt {
   effort?: "low" | "medium" | "high" | "xhigh" | "max";
   /** Already within the provider's structured-output subset. */
   outputSchema?: JsonObject;
+  /** Without one, nothing is cached. */
+  cache?: CachePlan;
+}
+
+/** The parts of a prompt that a later call is likely to begin with. */
+export interface CachePlan {
+  /** The tools and the system prompt, which other runs share. */
+  setup: boolean;
+  /** How many blocks of the first message other runs share. */
+  openingBlocks: number;
+  /** All of it, because another turn may follow. */
+  tail: boolean;
 }
 
 export interface QuotaBucket {
@@ -32,6 +46,10 @@ export interface ModelCall {
   signal: AbortSignal;
   /** A connection is ready. Firing the signal from here still keeps the request from being sent. */
   onSend?(): void;
+  /** Otherwise a tool call whose JSON breaks off is a transient fault, since a gateway may have lost the rest. */
+  keepsCutCalls?: boolean;
+  /** The reply has begun, so other calls can read what this one has cached. */
+  onStart?(): void;
   /** Response headers arrived with rate limits, on a success or an error. */
   onQuota?(quota: Quota): void;
   /** The first content of any kind arrived. */
@@ -47,6 +65,12 @@ export interface ModelReply {
   stopReason: string;
   refusal?: { category?: string; explanation?: string };
   counts: TokenCounts;
+  surcharge?: Surcharge;
+  /** The provider reports its usage and does not bill it. */
+  isWaived?: boolean;
+  /** Why a tool call's arguments could not be read, by its index in `content`. */
+  unreadable?: Map<number, string>;
+  mended?: Mend[];
   /** The answer came from the simulated API. */
   simulated: boolean;
 }
@@ -56,11 +80,18 @@ export interface ModelReply {
  * - `throttled`, `overloaded`: wait at the gate, with no attempt spent.
  * - `account`: the key, the credit or a spend cap. No request from this worker can work.
  * - `forbidden`: a 403, which may be about the key or only about this request.
- * - `rejected`: the request itself is wrong. `too-long`: it does not fit the context.
+ * - `rejected`: the request is wrong, or so it seems. `too-long`: it does not fit the context.
  * - `aborted`: the call's own signal fired.
  */
 export type FaultKind =
   "transient" | "throttled" | "overloaded" | "account" | "forbidden" | "rejected" | "too-long" | "aborted";
+
+/** What a provider's refusal points to. */
+export type Blame =
+  | { part: "output-schema" | "thinking" | "model" | "other-content" }
+  /** `path` has the indexes of the message, the block, and the block within a tool's result. */
+  | { part: "media"; path: number[] }
+  | { part: "max-tokens"; limit?: number };
 
 export interface ModelFault {
   kind: "fault";
@@ -70,6 +101,8 @@ export interface ModelFault {
   /** May quote the request, so it is journalled and never logged. */
   message: string;
   retryAfterMs?: number;
+  blames?: Blame;
+  surcharge?: Surcharge;
   /** False only when the provider certainly did no paid work: an HTTP error, or no connection was made. */
   mayBeBilled: boolean;
   /** The counts reported before the stream broke. */

@@ -1,6 +1,8 @@
+import { answerText } from "../journal/answer.js";
 import type { TurnEntry } from "../journal/entries.js";
-import { type AgentState, answerText, isUntouched, turnKind } from "../journal/state.js";
-import { checkAnswer } from "../policy/result.js";
+import { type AgentState, isUntouched, turnKind } from "../journal/state.js";
+import { checkAnswer, parseAnswer, wantsString } from "../policy/result.js";
+import type { Form } from "../run/form.js";
 import type { JsonSchema } from "../run/json.js";
 import type { EffectiveLimits } from "../run/limits.js";
 import type { RunErrorCode } from "../run/record.js";
@@ -8,11 +10,20 @@ import { shorten } from "../run/text.js";
 
 const MAX_REPAIRS = 2;
 const MAX_RESENDS = 5;
+const MAX_EQUAL_FAILURES = 5;
 
 export type NextStep =
-  | { type: "call" | "tools" | "complete" }
+  | { type: "call" | "tools" }
+  | { type: "complete"; answer?: "whole" }
   | { type: "repair"; text: string }
   | { type: "fail"; errorCode: RunErrorCode; error: string };
+
+/** What a run is held to. */
+export interface RunTerms {
+  limits: EffectiveLimits;
+  resultSchema: JsonSchema;
+  form: Form;
+}
 
 const fail = (errorCode: RunErrorCode, error: string): NextStep => ({ type: "fail", errorCode, error });
 
@@ -39,9 +50,27 @@ function afterHalt({ stopReason, refusal, cut }: TurnEntry, limits: EffectiveLim
   }
 }
 
-function afterAnswer(state: AgentState, turn: TurnEntry, resultSchema: JsonSchema): NextStep {
-  const answer = checkAnswer(answerText(turn), resultSchema);
-  if (answer.ok) return { type: "complete" };
+/** JSON may follow other talk, so its last block is tried first. Text would be valid with its start missing. */
+function readAnswer(
+  state: AgentState,
+  { resultSchema, form }: RunTerms,
+): { faults: string[]; rule?: "whole" } {
+  const faultsOf = (text: string) => {
+    const answer = checkAnswer(text, resultSchema);
+    return answer.ok ? [] : answer.faults;
+  };
+  const [last, whole] = [answerText(state), answerText(state, "whole")];
+  if (form === 1 || last === whole) return { faults: faultsOf(last) };
+  if (!wantsString(resultSchema)) {
+    const faults = faultsOf(last);
+    if (faults.length === 0 || !parseAnswer(whole, resultSchema).ok) return { faults };
+  }
+  return { faults: faultsOf(whole), rule: "whole" };
+}
+
+function afterAnswer(state: AgentState, terms: RunTerms): NextStep {
+  const answer = readAnswer(state, terms);
+  if (answer.faults.length === 0) return { type: "complete", answer: answer.rule };
   if (state.repairs >= MAX_REPAIRS) {
     const faults = shorten(answer.faults.join(" "), 1000);
     return fail(
@@ -54,12 +83,12 @@ function afterAnswer(state: AgentState, turn: TurnEntry, resultSchema: JsonSchem
   return { type: "repair", text: text.toWellFormed() };
 }
 
-function afterReply(state: AgentState, limits: EffectiveLimits, resultSchema: JsonSchema) {
+function afterReply(state: AgentState, terms: RunTerms) {
   const { reply } = state;
   if (!reply) return undefined;
   const kind = turnKind(reply);
-  if (kind === "answer") return afterAnswer(state, reply, resultSchema);
-  if (kind === "halted") return afterHalt(reply, limits);
+  if (kind === "answer") return afterAnswer(state, terms);
+  if (kind === "halted") return afterHalt(reply, terms.limits);
   if (state.resends <= MAX_RESENDS) return undefined;
   return fail(
     "PROVIDER_FAILURE",
@@ -67,12 +96,30 @@ function afterReply(state: AgentState, limits: EffectiveLimits, resultSchema: Js
   );
 }
 
+/** Calls that the run cannot get past, however many turns it is given. */
+function stuckCalls({ calls, failedCalls }: AgentState): NextStep | undefined {
+  // Ids are made unique before they are journalled, so only a turn that an older release wrote has this.
+  if (calls.length > 1 && new Set(calls.map(({ callId }) => callId)).size < calls.length) {
+    const advice = 'Check which of them ran, and retry with "fresh": true.';
+    return fail("PROVIDER_FAILURE", `The provider gave two tool calls the same id. ${advice}`);
+  }
+  const stuck =
+    calls.length === 0 && [...(failedCalls?.values() ?? [])].find(({ turns }) => turns >= MAX_EQUAL_FAILURES);
+  if (!stuck) return undefined;
+  const what = `The model made the same failing call to "${shorten(stuck.name, 80)}" ${stuck.turns} times`;
+  return fail(
+    "PROVIDER_FAILURE",
+    `${what}, with no call succeeding in between. The run's messages show the error.`,
+  );
+}
+
 /** What a run that has begun does next. Starting, resuming and waking all come through here. */
-export function nextStep(state: AgentState, limits: EffectiveLimits, resultSchema: JsonSchema): NextStep {
-  const settled = afterReply(state, limits, resultSchema);
+export function nextStep(state: AgentState, terms: RunTerms): NextStep {
+  const { limits } = terms;
+  const settled = afterReply(state, terms) ?? stuckCalls(state);
   if (settled && settled.type !== "repair") return settled;
   // This comes before the tools: their effects would be for a model that is never to see the results.
-  if (state.turns >= limits.maxTurns && state.calls.every(isUntouched)) {
+  if (state.turns >= limits.maxTurns && !state.calls.some((call) => call.idempotencyKey || call.childRef)) {
     return fail("LIMIT_REACHED", limitError(limits, "maxTurns"));
   }
   if (settled) return settled;

@@ -1,14 +1,15 @@
-import type { Clamp, Entry, InboxItem, Setup } from "../journal/entries.js";
+import type { Clamp, Entry, InboxItem, Mend, PromptMend, Setup } from "../journal/entries.js";
 import type { Block } from "../journal/messages.js";
 import type { Exchange } from "../journal/transcript.js";
 import type { Label } from "../policy/confidentiality.js";
+import type { Form } from "../run/form.js";
 import type { EffectiveLimits } from "../run/limits.js";
 import type { DecisionKind, RunErrorCode, RunRecord } from "../run/record.js";
 import type { AcceptedRequest, ValidRequest } from "../run/request.js";
 import type { CallPlan } from "../usage/call-plan.js";
-import type { Prices } from "../usage/prices.js";
+import type { PriceList } from "../usage/price-list.js";
 import type { Settlement } from "../usage/settlement.js";
-import type { Gate } from "./gate.js";
+import type { CacheGate, Gate } from "./gate.js";
 import type { Model, ModelFault } from "./model.js";
 import type { AgentTool } from "./tools.js";
 
@@ -90,6 +91,7 @@ export interface Lookups {
 /** A run as it was when claimed. */
 export interface ClaimedRun {
   runRef: string;
+  form: Form;
   request: AcceptedRequest;
   attachments: Block[];
   inheritedLabel?: Label;
@@ -107,16 +109,19 @@ export interface ClaimedRun {
 export interface AgentHost {
   model: Model;
   gate: Gate;
+  cacheGate: CacheGate;
   tools: ReadonlyMap<string, AgentTool>;
   defaultTools: string[];
   defaultModel: string;
   /** The same object for the same tools, so that it need be encoded only once. */
   setupFor(tools: string[]): Setup;
-  prices?: Prices;
+  prices: PriceList;
   maxSessionBytes: number;
   retryBackoffMs: number;
   /** Whether no request from this worker can work, as opposed to only this one. If so it stops claiming. */
-  isAccountFault(fault: ModelFault): Promise<boolean>;
+  isAccountFault(fault: ModelFault, model: string): Promise<boolean>;
+  /** Counts a reply or a prompt that had to be changed for the run to go on. */
+  onMend(kind: Mend | PromptMend): void;
 }
 
 /** What the holder is to do with the job once the driver has let go of the run. */

@@ -1,18 +1,51 @@
+import { isLinked, mediaDigest, mediaIn, replaceMedia } from "../journal/media.js";
+import { type Block, isThinking, type Message, textBlock } from "../journal/messages.js";
 import { inThread } from "../journal/transcript.js";
 import { providerSchema } from "../policy/relax.js";
 import { PROMPT_TOKENS, type PromptSize, sizeOfMessages, sizeOfText, totalSize } from "../usage/call-plan.js";
 import type { Activation } from "./activation.js";
 import type { Prompt } from "./model.js";
 
-export function promptOf({ run: { request }, state, setup, preamble, host }: Activation): Prompt {
-  const thread = state.history?.thread;
+/** Its wording is part of the stored format, since later thinking is bound to it. */
+const noteFor = ({ type }: Block) =>
+  textBlock(`[${type === "image" ? "An image" : "A document"} was left out: the provider refused it.]`);
+
+/** What the model sees. The transcript, which is what happened, keeps what this leaves out. */
+export function contextOf({ state, preamble, droppedMedia }: Activation): Message[] {
+  const messages = [...preamble, ...state.messages].map((message) => inThread(message, state.thread));
+  const dropped = [...droppedMedia, ...(state.droppedMedia ?? [])];
+  if (dropped.length === 0) return messages;
+  const shown = (media: Block) => (dropped.includes(mediaDigest(media)) ? noteFor(media) : media);
+  return messages.map((message) => replaceMedia(message, shown));
+}
+
+export function promptOf(agent: Activation): Prompt {
+  const { run, state, setup, host } = agent;
+  const { request } = run;
   return {
     model: state.model ?? host.defaultModel,
     system: request.system ?? setup.system,
     tools: setup.tools,
-    messages: [...preamble, ...state.messages.map((message) => inThread(message, thread))],
+    messages: contextOf(agent),
     effort: request.effort,
     outputSchema: state.noOutputSchema ? undefined : providerSchema(request.resultSchema),
+  };
+}
+
+/** The provider counts no prompt that has a file by URL, so those are taken out, and bounded by their kind. */
+export function countable(prompt: Prompt): { prompt: Prompt; uncounted: PromptSize } {
+  const linked = prompt.messages.flatMap(({ content }) => mediaIn(content).filter(isLinked));
+  if (linked.length === 0) return { prompt, uncounted: totalSize([]) };
+  // The thinking would no longer match what it is bound to.
+  const thinking = prompt.messages.flatMap(({ content }) => content.filter(isThinking));
+  const messages = prompt.messages.map(({ role, content }) =>
+    replaceMedia({ role, content: content.filter((block) => !isThinking(block)) }, (media) =>
+      isLinked(media) ? noteFor(media) : media,
+    ),
+  );
+  return {
+    prompt: { ...prompt, messages },
+    uncounted: sizeOfMessages([{ role: "user", content: [...linked, ...thinking] }]),
   };
 }
 

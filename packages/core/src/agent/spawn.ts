@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { ResultEntry } from "../journal/entries.js";
 import type { ToolDefinition } from "../journal/messages.js";
 import type { AgentState, CallState } from "../journal/state.js";
+import { readArguments } from "../policy/arguments.js";
 import { messageOf } from "../run/errors.js";
 import { anyJson, jsonObject, parseInput, textSchema } from "../run/input.js";
 import type { RunRecord } from "../run/record.js";
@@ -52,7 +53,10 @@ export function childRequest(
     return `A run may have only ${limits.maxChildren} sub-agent(s) (maxChildren). Do this task yourself.`;
   }
   try {
-    const { tools = options.parentTools, ...work } = parseInput(argumentsSchema, call.arguments);
+    const { tools = options.parentTools, ...work } = parseInput(
+      argumentsSchema,
+      readArguments(SPAWN_AGENT.input_schema, call.arguments),
+    );
     const extra = tools.filter((name) => !options.parentTools.includes(name));
     if (extra.length > 0)
       return `A sub-agent can have only your own tools, and you lack: ${extra.join(", ")}.`;

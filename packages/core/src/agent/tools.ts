@@ -34,6 +34,8 @@ export type ToolCheck = { ok: true; needsApproval: boolean } | { ok: false; prob
 /** A tool as the agent sees it. Neither method throws. */
 export interface AgentTool {
   definition: ToolDefinition;
+  /** For the model, and shared with other tools: a prompt holds it once. */
+  instructions?: string;
   onCrash: OnCrash;
   label: Label;
   /** Validates the model's arguments and asks the approval rule. It has no effect. */

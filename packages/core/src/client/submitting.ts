@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { fits, type Label } from "../policy/confidentiality.js";
 import { type ErrorCode, invalid, RunleaseError } from "../run/errors.js";
+import { CURRENT_FORM } from "../run/form.js";
 import { parseInput, timeSchema } from "../run/input.js";
 import { isJsonObject } from "../run/json.js";
 import { limitsSchema } from "../run/limits.js";
@@ -15,6 +16,7 @@ import { readSession } from "../store/sessions.js";
 import { spaceCeiling } from "../store/spaces.js";
 import type { Store } from "../store/store.js";
 import { type Accepted, type Submitted, submitRun, submitRuns } from "../store/submit-runs.js";
+import { checkLinkedPdf } from "./linked-pdf.js";
 
 export const MAX_BULK_RUNS = 1000;
 /** One script holds up Redis for about a millisecond for every ten runs. */
@@ -52,6 +54,7 @@ export async function admit(store: Store, input: unknown, origin?: Origin) {
   const run = newRun(parseRequest(input), { ...origin, trace: origin?.trace ?? submitterTrace() });
   const { callbackUrl } = run.body.request;
   if (callbackUrl !== undefined) store.callbackHosts.check(callbackUrl);
+  if (run.files.length > 0) await checkLinkedPdf(store, run.body.request);
   await checkConfidentiality(store, run);
   return run;
 }
@@ -137,6 +140,7 @@ export async function retry(
   const { hash, task, taskVersion, source } = old.fields;
   const run = {
     hash,
+    form: CURRENT_FORM,
     body: { ...old.body, request: { ...request, ...changed } },
     files: old.files,
     origin: { task, taskVersion, source, trace: trace ?? old.fields.trace },

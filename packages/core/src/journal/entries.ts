@@ -1,4 +1,5 @@
 import type { Label } from "../policy/confidentiality.js";
+import type { Form } from "../run/form.js";
 import type { Json } from "../run/json.js";
 import type { DecisionKind } from "../run/record.js";
 import type { TokenCounts } from "../usage/tokens.js";
@@ -16,6 +17,8 @@ export interface Setup {
 export interface StartEntry {
   type: "start";
   model: string;
+  /** Of the opening message. Absent means 1. */
+  form?: Form;
   label?: Label;
 }
 
@@ -40,7 +43,17 @@ export interface TurnEntry {
   /** The `max_tokens` of a reply that ran into it, and the limit that set it. */
   cut?: { maxTokens: number; by: Clamp };
   refusal?: { category?: string; explanation?: string };
+  /** How this differs from what the provider sent. */
+  mended?: Mend[];
+  /** Blocks of no known type. They are kept here, and not sent back. */
+  unknownBlocks?: Json[];
 }
+
+export type Mend =
+  "call-id" | "call-name" | "arguments" | "stop-reason" | "framing" | "text" | "unknown-block";
+
+/** What was taken out of a prompt that the provider refused. */
+export type PromptMend = "output-schema" | "thinking" | "media" | "max-tokens";
 
 export type Clamp = "maxOutputTokens" | "maxTotalTokens" | "maxCostUsd" | "maxCostUsdPerDay";
 
@@ -54,6 +67,12 @@ export interface FaultEntry {
   costNanoUsd?: number;
   /** The provider would not take the structured-output schema, so later calls go without it. */
   dropsOutputSchema?: boolean;
+  /** Later turns are of this new thread, so all thinking so far is left out of their prompts. */
+  thread?: string;
+  /** The digests of images and documents that later prompts have a note in place of. */
+  dropsMedia?: string[];
+  /** The most `max_tokens` that the provider takes. */
+  maxTokens?: number;
 }
 
 /** Written by the script that finds a lease lost. */
@@ -83,6 +102,8 @@ export interface ResultEntry {
   unresolved?: boolean;
   /** The content is our own notice, not something that a tool or a child returned. */
   notice?: boolean;
+  /** The call's arguments could not be read, so it does not count as a call. */
+  unreadable?: boolean;
   childRef?: string;
   /** The calls of unknown outcome in that child's tree. */
   doubts?: { callId: string; name: string; arguments: Json; idempotencyKey?: string; runRef: string }[];
@@ -131,6 +152,8 @@ export interface RetryEntry {
 /** Written when a worker ends the run. A run that a script ends has none. */
 export interface EndEntry {
   type: "end";
+  /** The result is in all the text that ends the reply. Without this it is in the last text block. */
+  answer?: "whole";
   error?: string;
   label?: Label;
 }

@@ -1,7 +1,7 @@
 import { sha256 } from "../run/request-hash.js";
-import type { HistoryEntry } from "./entries.js";
+import { replaceMedia } from "./media.js";
 import { type Block, type Message, textBlock } from "./messages.js";
-import { replay, type ThreadedMessage } from "./state.js";
+import { type AgentState, replay, type ThreadedMessage } from "./state.js";
 import { type Exchange, exchangeMessages } from "./transcript.js";
 
 export interface History {
@@ -10,6 +10,7 @@ export interface History {
   dropped: number;
   prefix: string;
   thread: string;
+  droppedMedia: string[];
 }
 
 /** A run that is cancelled or runs out of time is ended by a script, and has no end entry. */
@@ -24,12 +25,8 @@ const isAssistant = ({ role }: Message) => role === "assistant";
 export const failedUnanswered = (exchange: Exchange) =>
   hasFailed(exchange) && !replay(exchange.entries).messages.some(isAssistant);
 
-function withoutImages(block: Block): Block {
-  if (block.type === "image") return textBlock("[An image was left out: the run failed before it was read.]");
-  return Array.isArray(block.content)
-    ? { ...block, content: (block.content as Block[]).map(withoutImages) }
-    : block;
-}
+const withoutImage = (media: Block) =>
+  media.type === "image" ? textBlock("[An image was left out: the run failed before it was read.]") : media;
 
 /** A finished run's part of its conversation. For the same reason, a failed run's unread images are left out. */
 export function conversationMessages(
@@ -38,9 +35,7 @@ export function conversationMessages(
 ): ThreadedMessage[] {
   const messages = exchangeMessages(exchange, true, state);
   const read = hasFailed(exchange) ? messages.findLastIndex(isAssistant) : messages.length;
-  return messages.map((message, index) =>
-    index > read ? { ...message, content: message.content.map(withoutImages) } : message,
-  );
+  return messages.map((message, index) => (index > read ? replaceMedia(message, withoutImage) : message));
 }
 
 /** Files are large as base64 and small as tokens, so their data counts for a tenth. */
@@ -70,29 +65,34 @@ function countDropped(sizes: number[], maxBytes: number) {
 
 /**
  * The conversation before a run. `setup` is all else that thinking blocks are bound to, and `own` is the
- * history that the run has already journalled, if any.
+ * run's state.
  */
 export function planHistory(
   exchanges: Exchange[],
-  options: { setup: string; own: HistoryEntry | undefined; maxBytes: number; newThread: string },
+  options: { setup: string; own: AgentState; maxBytes: number; newThread: string },
 ): History {
   const { setup, own, maxBytes, newThread } = options;
-  const prefixOf = (ids: string[]) => sha256(JSON.stringify([setup, ids])).slice(0, 32);
+  // A release that knows only form 1 words the others' openings wrongly. It must not take their thread for its own.
+  const prefixOf = (earlier: { id: string; state: AgentState }[], { form }: AgentState) => {
+    const forms = [...earlier.map(({ state }) => state.form), form];
+    const parts = [setup, earlier.map(({ id }) => id), ...(forms.some(Boolean) ? [forms] : [])];
+    return sha256(JSON.stringify(parts)).slice(0, 32);
+  };
   const all = exchanges.map((exchange) => {
     const state = replay(exchange.entries);
-    return { id: exchange.id, history: state.history, messages: conversationMessages(exchange, state) };
+    return { id: exchange.id, state, messages: conversationMessages(exchange, state) };
   });
-  const isUnchanged = own?.prefix === prefixOf(all.map(({ id }) => id));
+  const isUnchanged = own.history?.prefix === prefixOf(all, own);
   const sizes = isUnchanged ? [] : all.map(({ messages }) => conversationBytes(messages));
   const dropped = countDropped(sizes, maxBytes);
   const kept = all.slice(dropped);
-  const ids = kept.map(({ id }) => id);
-  const last = kept.at(-1)?.history;
-  const continued = !own && last?.prefix === prefixOf(ids.slice(0, -1)) ? last.thread : newThread;
+  const last = kept.at(-1)?.state;
+  const followsLast = !own.history && last && last.history?.prefix === prefixOf(kept.slice(0, -1), last);
   return {
     messages: kept.flatMap(({ messages }) => messages),
     dropped,
-    prefix: prefixOf(ids),
-    thread: isUnchanged ? own.thread : continued,
+    prefix: prefixOf(kept, own),
+    thread: (isUnchanged ? own.thread : followsLast && last.thread) || newThread,
+    droppedMedia: kept.flatMap(({ state }) => state.droppedMedia ?? []),
   };
 }

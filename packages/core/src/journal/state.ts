@@ -1,9 +1,10 @@
 import { joinLabels, type Label } from "../policy/confidentiality.js";
+import type { Form } from "../run/form.js";
 import type { Json } from "../run/json.js";
 import type { DecisionKind } from "../run/record.js";
 import { canonicalJson } from "../run/request-hash.js";
 import { promptTokens } from "../usage/tokens.js";
-import type { DecisionEntry, Entry, HistoryEntry, ResultEntry, TurnEntry } from "./entries.js";
+import type { DecisionEntry, Entry, FaultEntry, HistoryEntry, ResultEntry, TurnEntry } from "./entries.js";
 import {
   type Block,
   isText,
@@ -38,7 +39,11 @@ export interface ThreadedMessage extends Message {
 /** All that a journal says about a run. `messages` lacks the opening message, and only ever grows. */
 export interface AgentState {
   model?: string;
+  /** Of the opening message. */
+  form?: Form;
   history?: HistoryEntry;
+  /** Only thinking of this thread is sent back. */
+  thread?: string;
   messages: ThreadedMessage[];
   /** The last turn's calls, until every one has a result. */
   calls: CallState[];
@@ -46,6 +51,10 @@ export interface AgentState {
   heldSteering: Block[];
   /** The last turn, until something is said in reply to it. */
   reply?: TurnEntry;
+  /** The last turn's blocks, after those of the paused turns that it went on from. */
+  said: Block[];
+  /** The last turn's last text block. */
+  lastText: string;
   /** The provider's count of the prompt up to this many of `messages`. */
   counted?: { tokens: number; messages: number };
   unresolved: CallState[];
@@ -56,12 +65,21 @@ export interface AgentState {
   repairs: number;
   /** Turns in a row that were paused or unusable. */
   resends: number;
+  /** Since any call last succeeded: in how many turns each one has failed, by its name and arguments. */
+  failedCalls?: Map<string, { name: string; turns: number }>;
   noOutputSchema?: boolean;
+  droppedMedia?: string[];
+  /** The most `max_tokens` that the provider takes. */
+  maxTokens?: number;
 }
 
 // It has every field that a run is sure to get, since copying an object is far quicker if that adds none.
 export const emptyState: AgentState = {
   model: undefined,
+  form: undefined,
+  said: [],
+  lastText: "",
+  failedCalls: undefined,
   reply: undefined,
   counted: undefined,
   messages: [],
@@ -94,7 +112,7 @@ export function turnKind({ stopReason, content }: TurnEntry) {
   }
 }
 
-export const answerText = (turn: TurnEntry) => turn.content.findLast(isText)?.text ?? "";
+export const isPaused = ({ reply }: AgentState) => reply !== undefined && turnKind(reply) === "paused";
 
 /** The provider can send blank text, or thinking with nothing after it, and then refuses to take it back. */
 function resendable(content: Block[]) {
@@ -105,7 +123,15 @@ function resendable(content: Block[]) {
 function applyTurn(state: AgentState, turn: TurnEntry): AgentState {
   const kind = turnKind(turn);
   const isResent = kind === "paused" || kind === "unusable";
-  const next = { ...state, reply: turn, turns: state.turns + 1, resends: isResent ? state.resends + 1 : 0 };
+  const said = isPaused(state) ? [...state.said, ...turn.content] : turn.content;
+  const next = {
+    ...state,
+    reply: turn,
+    said,
+    lastText: turn.content.findLast(isText)?.text ?? "",
+    turns: state.turns + 1,
+    resends: isResent ? state.resends + 1 : 0,
+  };
   const content = kind === "unusable" || kind === "halted" ? [] : resendable(turn.content);
   const { counts } = turn;
   const isCounted = counts.input !== undefined && counts.output !== undefined;
@@ -113,10 +139,7 @@ function applyTurn(state: AgentState, turn: TurnEntry): AgentState {
     const counted = { tokens: promptTokens(counts), messages: state.messages.length };
     return isCounted ? { ...next, counted } : next;
   }
-  const messages = [
-    ...state.messages,
-    { role: "assistant" as const, content, thread: state.history?.thread },
-  ];
+  const messages = [...state.messages, { role: "assistant" as const, content, thread: state.thread }];
   const tokens = promptTokens(counts) + (counts.output ?? 0);
   return {
     ...next,
@@ -141,7 +164,20 @@ function updateCall(state: AgentState, callId: string, change: Partial<CallState
   const toolCalls = state.toolCalls + (isUntouched(before) && !isUntouched(after) ? 1 : 0);
   const results = calls.flatMap((call) => call.result ?? []);
   if (results.length < calls.length) return { ...state, calls, toolCalls };
-  return say({ ...state, toolCalls, calls: [], heldSteering: [] }, [...results, ...state.heldSteering]);
+  const failedCalls = results.every((result) => result.is_error) ? withFailures(state, calls) : undefined;
+  return say({ ...state, toolCalls, failedCalls, calls: [], heldSteering: [] }, [
+    ...results,
+    ...state.heldSteering,
+  ]);
+}
+
+function withFailures({ failedCalls }: AgentState, calls: CallState[]) {
+  const counts = new Map(failedCalls);
+  for (const { name, arguments: args } of calls) {
+    const key = JSON.stringify([name, args]);
+    counts.set(key, { name, turns: (failedCalls?.get(key)?.turns ?? 0) + 1 });
+  }
+  return counts;
 }
 
 export function resultBlock({ callId, content, isError }: Omit<ResultEntry, "type">): ToolResultBlock {
@@ -155,7 +191,8 @@ function applyResult(state: AgentState, result: Omit<ResultEntry, "type">): Agen
   const settles = !result.notice && !result.isError;
   const unresolved = call && result.unresolved ? [...others, call] : settles ? others : state.unresolved;
   const next = { ...observe(state, result.label), unresolved: unresolved.concat(result.doubts ?? []) };
-  return updateCall(next, result.callId, { result: resultBlock(result) });
+  const answered = updateCall(next, result.callId, { result: resultBlock(result) });
+  return result.unreadable ? { ...answered, toolCalls: state.toolCalls } : answered;
 }
 
 /** The texts here reach the model, so they are part of the stored format. */
@@ -180,19 +217,40 @@ const observe = (state: AgentState, label: Label | undefined) =>
 function applyRetry(state: AgentState): AgentState {
   const calls = state.calls.map((call) => ({ ...call, asked: undefined, inheritedChild: !!call.childRef }));
   const keepsReply = state.reply && turnKind(state.reply) !== "halted";
-  return { ...state, calls, reply: keepsReply ? state.reply : undefined, repairs: 0, resends: 0 };
+  return {
+    ...state,
+    calls,
+    reply: keepsReply ? state.reply : undefined,
+    repairs: 0,
+    resends: 0,
+    failedCalls: undefined,
+  };
+}
+
+/** A refused prompt goes again without what the provider objected to. */
+function applyFault(
+  state: AgentState,
+  { dropsOutputSchema, thread, dropsMedia, maxTokens }: FaultEntry,
+): AgentState {
+  return {
+    ...state,
+    ...(dropsOutputSchema && { noOutputSchema: true }),
+    ...(thread && { thread }),
+    ...(dropsMedia && { droppedMedia: [...(state.droppedMedia ?? []), ...dropsMedia] }),
+    ...(maxTokens && { maxTokens }),
+  };
 }
 
 export function apply(state: AgentState, entry: Entry): AgentState {
   switch (entry.type) {
     case "start":
-      return { ...observe(state, entry.label), model: entry.model };
+      return { ...observe(state, entry.label), model: entry.model, form: entry.form };
     case "history":
-      return { ...observe(state, entry.label), history: entry, counted: undefined };
+      return { ...observe(state, entry.label), history: entry, thread: entry.thread, counted: undefined };
     case "turn":
       return applyTurn(state, entry);
     case "fault":
-      return entry.dropsOutputSchema ? { ...state, noOutputSchema: true } : state;
+      return applyFault(state, entry);
     case "intent":
       return updateCall(state, entry.callId, { idempotencyKey: entry.idempotencyKey, approved: false });
     case "spawn": {
@@ -207,7 +265,7 @@ export function apply(state: AgentState, entry: Entry): AgentState {
     case "decision":
       return applyDecision(state, entry);
     case "steer":
-      return say(state, entry.texts.map(textBlock));
+      return say({ ...state, failedCalls: undefined }, entry.texts.map(textBlock));
     case "repair":
       return say({ ...state, repairs: state.repairs + 1 }, [textBlock(entry.text)]);
     case "retry":

@@ -28,7 +28,9 @@ function danglingResult({ callId, idempotencyKey, childRef }: CallState) {
 
 /** The messages so far. When `closed`, calls that never got a result are answered, so that more can follow. */
 export function exchangeMessages(exchange: Exchange, closed: boolean, state = replay(exchange.entries)) {
-  const opening = exchange.request ? [openingMessage(exchange.request, exchange.attachments)] : [];
+  const opening = exchange.request
+    ? [openingMessage(exchange.request, exchange.attachments, state.form)]
+    : [];
   return [...opening, ...state.messages, ...unfinishedMessage(state, closed)] as ThreadedMessage[];
 }
 

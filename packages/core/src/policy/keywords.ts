@@ -15,6 +15,10 @@ export const childPath = (path: string, key: string | number) =>
 
 const TYPES = ["string", "number", "integer", "boolean", "null", "object", "array"];
 
+/** Generators write TypeScript's names for a value of any type, which JSON Schema says by naming none. */
+export const isAnyType = (type: Json | undefined) =>
+  [type].flat().some((one) => one === "unknown" || one === "any");
+
 type Rule = (value: Json) => string | undefined;
 const must =
   (holds: (value: Json) => boolean, what: string): Rule =>
@@ -22,7 +26,7 @@ const must =
     holds(value) ? undefined : `must be ${what}, not ${shorten(JSON.stringify(value), 60)}`;
 const isString = (value: Json) => typeof value === "string";
 const isNames = (value: Json) => Array.isArray(value) && value.every(isString);
-const isType = (value: Json) => isString(value) && TYPES.includes(value);
+const isType = (value: Json) => isString(value) && (TYPES.includes(value) || isAnyType(value));
 
 const text = must(isString, "a string");
 const number = must((value) => typeof value === "number", "a number");

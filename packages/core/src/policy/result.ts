@@ -1,5 +1,6 @@
 import { messageOf } from "../run/errors.js";
 import { isJsonObject, type Json, type JsonSchema } from "../run/json.js";
+import { checkLossless } from "../run/json-text.js";
 import { shorten } from "../run/text.js";
 import { findFaults } from "./validate.js";
 
@@ -12,7 +13,7 @@ const ANNOTATIONS = new Set([
 ]);
 
 const fault = (sentence: string): Answer => ({ ok: false, faults: [sentence] });
-const wantsString = (schema: JsonSchema) => isJsonObject(schema) && schema.type === "string";
+export const wantsString = (schema: JsonSchema) => isJsonObject(schema) && schema.type === "string";
 
 /** Whether the model's text is the result as it stands. */
 export const isTextSchema = (schema: JsonSchema): boolean =>
@@ -58,6 +59,11 @@ export function checkAnswer(text: string, schema: JsonSchema): Answer {
   if (text.trim() === "") return fault("The answer is empty.");
   const answer = parseAnswer(text, schema);
   if (!answer.ok || isTextSchema(schema)) return answer;
+  try {
+    if (typeof answer.value !== "string") checkLossless(withoutFence(text.trim()));
+  } catch (error) {
+    return fault(messageOf(error));
+  }
   const faults = findFaults(schema, answer.value);
   return faults.length > 0 ? { ok: false, faults } : answer;
 }

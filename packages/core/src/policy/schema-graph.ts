@@ -1,6 +1,6 @@
 import { format as knownFormats } from "@cfworker/json-schema";
 import { isJsonObject, type Json, type JsonObject } from "../run/json.js";
-import { APPLICATORS, ASSERTIONS, IN_PLACE, mapSubschemas, SchemaProblem } from "./keywords.js";
+import { APPLICATORS, ASSERTIONS, IN_PLACE, isAnyType, mapSubschemas, SchemaProblem } from "./keywords.js";
 import { toUnicodePattern } from "./pattern.js";
 import { indexSchema } from "./schema-index.js";
 
@@ -26,6 +26,7 @@ const QUICK_FORMATS = new Set<Json>(["date", "time", "date-time", "duration", "u
 function copyAssertions(schema: JsonObject) {
   const node = Object.fromEntries(Object.entries(schema).filter(([keyword]) => ASSERTIONS.has(keyword)));
   if (typeof schema.description === "string") node.description = schema.description;
+  if (isAnyType(node.type)) delete node.type;
   if (typeof node.pattern === "string") node.pattern = toUnicodePattern(node.pattern);
   if (typeof node.format === "string" && !Object.hasOwn(knownFormats, node.format)) delete node.format;
   for (const [exclusive, inclusive] of [

@@ -42,7 +42,8 @@ function splitReference(reference: string, base: string, path: string) {
   }
 }
 
-function follow(from: Json, pointer: string) {
+/** What a JSON pointer such as `/$defs/Order` leads to. */
+export function follow(from: Json, pointer: string) {
   let value: Json | undefined = from;
   for (const segment of pointer.split("/").slice(1)) {
     const key = segment.replaceAll("~1", "/").replaceAll("~0", "~");

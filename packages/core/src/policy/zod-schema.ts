@@ -12,6 +12,12 @@ interface ZodLike {
 export const isZodSchema = (value: unknown): value is z.core.$ZodType =>
   typeof (value as ZodLike | undefined)?._zod?.run === "function";
 
+/** Before 4.2, each copy of zod kept descriptions in a registry of its own, which only its schemas can read. */
+const ownMetadata = Object.assign(z.registry<z.core.GlobalMeta>(), {
+  get: (schema: z.core.$ZodType & { meta?(): z.core.GlobalMeta | undefined }) =>
+    schema.meta?.() ?? z.globalRegistry.get(schema),
+});
+
 /** The JSON Schema of what a zod 4 schema accepts. Anything else is returned as it is. */
 export function toJsonSchema(schema: unknown): unknown {
   const like = schema as ZodLike | undefined;
@@ -20,10 +26,10 @@ export function toJsonSchema(schema: unknown): unknown {
     throw invalid('A zod 3 schema cannot be converted to JSON Schema. Use zod 4, or import from "zod/v4".');
   }
   try {
-    // The schema's own converter knows its copy's descriptions. zod/mini has none.
     const converter = like?.["~standard"]?.jsonSchema;
     const converted =
-      converter?.input({ target: "draft-2020-12" }) ?? z.toJSONSchema(schema, { io: "input" });
+      converter?.input({ target: "draft-2020-12" }) ??
+      z.toJSONSchema(schema, { io: "input", metadata: ownMetadata });
     return JSON.parse(JSON.stringify(converted));
   } catch (cause) {
     const fix = "Use only types that JSON has, such as z.iso.datetime() for a date.";

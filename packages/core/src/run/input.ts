@@ -1,16 +1,6 @@
 import { z } from "zod";
 import { invalid } from "./errors.js";
-import { isJsonObject, type Json, type JsonObject } from "./json.js";
-
-export const MAX_NESTING = 100;
-
-const pathText = (path: PropertyKey[]) =>
-  path
-    .slice(0, 8)
-    .map((part, index) =>
-      typeof part === "number" ? `[${part}]` : `${index ? "." : ""}${String(part).slice(0, 60)}`,
-    )
-    .join("") + (path.length > 8 ? "…" : "");
+import { isJsonObject, type Json, type JsonObject, MAX_NESTING, pathText } from "./json.js";
 
 /** A copy that is plain JSON. Values that JSON would silently change, such as NaN or a Map, are refused. */
 export function toPlainJson(value: unknown, path: PropertyKey[] = []): Json {

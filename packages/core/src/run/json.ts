@@ -8,3 +8,14 @@ export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const listOf = (value: Json | undefined) => (Array.isArray(value) ? value : []);
+
+export const MAX_NESTING = 100;
+
+/** A place in a value, for a message: `inputs.rows[3].id`. */
+export const pathText = (path: PropertyKey[]) =>
+  path
+    .slice(0, 8)
+    .map((part, index) =>
+      typeof part === "number" ? `[${part}]` : `${index ? "." : ""}${String(part).slice(0, 60)}`,
+    )
+    .join("") + (path.length > 8 ? "…" : "");

@@ -9,7 +9,7 @@ export const limitsSchema = z.strictObject({
   maxToolCalls: count(0, "Tool calls."),
   maxTotalTokens: count(1, "Input plus output tokens of the run and its descendants."),
   maxCostUsd: z.number().positive().max(1e6).optional().describe("Cost of the run and its descendants."),
-  maxOutputTokens: count(1, "Output tokens of one call. Default 16,000."),
+  maxOutputTokens: count(1, "Output tokens of one call. Default 16,000, or 64,000 at effort xhigh or max."),
   maxWorkingMs: count(1, "Time on a worker, without waiting."),
   maxAttempts: count(1, "Failures in a row without progress. Default 5."),
   approvalTimeoutMs: z
@@ -34,9 +34,16 @@ const DEFAULT_LIMITS = {
 
 export type EffectiveLimits = Limits & typeof DEFAULT_LIMITS;
 
+/** At the highest efforts, thinking alone can use up the usual output. Every current model can write this much. */
+const HIGH_EFFORT_LIMITS = { ...DEFAULT_LIMITS, maxOutputTokens: 64_000 };
+
 /** The request's limits over the worker's defaults, each held to the worker's maximum. */
-export function effectiveLimits(asked: Limits = {}, defaults: Limits = {}, maximums: Limits = {}) {
-  const builtIn: Limits = DEFAULT_LIMITS;
+export function effectiveLimits(
+  { limits: asked = {}, effort }: { limits?: Limits; effort?: string },
+  defaults: Limits = {},
+  maximums: Limits = {},
+) {
+  const builtIn: Limits = effort === "xhigh" || effort === "max" ? HIGH_EFFORT_LIMITS : DEFAULT_LIMITS;
   const limits: EffectiveLimits = { ...DEFAULT_LIMITS };
   for (const name of limitsSchema.keyof().options) {
     const value = Math.min(

@@ -84,6 +84,15 @@ function outliveRepeatedSocketErrors() {
   });
 }
 
+/** Hosts with an IPv6-only private network tell their users to add `?family=0`. */
+function takeFamily(query: URLSearchParams) {
+  const family = query.get("family");
+  if (family === null) return {};
+  if (!["0", "4", "6"].includes(family)) throw invalid("REDIS_URL: family must be 4, 6, or 0 for either.");
+  query.delete("family");
+  return { family: Number(family) };
+}
+
 function connectToCluster(nodes: ClusterNode[], redisOptions: RedisOptions): Cluster {
   const seeds = [...nodes];
   const cluster = new Cluster(seeds, {
@@ -112,12 +121,14 @@ export function connect({
   redisOptions,
 }: ConnectionOptions): Connection {
   const { nodes, path, query, access } = parseUrls(redis, redisMode === "sentinel" ? 26379 : 6379);
-  const options = { ...BASE_OPTIONS, ...access, ...redisOptions };
+  const options = { ...BASE_OPTIONS, ...access, ...takeFamily(query), ...redisOptions };
   if (options.tls) outliveRepeatedSocketErrors();
   const db = /^\d+$/.test(path) ? Number(path) : undefined;
   // An ignored `?db=2` or `?ssl=true` would quietly connect in another way than was meant.
   if ([...query.keys()].some((name) => redisMode !== "sentinel" || !SENTINEL_PARAMETERS.includes(name))) {
-    throw invalid(`${URL_HELP} Only Sentinel takes parameters: ${SENTINEL_PARAMETERS.join(", ")}.`);
+    throw invalid(
+      `${URL_HELP} Its parameters are family, and for Sentinel ${SENTINEL_PARAMETERS.join(", ")}.`,
+    );
   }
   if (redisMode === "cluster") {
     if (path && db !== 0) throw invalid("Redis Cluster has only database 0. Remove the path from REDIS_URL.");

@@ -1,5 +1,6 @@
 import type { Child, Step, Verdict, Write } from "../agent/ports.js";
 import type { InboxItem, Setup } from "../journal/entries.js";
+import { formOf } from "../run/form.js";
 import { sha256 } from "../run/request-hash.js";
 import { submitterTrace } from "../service/traceparent.js";
 import type { Codec } from "./codec.js";
@@ -169,7 +170,8 @@ export class LeaseWriter {
   private async childRun({ request, inheritedLabel, retryOf }: Child): Promise<NewRun> {
     const { depth = 0, trace, source } = this.fields;
     const origin = { parent: this.job.runRef, depth: depth + 1, trace: submitterTrace() ?? trace, source };
-    const run = newRun(request, origin, inheritedLabel.length > 0 ? { inheritedLabel } : {});
+    const extra = inheritedLabel.length > 0 ? { inheritedLabel } : {};
+    const run = { ...newRun(request, origin, extra), form: formOf(this.fields.pool) };
     const old = retryOf && (await findRun(this.store, retryOf, WHOLE_RUN));
     // Starting afresh would repeat its tools. The next attempt tells the model that the child is gone.
     if (retryOf && !old) throw new Error("The child to go on from has just been deleted");

@@ -1,6 +1,7 @@
 import type { TimedEntry } from "../journal/entries.js";
 import type { Block } from "../journal/messages.js";
 import { attachmentBlock, summarizeAttachments } from "../run/attachments.js";
+import { CURRENT_FORM, type Form, formOf, storedPool } from "../run/form.js";
 import { type AcceptedRequest, PRIORITIES, reuseOf, type ValidRequest } from "../run/request.js";
 import { canonicalJson, requestHash, sha256 } from "../run/request-hash.js";
 import type { Codec } from "./codec.js";
@@ -21,6 +22,7 @@ export type Origin = Pick<CreationFields, "parent" | "depth" | "task" | "taskVer
 /** A run that is about to be stored. */
 export interface NewRun {
   hash: string;
+  form: Form;
   body: RequestBody;
   files: Block[];
   origin: Origin;
@@ -39,13 +41,15 @@ export function newRun(
     ? { ...valid, attachments: summarizeAttachments(attachments) }
     : valid;
   const files = attachments?.map(attachmentBlock) ?? [];
-  return { hash: requestHash(valid), body: { request, ...extra }, files, origin };
+  return { hash: requestHash(valid), form: CURRENT_FORM, body: { request, ...extra }, files, origin };
 }
 
 /** `run` as the successor of `old`, going on from its journal unless it is to be fresh. */
 export function succeeding(old: RunWithJournal, run: NewRun, isFresh = false): NewRun {
-  const journal = isFresh ? undefined : old.journal.filter(({ type }) => type !== "end");
-  return { ...run, retryOf: old.runRef, journal };
+  if (isFresh) return { ...run, retryOf: old.runRef };
+  const journal = old.journal.filter(({ type }) => type !== "end");
+  const form = journal.find((entry) => entry.type === "start")?.form ?? formOf(old.fields.pool);
+  return { ...run, form, retryOf: old.runRef, journal };
 }
 
 function callbackSpec(codec: Codec, content: Content, { hash, body: { request } }: NewRun) {
@@ -64,7 +68,7 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
     hash: run.hash,
     space: request.space,
     piece: request.piece,
-    pool: request.pool ?? "default",
+    pool: storedPool(request.pool ?? "default", run.form),
     priority: PRIORITIES.indexOf(request.priority ?? "normal"),
     group: request.group,
     direct: request.group === undefined ? 1 : undefined,

@@ -1,6 +1,8 @@
+import { answerText } from "../journal/answer.js";
 import type { Entry } from "../journal/entries.js";
-import { answerText, type CallState, repeatedKey, replay, unresolvedCalls } from "../journal/state.js";
+import { type CallState, repeatedKey, replay, unresolvedCalls } from "../journal/state.js";
 import { parseAnswer } from "../policy/result.js";
+import { poolOf } from "../run/form.js";
 import { isTerminal, type PendingCall, type RunRecord, type Usage, type WaitingFor } from "../run/record.js";
 import { type AcceptedRequest, PRIORITIES } from "../run/request.js";
 import { shorten } from "../run/text.js";
@@ -89,7 +91,7 @@ function errorSentence({ fields, entries, body }: RunParts): string | undefined 
     case "lost":
       return `The run lost its worker on each of ${fields.allowedAttempts} attempt(s) in a row (maxAttempts). It may be what crashes them.`;
     case "unrouted":
-      return `No live worker of the pool "${fields.pool}" has all the tools that this run needs. Missing: ${lastOf(entries, "needs")?.tools.join(", ")}.`;
+      return `No live worker of the pool "${poolOf(fields.pool)}" has all the tools that this run needs. Missing: ${lastOf(entries, "needs")?.tools.join(", ")}.`;
     case "attempts":
       return `${fields.allowedAttempts} attempt(s) in a row failed (maxAttempts). The last: ${lastOf(entries, "fault")?.message}`;
     default:
@@ -99,8 +101,7 @@ function errorSentence({ fields, entries, body }: RunParts): string | undefined 
 
 /** The result is read from the last turn each time, so that it is stored once. */
 function resultOf(entries: Entry[], request: AcceptedRequest) {
-  const turn = lastOf(entries, "turn");
-  const text = turn ? answerText(turn) : "";
+  const text = answerText(replay(entries), lastOf(entries, "end")?.answer);
   const answer = parseAnswer(text, request.resultSchema);
   const result = answer.ok ? answer.value : undefined;
   return {
@@ -147,7 +148,7 @@ export function recordOf(parts: RunParts): RunRecord {
     maxConfidentiality: request.maxConfidentiality,
     space: fields.space,
     piece: fields.piece,
-    pool: fields.pool,
+    pool: poolOf(fields.pool),
     priority: PRIORITIES[fields.priority] ?? "normal",
     group: request.group,
     userId: request.userId,

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { invalid, RunleaseError } from "../run/errors.js";
 import { canonicalJson } from "../run/request-hash.js";
 import { newRunRef } from "../run/run-ref.js";
+import { scheduleAmbiguity } from "../tasks/ambiguity.js";
 import type { Task, ValidDefinition } from "../tasks/definition.js";
 import { firstTick } from "../tasks/schedule.js";
 import { owned } from "./keys.js";
@@ -128,6 +129,10 @@ export async function putTask(store: Store, name: TaskName, definition: ValidDef
   const timing = (of: ValidDefinition) => canonicalJson([of.enabled, of.schedule ?? null]);
   for (;;) {
     const old = await findTask(store, name);
+    // A schedule that is stored already may be saved again, or its task could not even be disabled.
+    const isNewSchedule = schedule && canonicalJson(schedule) !== canonicalJson(old?.definition.schedule);
+    const ambiguity = isNewSchedule && scheduleAmbiguity(schedule);
+    if (ambiguity) throw invalid(ambiguity);
     const content = new Content();
     const args = {
       ...name,

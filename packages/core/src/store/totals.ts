@@ -1,3 +1,4 @@
+import { FORMS, poolOf, storedPool } from "../run/form.js";
 import type { Settlement } from "../usage/settlement.js";
 import { SEP } from "./keys.js";
 import countProbeLua from "./lua/count-probe.lua?raw";
@@ -46,7 +47,11 @@ export async function readTotals(
   store: Store,
   pool?: string,
 ): Promise<{ totals: Total[]; pools: PoolLoad[] }> {
-  const shards = await Promise.all((await store.shards()).map((shard) => store.run(shard, totals, { pool })));
+  const shards = await Promise.all(
+    (await store.shards()).map((shard) =>
+      store.run(shard, totals, { pools: pool && FORMS.map((form) => storedPool(pool, form)) }),
+    ),
+  );
   const surplus: Record<string, Set<string>> = {
     space: latecomers(
       shards.map((shard) => shard[2]),
@@ -66,7 +71,8 @@ export async function readTotals(
       const key = JSON.stringify(series);
       sums.set(key, { ...series, value: (sums.get(key)?.value ?? 0) + Number(value) });
     }
-    for (const [name, running, runnable, oldestMs] of loads) {
+    for (const [stored, running, runnable, oldestMs] of loads) {
+      const name = poolOf(stored);
       const load = pools.get(name) ?? { pool: name, running: 0, runnable: 0, oldestRunnableMs: 0 };
       load.running += running;
       load.runnable += runnable;
@@ -89,7 +95,7 @@ function parseSeries(field: string, surplus: Record<string, Set<string>>): Omit<
   // A newer release may keep totals that this one does not know.
   if (!(name in LABELS)) return undefined;
   const labels = LABELS[name].map((label, i) => {
-    const value = values[i] ?? "";
+    const value = label === "pool" ? poolOf(values[i] ?? "") : (values[i] ?? "");
     return [label, surplus[label]?.has(value) ? "other" : value];
   });
   return { name, labels: Object.fromEntries(labels) };

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { FORMS, storedPool } from "../run/form.js";
+import { pricesSchema } from "../usage/prices.js";
 import heartbeatLua from "./lua/heartbeat.lua?raw";
 import workersLua from "./lua/workers.lua?raw";
 import { Content, defineScript } from "./script.js";
@@ -15,7 +17,9 @@ export const workerInfoSchema = z.object({
   concurrency: z.number(),
   running: z.number(),
   model: z.string(),
+  prices: pricesSchema.optional().describe("Those that its config sets."),
   tools: z.array(z.string()),
+  form: z.number().optional().describe("The newest form of run that it takes. Absent means 1."),
   encryptionKeyIds: z.array(z.string()),
   startedAt: z.string(),
   lastSeenAt: z.string(),
@@ -33,7 +37,8 @@ export async function announceWorker(
   const { id: runner, pool, tools, status } = worker;
   const info = content.add(JSON.stringify(worker));
   // An unready worker still counts: runs that need its tools should wait for it, not fail.
-  const args = { runner, pool, tools, info, isServing: status !== "draining", ...options };
+  const pools = FORMS.map((form) => storedPool(pool, form));
+  const args = { runner, pools, tools, info, isServing: status !== "draining", ...options };
   await Promise.all((await store.shards()).map((shard) => store.run(shard, heartbeat, args, content)));
 }
 

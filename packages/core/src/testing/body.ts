@@ -37,10 +37,28 @@ const document = z.strictObject({
   citations: jsonObject.nullish(),
   ...cacheable,
 });
+const searchResult = z.strictObject({
+  type: z.literal("search_result"),
+  source: z.string(),
+  title: z.string(),
+  content: z.array(text),
+  citations: jsonObject.nullish(),
+  ...cacheable,
+});
+const toolReference = z.strictObject({
+  type: z.literal("tool_reference"),
+  tool_name: z.string(),
+  ...cacheable,
+});
 const toolResult = z.strictObject({
   type: z.literal("tool_result"),
   tool_use_id: toolUseId,
-  content: z.union([z.string(), z.array(z.discriminatedUnion("type", [text, image, document]))]).optional(),
+  content: z
+    .union([
+      z.string(),
+      z.array(z.discriminatedUnion("type", [text, image, document, searchResult, toolReference])),
+    ])
+    .optional(),
   is_error: z.boolean().optional(),
   ...cacheable,
 });
@@ -59,6 +77,9 @@ const block = z.discriminatedUnion("type", [
   document,
   toolResult,
   toolUse,
+  searchResult,
+  // These are taken and counted, and have no effect.
+  z.object({ type: z.enum(["compaction", "tool_addition", "tool_removal"]), ...cacheable }),
   z.strictObject({ type: z.literal("thinking"), thinking: z.string(), signature: z.string() }),
   z.strictObject({ type: z.literal("redacted_thinking"), data: z.string() }),
 ]);
@@ -70,6 +91,7 @@ const tool = z.strictObject({
   input_schema: jsonObject,
   input_examples: z.array(jsonObject).optional(),
   strict: z.boolean().optional(),
+  defer_loading: z.boolean().optional(),
   eager_input_streaming: z.boolean().nullish(),
   ...cacheable,
 });
@@ -77,7 +99,12 @@ const tool = z.strictObject({
 const promptShape = z.strictObject({
   model: z.string().min(1).max(256),
   messages: z
-    .array(z.strictObject({ role: z.enum(["user", "assistant"]), content: z.union([prose, z.array(block)]) }))
+    .array(
+      z.strictObject({
+        role: z.enum(["user", "assistant", "system"]),
+        content: z.union([prose, z.array(block)]),
+      }),
+    )
     .min(1, "at least one message is required")
     .max(100_000),
   system: z.union([prose, z.array(text)]).optional(),
@@ -95,13 +122,15 @@ const promptShape = z.strictObject({
     .strictObject({
       effort: z.enum(["low", "medium", "high", "xhigh", "max"]).nullish(),
       format: z.strictObject({ type: z.literal("json_schema"), schema: jsonObject }).nullish(),
+      task_budget: jsonObject.nullish(),
     })
     .optional(),
+  context_management: jsonObject.nullish(),
   ...cacheable,
 });
 
 const callShape = promptShape.extend({
-  max_tokens: z.int().min(1).max(128_000),
+  max_tokens: z.int().min(0),
   stream: z.boolean().optional(),
   stop_sequences: z.array(z.string()).optional(),
   metadata: jsonObject.optional(),
@@ -113,7 +142,7 @@ const callShape = promptShape.extend({
 export type PromptBody = z.infer<typeof promptShape>;
 export type RequestBody = z.infer<typeof callShape>;
 export type BodyMessage = PromptBody["messages"][number];
-export type BodyBlock = z.infer<typeof block>;
+export type BodyBlock = z.infer<typeof block | typeof toolReference>;
 export type CacheControl = z.infer<typeof cacheControl>;
 
 export const blocksOf = <T>(content: string | T[] | undefined): (T | z.infer<typeof text>)[] =>

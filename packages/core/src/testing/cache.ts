@@ -1,7 +1,7 @@
-import type { MeasuredPrompt } from "./prefix.js";
+import type { MeasuredPrompt, Prefix } from "./prefix.js";
 import { RecentMap } from "./recent.js";
 
-const LOOKBACK_BLOCKS = 20;
+const LOOKBACK_POSITIONS = 20;
 const TTL_MS = { "5m": 300_000, "1h": 3_600_000 };
 
 export interface PromptUsage {
@@ -18,24 +18,30 @@ export interface CacheLookup {
 }
 
 export class PromptCache {
-  readonly #expiresAtMs = new RecentMap<number>(50_000);
+  readonly #entries = new RecentMap<{ expiresAtMs: number; ttlMs: number }>(50_000);
 
-  lookUp(model: string, { prefixes, tokens }: MeasuredPrompt, minTokens: number): CacheLookup {
+  /** Only calls of one `scope` share entries. An entry's life counts from the start of the last request that used it. */
+  lookUp(scope: string, { prefixes, tokens }: MeasuredPrompt, minTokens: number): CacheLookup {
     const nowMs = Date.now();
-    const writes: [key: string, ttlMs: number][] = [];
+    const entryOf = ({ digest }: Prefix) => this.#entries.get(digest + scope);
+    const used = new Map<Prefix, number>();
     let read = 0;
     let cached = 0;
     let cached1h = 0;
     for (const [index, prefix] of prefixes.entries()) {
       if (!prefix.breakpoint || prefix.tokens < minTokens) continue;
-      const hit = prefixes
-        .slice(Math.max(0, index - LOOKBACK_BLOCKS), index + 1)
-        .findLast(({ digest }) => (this.#expiresAtMs.get(digest + model) ?? 0) > nowMs);
+      const hit = prefixes.findLast(
+        (each, at) =>
+          at <= index &&
+          prefix.position - each.position < LOOKBACK_POSITIONS &&
+          (entryOf(each)?.expiresAtMs ?? 0) > nowMs,
+      );
       const ttl = prefix.breakpoint.ttl ?? "5m";
       read = Math.max(read, hit?.tokens ?? 0);
       cached = prefix.tokens;
       if (ttl === "1h") cached1h = cached;
-      writes.push([prefix.digest + model, TTL_MS[ttl]]);
+      if (hit) used.set(hit, entryOf(hit)?.ttlMs ?? 0);
+      used.set(prefix, Math.max(TTL_MS[ttl], used.get(prefix) ?? 0));
     }
     return {
       usage: {
@@ -45,7 +51,8 @@ export class PromptCache {
         cacheWrite1h: Math.max(0, cached1h - read),
       },
       commit: () => {
-        for (const [key, ttlMs] of writes) this.#expiresAtMs.set(key, Date.now() + ttlMs);
+        for (const [{ digest }, ttlMs] of used)
+          this.#entries.set(digest + scope, { expiresAtMs: nowMs + ttlMs, ttlMs });
       },
     };
   }

@@ -18,6 +18,8 @@ export interface Output {
   model: string;
   blocks: OutputBlock[];
   stopReason: string;
+  inferenceGeo?: string;
+  ending?: ReplyStep["ending"];
   stopDetails: { type: "refusal"; category: string | null; explanation: string | null } | null;
   usage: PromptUsage & { output: number; thinking: number };
 }
@@ -41,7 +43,7 @@ function withThinking(content: ScriptedBlock[], thinking: ReplyStep["thinking"])
 function payloadOf(block: ScriptedBlock): string {
   if (block.type === "text") return block.text;
   if (block.type !== "tool_use") return block.type === "thinking" ? block.thinking : "";
-  const json = JSON.stringify(block.input ?? {});
+  const json = block.rawInput ?? JSON.stringify(block.input ?? {});
   return block.cut ? head(json, json.length / 2) : json;
 }
 
@@ -101,6 +103,8 @@ export function compose(step: ReplyStep, content: ScriptedBlock[], call: Call): 
     model: step.model ?? call.model,
     blocks,
     stopReason,
+    inferenceGeo: step.inferenceGeo,
+    ending: step.ending,
     stopDetails: stopReason === "refusal" ? { type: "refusal", category, explanation } : null,
     usage: { ...promptUsage(call.usage, step.usage), output, thinking },
   };

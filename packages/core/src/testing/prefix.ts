@@ -11,6 +11,8 @@ export interface Prefix {
   digest: string;
   tokens: number;
   breakpoint: CacheControl | undefined;
+  /** For the cache's lookback, in which a run of tool calls counts as one, as does a run of results. */
+  position: number;
 }
 
 export interface MeasuredPrompt {
@@ -39,6 +41,8 @@ export function measurePrompt(body: PromptBody): MeasuredPrompt {
   const prefixes: Prefix[] = [];
   let digest = "";
   let tokens = 0;
+  let position = 0;
+  let lastType: string | undefined;
   const add = (
     role: string,
     part: { cache_control?: CacheControl | null } | BodyBlock,
@@ -48,24 +52,27 @@ export function measurePrompt(body: PromptBody): MeasuredPrompt {
     const json = JSON.stringify(marked ? { ...part, cache_control: undefined } : part);
     digest = digestOf(digest + role + json);
     tokens += block ? blockTokens(block, json) : tokensOf(json);
-    prefixes.push({ digest, tokens, breakpoint: (marked && part.cache_control) || undefined });
+    if (block?.type !== lastType || !lastType?.startsWith("tool_")) position++;
+    lastType = block?.type;
+    prefixes.push({ digest, tokens, position, breakpoint: (marked && part.cache_control) || undefined });
   };
 
-  for (const tool of body.tools ?? []) add("tool", tool);
+  for (const tool of body.tools ?? []) if (!tool.defer_loading) add("tool", tool);
   for (const block of blocksOf(body.system)) add("system", block);
   const dropsMismatch = body.thinking?.block_binding?.prefix_mismatch_behavior === "drop_block";
   let binding = digest;
   for (const [index, { role, content }] of body.messages.entries()) {
-    for (const [position, block] of blocksOf(content).entries()) {
-      const boundTo = bindingOf(block, index, position);
+    for (const [at, block] of blocksOf(content).entries()) {
+      if (isFromRealModel(block)) continue;
+      const boundTo = bindingOf(block, index, at);
       if (boundTo === undefined || boundTo === binding) add(role, block, block);
       else if (!dropsMismatch) {
         throw new Rejection(
-          `messages.${index}.content.${position}: This \`${block.type}\` block is bound to a different conversation. The system prompt, the tools or an earlier message changed.`,
+          `messages.${index}.content.${at}: This \`${block.type}\` block is bound to a different conversation. The system prompt, the tools or an earlier message changed.`,
         );
       }
     }
-    if (role === "user") binding = digest;
+    if (role !== "assistant") binding = digest;
   }
 
   const last = prefixes.at(-1);
@@ -73,6 +80,12 @@ export function measurePrompt(body: PromptBody): MeasuredPrompt {
   checkBreakpoints(prefixes);
   return { prefixes, tokens, binding };
 }
+
+/** Thinking that this model cannot read is dropped, unbilled. A real model's is such, as in a replayed recording. */
+const isFromRealModel = (block: BodyBlock) =>
+  /^[\w+/]{100,}=*$/.test(
+    block.type === "thinking" ? block.signature : block.type === "redacted_thinking" ? block.data : "",
+  );
 
 function bindingOf(block: BodyBlock, index: number, position: number): string | undefined {
   if (block.type !== "thinking" && block.type !== "redacted_thinking") return undefined;

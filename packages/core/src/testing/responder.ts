@@ -34,7 +34,10 @@ export function sendJson(
 
 /** Returns the message that it sent. */
 export function sendError(response: ServerResponse, status: number, options: HttpFaultOptions): string {
-  const { type = errorTypeOf(status), message = `Simulated ${type}`, errorCode, retryAfterSeconds } = options;
+  const { type = errorTypeOf(status), errorCode, retryAfterSeconds } = options;
+  // The service says where a request is wrong, which tells that apart from trouble with the account.
+  const { message = `Simulated ${type}${type === "invalid_request_error" ? " in messages.0" : ""}` } =
+    options;
   const id = newId("req");
   const error = { type, message, details: errorCode === undefined ? undefined : { error_code: errorCode } };
   const headers: HeaderValues = { "request-id": id, ...options.headers };

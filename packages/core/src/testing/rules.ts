@@ -1,13 +1,16 @@
 import type { JsonObject } from "../run/json.js";
-import { type BodyBlock, type BodyMessage, blocksOf, type PromptBody } from "./body.js";
+import { type BodyBlock, type BodyMessage, blocksOf, type PromptBody, type RequestBody } from "./body.js";
+import { checkImages } from "./media.js";
 import type { ModelRules } from "./models.js";
 import { Rejection } from "./rejection.js";
 import { checkSchemaSubset } from "./schema-subset.js";
+import { checkToolSchema } from "./tool-schemas.js";
 
 const MAX_STRICT_TOOLS = 20;
 const ROLE_BLOCKS = {
-  user: new Set(["text", "image", "document", "tool_result"]),
-  assistant: new Set(["text", "tool_use", "thinking", "redacted_thinking"]),
+  user: new Set(["text", "image", "document", "tool_result", "search_result", "compaction"]),
+  assistant: new Set(["text", "tool_use", "thinking", "redacted_thinking", "compaction"]),
+  system: new Set(["text", "tool_addition", "tool_removal"]),
 };
 
 /** The rules that hold between the parts of a well-shaped body. */
@@ -19,8 +22,39 @@ export function checkRules(body: PromptBody, rules: ModelRules): void {
   if (body.thinking && !rules.thinkingTypes.includes(body.thinking.type)) {
     throw new Rejection(`thinking.type: "${body.thinking.type}" is not supported for this model`);
   }
+  const effort = body.output_config?.effort;
+  if (effort && !rules.efforts.includes(effort)) {
+    throw new Rejection(
+      `This model does not support effort level '${effort}'. Supported levels: ${rules.efforts.join(", ")}.`,
+    );
+  }
+  for (const [index, { role }] of body.messages.entries()) {
+    if (
+      role !== "system" ||
+      (rules.systemMessages && body.messages[index - 1]?.role !== "assistant" && index > 0)
+    )
+      continue;
+    throw new Rejection(
+      `messages.${index}: a system message must follow a user message, on a model that takes one`,
+    );
+  }
   checkTools(body);
   checkMessages(body.messages);
+  checkImages(body.messages);
+}
+
+export function checkMaxTokens(
+  { max_tokens: asked, model, stream, output_config: config }: RequestBody,
+  rules: ModelRules,
+): void {
+  if (asked > rules.maxOutputTokens) {
+    throw new Rejection(
+      `max_tokens: ${asked} > ${rules.maxOutputTokens}, which is the maximum allowed number of output tokens for ${model}`,
+    );
+  }
+  // 0 only warms the cache.
+  if (asked === 0 && (stream || config?.format))
+    throw new Rejection("max_tokens: 0 cannot be used with stream or an output format");
 }
 
 function checkTools(body: PromptBody): void {
@@ -30,11 +64,17 @@ function checkTools(body: PromptBody): void {
     const path = `tools.${index}.input_schema`;
     if (names.has(name)) throw new Rejection(`tools.${index}.name: Tool names must be unique`);
     names.add(name);
-    if (schema.oneOf || schema.anyOf || schema.allOf) {
-      throw new Rejection(`${path}: oneOf, allOf and anyOf are not supported at the top level`);
-    }
-    if (schema.type !== "object") throw new Rejection(`${path}.type: Input should be 'object'`);
+    checkToolSchema(schema, path);
     if (strict) constrained.set(path, schema);
+  }
+  const deferred = (body.tools ?? []).filter((tool) => tool.defer_loading);
+  if (
+    deferred.length > 0 &&
+    (deferred.length === names.size || deferred.some((tool) => tool.cache_control))
+  ) {
+    throw new Rejection(
+      "tools: at least one tool must not be deferred, and a deferred one cannot have cache_control",
+    );
   }
   if (constrained.size > MAX_STRICT_TOOLS) {
     throw new Rejection(`tools: Too many strict tools: ${constrained.size} > ${MAX_STRICT_TOOLS}`);

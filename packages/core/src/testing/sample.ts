@@ -1,5 +1,6 @@
 import { createContext, Script } from "node:vm";
 import { dereference, type Schema, validate } from "@cfworker/json-schema";
+import { isAnyType } from "../policy/keywords.js";
 import { isJsonObject, type Json, type JsonObject, type JsonSchema, listOf } from "../run/json.js";
 import { highest, lowest, numberSamples, stringSamples } from "./sample-scalar.js";
 import { resolvePointer } from "./schema-pointer.js";
@@ -208,7 +209,9 @@ const callWork = new Script("work()");
 export function sampleOf(schema: JsonSchema, options: SampleOptions): Json {
   const text = JSON.stringify(schema);
   // The validator marks the schema that it is given, so it gets a copy.
-  const copy: JsonSchema = JSON.parse(text);
+  const copy: JsonSchema = JSON.parse(text, (key, value) =>
+    key === "type" && isAnyType(value) ? undefined : value,
+  );
   const work = () => new Sampler(copy, options).sample([copy], { name: "", depth: 0, variant: 0 }) ?? null;
   try {
     // A pattern can backtrack without end, and only the vm's timeout interrupts that.

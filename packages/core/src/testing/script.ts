@@ -4,6 +4,8 @@ import type { SimulatedRequest } from "./request.js";
 export interface ScriptedCall {
   name: string;
   input?: object;
+  /** Sent as the call's JSON in place of `input`, valid or not. */
+  rawInput?: string;
   /** A unique one is made if this is left out. */
   id?: string;
 }
@@ -30,6 +32,10 @@ export interface ReplyOptions {
   hold?: PromiseLike<unknown>;
   /** The model that the reply names, if not the one asked for. */
   model?: string;
+  /** Reported as `usage.inference_geo`. */
+  inferenceGeo?: string;
+  /** How a stream ends in place of `message_stop`, as some gateways' do. */
+  ending?: "[DONE]" | "nothing";
   headers?: Record<string, string>;
 }
 

@@ -1,6 +1,7 @@
 import { asPromptBody, type PromptBody } from "./body.js";
 import { PromptCache } from "./cache.js";
 import { compose } from "./compose.js";
+import { mediaOf } from "./media.js";
 import { rulesOf } from "./models.js";
 import { type MeasuredPrompt, measurePrompt } from "./prefix.js";
 import { RateLimiter, type SimulatedQuota } from "./quota.js";
@@ -8,7 +9,7 @@ import { RecentMap } from "./recent.js";
 import { Rejection } from "./rejection.js";
 import type { SimulatedRequest } from "./request.js";
 import type { Responder } from "./responder.js";
-import { checkRules } from "./rules.js";
+import { checkMaxTokens, checkRules } from "./rules.js";
 import { type ReplyOptions, reply, type Script, stepOf } from "./script.js";
 import { unscriptedContent } from "./unscripted.js";
 
@@ -19,6 +20,10 @@ export interface ServiceOptions extends Pick<ReplyOptions, "thinking" | "deltas"
   /** A longer prompt is rejected. By default the model's own window. */
   contextTokens?: number;
 }
+
+/** Caches are kept apart by workspace and model, and a change to any of these settings misses. */
+const cacheScope = ({ body, headers }: SimulatedRequest) =>
+  JSON.stringify([headers["anthropic-workspace-id"], body.model, body.output_config, body.thinking]);
 
 /** What the service decides about a call, apart from HTTP. */
 export class Service {
@@ -36,19 +41,26 @@ export class Service {
   }
 
   countTokens(body: unknown): number {
-    return this.#measure(asPromptBody(body)).tokens;
+    const prompt = asPromptBody(body);
+    const linked = mediaOf(prompt.messages).find(
+      ({ source }) => source.type === "url" || source.type === "file",
+    );
+    if (linked)
+      throw new Rejection(`${linked.path}: token counting does not support ${linked.source.type} sources`);
+    return this.#measure(prompt).tokens;
   }
 
   async answer(request: SimulatedRequest, responder: Responder): Promise<void> {
     const { model, max_tokens: maxTokens, stream } = request.body;
     const limiter = this.#limiter;
     const rules = rulesOf(model);
+    checkMaxTokens(request.body, rules);
     const prompt = this.#measure(request.body);
     const contextTokens = this.#options.contextTokens ?? rules.contextTokens;
     if (prompt.tokens > contextTokens) {
       throw new Rejection(`prompt is too long: ${prompt.tokens} tokens > ${contextTokens} maximum`);
     }
-    const cached = this.#cache.lookUp(model, prompt, rules.minCacheTokens);
+    const cached = this.#cache.lookUp(cacheScope(request), prompt, rules.minCacheTokens);
     const admittedTokens = cached.usage.input + cached.usage.cacheWrite;
     const throttle = limiter?.admit(model, admittedTokens);
     if (throttle) {

@@ -50,6 +50,7 @@ export function messageOf(output: Output, whole: boolean): object {
         ephemeral_1h_input_tokens: cacheWrite1h,
       },
       service_tier: "standard",
+      inference_geo: output.inferenceGeo,
     },
   };
 }
@@ -75,6 +76,8 @@ const DELTA_OPENINGS = {
 // Deltas are most of a stream, so they are written without building an object for each.
 const delta = (index: number, opening: string, text: string) =>
   `event: content_block_delta\ndata: {"type":"content_block_delta","index":${index},"delta":{"type":${opening}:${JSON.stringify(text)}}}\n\n`;
+
+const ENDINGS = { usual: sse({ type: "message_stop" }), "[DONE]": "data: [DONE]\n\n", nothing: "" };
 
 export interface Frames {
   /** The first opens the message, and each other ends with a delta. */
@@ -104,5 +107,5 @@ export function framesOf(output: Output, deltas: number): Frames {
   }
   const stop = { stop_reason: output.stopReason, stop_sequence: null, stop_details: output.stopDetails };
   const messageDelta = sse({ type: "message_delta", delta: stop, usage: cumulativeUsage(output) });
-  return { frames, midpoint, ending: pending + messageDelta + sse({ type: "message_stop" }) };
+  return { frames, midpoint, ending: pending + messageDelta + ENDINGS[output.ending ?? "usual"] };
 }

@@ -8,7 +8,7 @@ const BLOCK_TOKENS = 32;
 export const PROMPT_TOKENS = 1000;
 const IMAGE_TOKENS = 8000;
 /** A small PDF can hold any number of pages, so only the provider's count bounds it below the context. */
-const DOCUMENT_TOKENS = 1_000_000;
+export const DOCUMENT_TOKENS = 1_000_000;
 
 /** A call with less room than this would only be cut off. */
 const MIN_OUTPUT_TOKENS = 16;
@@ -62,23 +62,37 @@ export interface CallPlan {
   maxCost?: number;
 }
 
-/** `cutTodayAt` is the `max_tokens` that the space's daily cap last left, and that proved too few. */
-export function planCall(size: PromptSize, limits: EffectiveLimits, price?: Price, cutTodayAt = 0): CallPlan {
-  const { maxOutputTokens: maxTokens, maxTotalTokens, maxCostUsd } = limits;
+export interface CallTerms {
+  price?: Price;
+  contextTokens?: number;
+  /** The most `max_tokens` that the provider has said it takes. */
+  providerMaxTokens?: number;
+  /** The `max_tokens` that the space's daily cap last left, and that proved too few. */
+  cutTodayAt?: number;
+}
+
+export function planCall(size: PromptSize, limits: EffectiveLimits, terms: CallTerms = {}): CallPlan {
+  const { price, contextTokens = Infinity, providerMaxTokens = Infinity, cutTodayAt = 0 } = terms;
+  const { maxTotalTokens, maxCostUsd } = limits;
+  const maxTokens = Math.min(limits.maxOutputTokens, providerMaxTokens);
+  const inputTokens = Math.min(size.most, contextTokens);
   return {
-    inputTokens: size.most,
-    slackTokens: size.most - size.likely,
+    inputTokens,
+    slackTokens: Math.max(0, inputTokens - size.likely),
     maxTokens,
     minTokens: Math.min(MIN_OUTPUT_TOKENS, maxTokens),
     minTokensForDay: Math.max(MIN_OUTPUT_TOKENS_FOR_DAY, cutTodayAt * 2),
-    rates: price && worstRatesNanoUsd(price, size.most),
+    rates: price && worstRatesNanoUsd(price, inputTokens),
     maxTotalTokens,
     maxCost: maxCostUsd === undefined ? undefined : toNanoUsd(maxCostUsd),
   };
 }
 
 /** The provider calls its count an estimate, so a margin goes on top. */
-export function recounted(size: PromptSize, count: number | undefined): PromptSize {
-  const most = count === undefined ? size.most : Math.min(size.most, Math.ceil(count * 1.02) + BLOCK_TOKENS);
+export function recounted(size: PromptSize, count: number | undefined, uncounted: PromptSize): PromptSize {
+  const most =
+    count === undefined
+      ? size.most
+      : Math.min(size.most, Math.ceil(count * 1.02) + BLOCK_TOKENS + uncounted.most);
   return { most, likely: most };
 }

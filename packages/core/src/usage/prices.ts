@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { plainModel } from "./models.js";
 
 const usdPerMillion = z.number().min(0).max(1e6);
 
@@ -46,11 +47,29 @@ const table: [models: string[], price: Price][] = [
 
 const builtIn = new Map(table.flatMap(([models, price]) => models.map((id) => [`claude-${id}`, price])));
 
-/** A dated snapshot, such as `claude-haiku-4-5-20251001`, costs what its alias does. */
-export function findPrice(model: string, overrides: Prices = {}): Price | undefined {
-  const ids = [model, model.replace(/-\d{8}$/, "")];
-  const overridden = ids.find((id) => Object.hasOwn(overrides, id));
-  return overridden ? overrides[overridden] : ids.map((id) => builtIn.get(id)).find(Boolean);
+/** `us-only` is inference kept in the US. `regional` is a cloud's endpoint that is not its global one. */
+export type Surcharge = "us-only" | "regional";
+/** Of either. They never apply together. */
+export const SURCHARGE_FACTOR = 1.1;
+
+/** The config's price. A dated snapshot, such as `claude-haiku-4-5-20251001`, costs what its alias does. */
+export function ownPrice(model: string, overrides: Prices = {}): Price | undefined {
+  const id = [model, model.replace(/-\d{8}$/, ""), plainModel(model)].find((each) =>
+    Object.hasOwn(overrides, each),
+  );
+  return id === undefined ? undefined : overrides[id];
+}
+
+export const findPrice = (model: string, overrides?: Prices): Price | undefined =>
+  ownPrice(model, overrides) ?? builtIn.get(plainModel(model));
+
+export function scaledPrice(price: Price, factor: number): Price {
+  const scaled = (promptTokens: number) =>
+    Object.fromEntries(
+      Object.entries(ratesAt(price, promptTokens)).map(([name, rate]) => [name, rate * factor]),
+    ) as Rates;
+  const { longContext } = price;
+  return { ...scaled(0), ...(longContext && { longContext: { ...longContext, ...scaled(Infinity) } }) };
 }
 
 /** Cache rates that are not given follow the provider's usual multiples of the input rate. */

@@ -1,7 +1,7 @@
 import type { BulkResult } from "@runlease/core/client/submitting.js";
 import { messageOf } from "@runlease/core/run/errors.js";
 import { isJsonObject, type JsonObject } from "@runlease/core/run/json.js";
-import { parseJsonBytes } from "../json-text.js";
+import { parseJsonBytes } from "@runlease/core/run/json-text.js";
 import { type Item, ItemSplitter } from "./items.js";
 
 /** The route's limit. */

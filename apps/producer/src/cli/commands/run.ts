@@ -50,7 +50,9 @@ async function readAttachment(cli: CliContext, path: string): Promise<Attachment
 
 /** Generators write a 64-bit integer's bounds into schemas, so rounding is told of and not refused. */
 const readSchema = (cli: CliContext, path: string) =>
-  readJsonFile(cli, path, MAX_REQUEST_BYTES, (problem) => cli.output.note(`${fileName(path)}: ${problem}`));
+  readJsonFile(cli, path, MAX_REQUEST_BYTES, {
+    onRounding: (problem) => cli.output.note(`${fileName(path)}: ${problem}`),
+  });
 
 async function requestOf(cli: CliContext, task: string, flags: Flags) {
   const {

@@ -1,4 +1,5 @@
 import { MAX_BULK_RUNS, retry, retrySchema, submit, submitBulk } from "@runlease/core/client/submitting.js";
+import { RunleaseError } from "@runlease/core/run/errors.js";
 import { parseInput } from "@runlease/core/run/input.js";
 import { STATES } from "@runlease/core/run/record.js";
 import { submitterTrace } from "@runlease/core/service/traceparent.js";
@@ -6,7 +7,7 @@ import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { inBody, ofRun, perItem } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
-import { LARGE_BODY_BYTES, runParams } from "../input.js";
+import { BULK_ROUTE, LARGE_BODY_BYTES, runParams } from "../input.js";
 import { named } from "../shapes.js";
 
 const tags = ["runs"];
@@ -55,7 +56,7 @@ export const submissionRoutes: Routes = (api, { store }) => {
     },
   });
 
-  api.post("/v1/runs/bulk", {
+  api.post(BULK_ROUTE, {
     config: needs("submit", perItem),
     bodyLimit: LARGE_BODY_BYTES,
     schema: {
@@ -71,7 +72,9 @@ export const submissionRoutes: Routes = (api, { store }) => {
     },
     async handler({ body, caller, headers }) {
       checkEnvelope(body);
-      const refused = body.runs.map((item) => inBody({ caller, body: item }));
+      const refused = body.runs.map((item) =>
+        item instanceof RunleaseError ? item : inBody({ caller, body: item }),
+      );
       const results = await submitBulk(
         store,
         body.runs.filter((_, index) => !refused[index]),

@@ -1,13 +1,13 @@
 -- A shard's totals, and the state of its pools. The cost follows the number of labels, not of runs.
--- In: pool? (only this pool, and no totals).
+-- In: pools? (only these, and no totals).
 -- Out: { totals, pools of { name, running, runnable, oldest wait in ms }, when each space and each model was first seen }.
 local pools = {}
-for index, pool in ipairs(args.pool and { args.pool } or call("ZRANGE", base .. "labels:pool", 0, -1)) do
+for index, pool in ipairs(args.pools or call("ZRANGE", base .. "labels:pool", 0, -1)) do
   local runnable = base .. "runnable:" .. pool
   local oldest = tonumber(call("ZRANGE", runnable, 0, 0, "WITHSCORES")[2]) or now
   local running = tonumber(call("HGET", base .. "busy", pool)) or 0
   pools[index] = { pool, running, call("ZCOUNT", runnable, "-inf", now), math.max(now - oldest, 0) }
 end
-if args.pool then return { {}, pools, {}, {} } end
+if args.pools then return { {}, pools, {}, {} } end
 local function firstSeen(kind) return call("ZRANGE", base .. "labels:" .. kind, 0, -1, "WITHSCORES") end
 return { call("HGETALL", base .. "totals"), pools, firstSeen("space"), firstSeen("model") }

@@ -1,3 +1,4 @@
+import { parseJson } from "@runlease/core/run/json-text.js";
 import { useRef, useState } from "preact/hooks";
 
 /** A submitted form's values. A blank field is absent, so that the producer's default holds. */
@@ -10,9 +11,9 @@ export function fieldsOf(event: Event) {
     json(name: string, label: string): unknown {
       const given = text(name);
       try {
-        return given && JSON.parse(given);
+        return given && parseJson(given, { field: name });
       } catch (error) {
-        throw new Error(`${label}: this is not valid JSON. ${(error as Error).message}`);
+        throw new Error(`${label}: ${(error as Error).message}`);
       }
     },
   };

@@ -10,6 +10,7 @@ test("whatever JavaScript writes is read back", () => {
 test.each([
   "9007199254740992",
   "100000000000000000000000",
+  '{"runs":[{"resultSchema":{"items":{"maximum":9223372036854775807}}}]}',
   "1.500",
   "-0.0",
   "12E+3",
@@ -21,6 +22,9 @@ test.each([
 test.each([
   ["9007199254740993", "would be read as 9007199254740992"],
   ["[-9007199254740993.0]", "would be read as -9007199254740992"],
+  ['{"a":[1,{"id":1234567890123456789}]}', "a[1].id: The number 1234567890123456789 would be read as"],
+  ['{"resultSchema":{"const":9223372036854775807}}', "resultSchema.const"],
+  ['{"inputs":{"resultSchema":{"maximum":9223372036854775807}}}', "would be read as"],
   ["1e999", "would be read as Infinity"],
   ["1e-999", "would be read as 0"],
   ["3.14159265358979323846", "would be read as 3.141592653589793"],

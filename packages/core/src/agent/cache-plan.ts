@@ -1,0 +1,48 @@
+import { sharedOpeningBlocks } from "../journal/opening.js";
+import { sha256 } from "../run/request-hash.js";
+import type { Activation } from "./activation.js";
+import type { CachePlan, Prompt } from "./model.js";
+
+/** No model caches fewer than 512 tokens, and few texts have that many in fewer characters than this. */
+const MIN_CACHED_CHARS = 1024;
+/** Writing less than this twice costs less than the wait that would prevent it. */
+const MIN_AWAITED_CHARS = 512;
+
+interface SharedParts extends Omit<CachePlan, "tail"> {
+  /** Digests of the shared prefixes that are worth waiting for, the shortest first. */
+  prefixes: string[];
+}
+
+function sharedParts({ run, state, preamble }: Activation, prompt: Prompt): SharedParts {
+  const { model, effort, outputSchema, tools, system } = prompt;
+  const opening = preamble.length === 1 ? (preamble[0]?.content ?? []) : [];
+  const shared = sharedOpeningBlocks(run.request, state.form);
+  // With no data after it, the task is what differs between runs.
+  const blocks = opening.length > shared ? opening.slice(0, shared) : [];
+  const [setup, task] = [JSON.stringify(tools) + system, blocks.map(({ text }) => text).join("")];
+  const isSetupCached = setup.length >= MIN_CACHED_CHARS;
+  const isTaskCached = blocks.length > 0 && setup.length + task.length >= MIN_CACHED_CHARS;
+  const digestOf = (text: string) =>
+    sha256(JSON.stringify([model, effort, outputSchema]) + text).slice(0, 32);
+  return {
+    setup: isSetupCached,
+    openingBlocks: isTaskCached ? blocks.length : 0,
+    prefixes: [
+      ...(isSetupCached ? [digestOf(setup)] : []),
+      ...(isTaskCached && (!isSetupCached || task.length >= MIN_AWAITED_CHARS)
+        ? [digestOf(setup + task)]
+        : []),
+    ],
+  };
+}
+
+const partsByClaim = new WeakMap<Activation, SharedParts>();
+
+/** A cache write costs more than plain input, so only what is likely to be read again is cached. */
+export function planCache(agent: Activation, prompt: Prompt): CachePlan & SharedParts {
+  const { run, state } = agent;
+  const shared = partsByClaim.get(agent) ?? sharedParts(agent, prompt);
+  partsByClaim.set(agent, shared);
+  const mayCallTools = prompt.tools.length > 0 && state.turns + 1 < run.limits.maxTurns;
+  return { ...shared, tail: mayCallTools || run.request.sessionId !== undefined };
+}

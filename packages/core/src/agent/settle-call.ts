@@ -1,0 +1,118 @@
+import type { Clamp, PromptMend } from "../journal/entries.js";
+import { shorten } from "../run/text.js";
+import { type SpentCall, settleInterrupted, settleReply, unspent } from "../usage/settlement.js";
+import type { Activation, Progress } from "./activation.js";
+import type { ModelFault, ModelOutcome, ModelReply, Prompt } from "./model.js";
+import { notice } from "./plan-tools.js";
+import { changeFor } from "./refused-prompt.js";
+import { usableReply } from "./usable-reply.js";
+
+/** A call that the budgets have room for. */
+export interface Reservation {
+  prompt: Prompt;
+  maxTokens: number;
+  /** The limit that set `maxTokens`. */
+  clampedBy: Clamp;
+  startedMs: number;
+}
+
+const MAX_BILLED_WAITS = 10;
+const FREE = { input: 0, output: 0 };
+
+function journalReply(agent: Activation, reservation: Reservation, reply: ModelReply, call: SpentCall) {
+  const { run, state, host, journal } = agent;
+  const { maxTokens, clampedBy: by, prompt, startedMs } = reservation;
+  const settlement = settleReply(
+    reply.isWaived ? { ...call, price: call.price && FREE } : call,
+    reply.counts,
+  );
+  const { counts = {}, costNanoUsd } = settlement;
+  const { unreadable, ...turn } = usableReply(
+    reply,
+    prompt.messages,
+    `call_${run.runRef.slice(-10)}_${state.turns + 1}`,
+  );
+  journal.append(
+    {
+      type: "turn",
+      model: reply.model,
+      ...turn,
+      counts,
+      costNanoUsd,
+      durationMs: Math.round(performance.now() - startedMs),
+      cut: turn.stopReason === "max_tokens" ? { maxTokens, by } : undefined,
+      refusal: reply.refusal,
+    },
+    { settlement },
+  );
+  for (const kind of turn.mended ?? []) host.onMend(kind);
+  // In the same write as the turn, so that no worker ever sees these calls open with their empty arguments.
+  for (const [callId, problem] of agent.state.calls.length > 0 ? unreadable : []) {
+    const text = shorten(`The arguments could not be read, so the call did not run. ${problem}`, 4000);
+    journal.append({ ...notice(callId, text), unreadable: true });
+  }
+}
+
+async function afterFault(
+  agent: Activation,
+  reservation: Reservation,
+  failure: ModelFault,
+  call: SpentCall,
+): Progress {
+  const { run, state, journal, host } = agent;
+  const { prompt, maxTokens } = reservation;
+  const { fault, type: cause, mayBeBilled, blames } = failure;
+  const settlement = mayBeBilled ? settleInterrupted(call, failure.counts) : unspent(call.model);
+  const message = shorten(failure.message, 1000);
+  const { model, counts, costNanoUsd } = settlement;
+  const unseen = state.messages.some(({ role }) => role === "assistant") ? [] : run.attachments;
+  const change = changeFor(blames, {
+    prompt,
+    maxTokens,
+    unseen,
+    newThread: `${run.runRef}:${journal.length}`,
+  });
+  const entry = { type: "fault" as const, cause, message, model, counts, costNanoUsd, ...change };
+
+  // A refusal that cost nothing can be repeated for long, so it has an entry only if it proves to be the run's.
+  if (mayBeBilled) journal.append(entry, { settlement });
+  else journal.settle(settlement);
+  // Bedrock can throttle a stream that has begun. That may be billed, so it is waited out only so often.
+  if (
+    mayBeBilled
+      ? fault === "throttled" && agent.waits < MAX_BILLED_WAITS
+      : fault === "throttled" || fault === "overloaded"
+  ) {
+    agent.waits++;
+    return undefined;
+  }
+  if (fault === "aborted") return undefined;
+  const mayBeAccount = fault === "account" || fault === "forbidden" || (fault === "rejected" && !blames);
+  if (mayBeAccount && (await host.isAccountFault(failure, prompt.model))) return agent.handBack("provider");
+  if (!mayBeBilled) journal.append(entry);
+
+  if (change) {
+    host.onMend(blames?.part as PromptMend);
+    return undefined;
+  }
+  if (fault === "too-long")
+    return agent.fail("LIMIT_REACHED", `The prompt is too large for the model: ${message}`);
+  if (fault === "rejected" || fault === "forbidden") {
+    return agent.fail("INVALID_INPUT", `The provider rejected the request: ${message}`);
+  }
+  return agent.retryLater(failure.retryAfterMs);
+}
+
+/** Puts what the call cost in place of its reservation, and journals what came of it. */
+export async function settleCall(
+  agent: Activation,
+  reservation: Reservation,
+  outcome: ModelOutcome,
+): Progress {
+  const answeredBy = outcome.kind === "reply" ? outcome.model : undefined;
+  const billed = agent.host.prices.billed(reservation.prompt.model, answeredBy, outcome.surcharge);
+  const call = { ...billed, maxTokens: reservation.maxTokens, simulated: outcome.simulated };
+  if (outcome.kind === "fault") return afterFault(agent, reservation, outcome, call);
+  journalReply(agent, reservation, outcome, call);
+  return undefined;
+}

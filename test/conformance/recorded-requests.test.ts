@@ -1,0 +1,71 @@
+import { startSimulatedApi } from "runlease/testing";
+import { expect, test } from "vitest";
+import { onCleanup } from "../support/cleanup.js";
+import { RECORDINGS } from "./recordings.js";
+
+const api = await startSimulatedApi({ log: false });
+onCleanup(api.close);
+
+const blocksOf = ({ messages = [] }) =>
+  messages.flatMap(({ content }) => (Array.isArray(content) ? content : []));
+
+/** What the simulated API does not model yet. An entry goes when its feature is built. */
+const PENDING = {
+  batches: ({ route }) => route.includes("/batches"),
+  "server tools": ({ request }) =>
+    request.mcp_servers ||
+    request.tools?.some(({ type = "custom", allowed_callers: callers }) => type !== "custom" || callers) ||
+    blocksOf(request).some(({ type }) => /^(server|mcp)_tool_use$/.test(type)),
+};
+
+/** Why it is right to answer otherwise than the service did when this was recorded. */
+const EXPLAINED = {
+  "sampling settings are now refused on every model": (_, answer) =>
+    /^(temperature|top_k|top_p): Extra/.test(answer.error?.message),
+  "it has no account, so no wrong key and no quota": ({ status }, answer) =>
+    [401, 429].includes(status) && !answer.error,
+  "it takes any model's name": ({ status }, answer) => status === 404 && !answer.error,
+  // The service is documented to refuse this. It once let it pass between turns, which nobody should count on.
+  "a repeated tool_use id is refused": (_, answer) => /ids must be unique/.test(answer.error?.message),
+  "the recording lacks the oversized prompt": ({ request, response }, answer) =>
+    /prompt is too long/.test(response.error?.message) &&
+    JSON.stringify(request).length < 100_000 &&
+    !answer.error,
+};
+
+async function verdictOn(recording) {
+  const response = await fetch(api.url + recording.route, {
+    method: "POST",
+    headers: { "x-api-key": api.apiKey },
+    body: JSON.stringify(recording.request),
+  });
+  const text = await response.text();
+  if (response.status === recording.status) return "answered as the service did";
+  const answer = response.ok ? {} : JSON.parse(text);
+  const [pending] = Object.entries(PENDING).find(([, needs]) => needs(recording)) ?? [];
+  const [why] = Object.entries(EXPLAINED).find(([, applies]) => applies(recording, answer)) ?? [];
+  return pending
+    ? `pending: ${pending}`
+    : (why ?? `${recording.name}: ${response.status} ${answer.error?.message}`);
+}
+
+test("each recorded request is answered as the service answered it, or the difference is accounted for", async () => {
+  const counts = {};
+  for (const recording of RECORDINGS.filter(({ request }) => request)) {
+    const verdict = await verdictOn(recording);
+    counts[verdict] = (counts[verdict] ?? 0) + 1;
+  }
+  expect(counts).toMatchInlineSnapshot(`
+    {
+      "answered as the service did": 319,
+      "it has no account, so no wrong key and no quota": 5,
+      "it takes any model's name": 2,
+      "pending: batches": 3,
+      "pending: server tools": 100,
+      "sampling settings are now refused on every model": 8,
+      "tests/cassettes/test_tool_search/test_cross_provider_capability_replay[google-gemini-3-flash-preview-anthropic-claude-sonnet-4-5].yaml#3: 400 messages.3.content.0: \`tool_use\` ids must be unique": 1,
+      "tests/cassettes/test_tool_search/test_cross_provider_capability_replay[google-gemini-3-flash-preview-anthropic-claude-sonnet-4-5].yaml#4: 400 messages.3.content.0: \`tool_use\` ids must be unique": 1,
+      "the recording lacks the oversized prompt": 1,
+    }
+  `);
+});
