@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
-import { parseEnv } from "node:util";
 import { invalid, messageOf } from "@runlease/core/run/errors.js";
+import { parse } from "dotenv";
 import { SETTINGS, setting } from "./settings.js";
 
 const USUAL_FILE = ".env";
@@ -8,7 +8,7 @@ const USUAL_FILE = ".env";
 /** The file's variables that the environment does not set. */
 function unsetVariables(path: string) {
   // The decoder drops a leading BOM.
-  const variables = Object.entries(parseEnv(new TextDecoder().decode(readFileSync(path))));
+  const variables = Object.entries(parse(new TextDecoder().decode(readFileSync(path))));
   return variables.filter(([name]) => process.env[name] === undefined);
 }
 

@@ -171,6 +171,17 @@ const calls = () => [
       "{{model}}": rate("runlease_throttled_seconds_total", "model"),
     },
   ),
+  chart(
+    "Calls held for a cold cache",
+    "short",
+    "The slots that wait for another call to write a shared prompt.",
+    {
+      calls: "sum(rate(runlease_cache_wait_seconds_total[$__rate_interval]))",
+    },
+  ),
+  chart("Mends a minute", "short", "Odd replies that were mended, and refused prompts that were changed.", {
+    "{{kind}}": `60 * ${rate("runlease_mends_total", "kind")}`,
+  }),
   chart("Tool latency", "s", "The 95th percentile of the ten slowest tools.", {
     "{{tool}}": `topk(10, ${quantile(0.95, "runlease_tool_duration_seconds", "tool")})`,
   }),

@@ -52,12 +52,15 @@ export async function run(args: string[]) {
       Math.abs(records.reduce((sum, { usage }) => sum + usage!.estimatedCostUsd!, 0) - usd(bill)) < 1e-6,
     );
 
-    // At the least, the shared tokens are written once and then read, and the rest is plain input.
+    // At the least, the shared tokens are written once and then read, and each run's inputs are plain input.
     const prompt = bill.input + bill.cacheRead + bill.cacheWrite;
+    const inputBlocks = api.requests.map(({ body }) => JSON.stringify(body.messages[0].content.at(-1)));
+    const own = inputBlocks.reduce((sum, json) => sum + Math.ceil(json.length / 4), 0);
+    const common = (prompt - own) / runs;
     const least = usd({
-      cacheWrite: tokens,
-      cacheRead: tokens * (runs - 1),
-      input: prompt - tokens * runs,
+      cacheWrite: common,
+      cacheRead: common * (runs - 1),
+      input: own,
       output: bill.output,
     });
     return {

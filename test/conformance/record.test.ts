@@ -44,3 +44,11 @@ test("a record in each state is an AgentRun", async () => {
     expect(validator.validate(JSON.parse(JSON.stringify(record))).errors).toEqual([]);
   expect(validator.validate({ ...JSON.parse(JSON.stringify(queued)), state: "parked" }).valid).toBe(false);
 });
+
+test("the source's own schema is accepted as a result schema, with its unknown types", async () => {
+  const { $defs } = JSON.parse(readFileSync(reference("spec/agent-run.schema.json"), "utf8")).argumentSchema;
+  const fleet = await startFleet();
+  await fleet.worker();
+  const done = await fleet.run({ task: "Make a record", resultSchema: { $defs, $ref: "#/$defs/AgentRun" } });
+  expect(validator.validate(done.result).errors).toEqual([]);
+});

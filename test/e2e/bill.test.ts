@@ -28,6 +28,7 @@ describe.concurrent("the prompt cache", () => {
     const waited = async (worker) =>
       metric(await (await worker.get("/metrics")).text(), "runlease_cache_wait_seconds_total");
     await until(async () => (await Promise.all(fleet.workers.map(waited))).some(Boolean));
+    await fleet.api.waitFor(() => true);
     expect(fleet.api.requests).toHaveLength(1);
     first.open();
     await running;

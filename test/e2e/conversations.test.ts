@@ -132,7 +132,7 @@ test("deleting a run takes it out of the conversation, even under a parked succe
 });
 
 test("a file or an image that the provider rejects does not fail the runs after it", async () => {
-  const data = Buffer.from("GIF89a, and then nonsense").toString("base64");
+  const data = Buffer.from("GIF89a\x01\0\x01\0, and then nonsense").toString("base64");
   const fleet = await start({
     tools: { photo: { execute: () => ({ content: [{ type: "image", data }] }) } },
     script(request) {

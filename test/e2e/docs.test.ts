@@ -24,7 +24,9 @@ test("every link between pages leads to a file, and to a heading in it", () => {
   const pages = [
     ...["README.md", "ARCHITECTURE.md", "CONTRIBUTING.md"],
     ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
-    ...readdirSync(join(ROOT, "examples")).map((name) => `examples/${name}/README.md`),
+    ...readdirSync(join(ROOT, "examples"))
+      .filter((name) => !name.includes("."))
+      .map((name) => `examples/${name}/README.md`),
   ].filter((path) => path.endsWith(".md"));
   const anchors = (path) =>
     [...read(path).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>

@@ -19,7 +19,7 @@ function project(files) {
 test("dev reads the key in .env, and the config's imports follow tsconfig's paths", async () => {
   const { api, redis, run } = await startFleet();
   const cwd = project({
-    ".env": `\ufeffANTHROPIC_API_KEY="dummy-from-file"\r\n# A comment\r\nexport RUNLEASE_POOL=ignored\r\n`,
+    ".env": `\ufeffOTHER=1\r\n  \r\nANTHROPIC_API_KEY="dummy-from-file"\r\n# A comment\r\nexport RUNLEASE_POOL=ignored\r\n`,
     "tsconfig.json": '{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } }, /* comment */ }',
     "src/orders.ts": 'export const find = (): string => "order 7";',
     "runlease.config.ts":

@@ -177,3 +177,17 @@ test("each completion starts each enabled follower once, and a failure starts no
   expect(await runsOf("c")).toHaveLength(1);
   expect(await runsOf("off")).toEqual([]);
 });
+
+test("an ambiguous schedule is refused, and one that an older release stored can still be saved", async () => {
+  const { tasks, redis, store } = await setUp();
+  const schedule = { cron: "0 9 * * ? *", timeZone: "BST" };
+  await expect(tasks.put("t", { request, schedule })).rejects.toThrow("Europe/London");
+
+  await tasks.put("t", { request, schedule: { cron: "@daily" } });
+  const [key] = await redis.client.keys(`${store.prefix ?? "runlease"}:*task:definition*`);
+  await redis.client.set(key, JSON.stringify({ ...JSON.parse(await redis.client.get(key)), schedule }));
+  expect(await tasks.put("t", { request, schedule, enabled: false })).toMatchObject({
+    schedule,
+    enabled: false,
+  });
+});

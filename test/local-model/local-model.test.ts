@@ -80,12 +80,6 @@ test(`${RUNS} runs end in a valid result or a clear failure, with usage equal to
   const refs = await Promise.all(Array.from({ length: RUNS }, (_, n) => http.submit(triage(model, n))));
   const runs = await Promise.all(refs.map((runRef) => client.wait(runRef)));
   console.log(`${model}: ${runs.filter(({ result }) => result).length} of ${RUNS} runs completed.`);
-  if (process.env.SHOW)
-    console.log(
-      runs.map((r) => r.error ?? r.result),
-      JSON.stringify(await client.messages(refs[0]), null, 1),
-      runs[0].usage,
-    );
   runs.forEach(expectResultOrClearFailure);
   const total = (of) => runs.reduce((sum, { usage }) => sum + of(usage), 0);
   expect(total((usage) => usage.outputTokens)).toBe(await counted("tokens_predicted_total"));

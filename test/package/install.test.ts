@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -28,7 +28,6 @@ async function copyCheckout() {
 
 async function makeTarball() {
   const copy = await copyCheckout();
-  symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
   const destination = tempDir();
   await succeed(copy, "npm", "pack", "--pack-destination", destination);
   return join(destination, readdirSync(destination)[0]!);

@@ -1,3 +1,4 @@
+import { CURRENT_FORM } from "@runlease/core/run/form.js";
 import type { WaitingKind } from "@runlease/core/run/record.js";
 import type { GateState } from "@runlease/core/store/gates.js";
 import type { PoolLoad, Total } from "@runlease/core/store/totals.js";
@@ -37,6 +38,7 @@ const WAITS: Partial<Record<WaitingKind, [level: typeof warning, what: string, f
 };
 
 function poolFindings(pool: string, workers: WorkerInfo[]): Finding[] {
+  const older = workers.filter(({ form = 1 }) => form < CURRENT_FORM).length;
   const ready = workers.filter(({ status }) => status === "ready");
   const slots = ready.reduce((sum, { concurrency }) => sum + concurrency, 0);
   const tools = [...new Set(ready.flatMap((worker) => worker.tools))].sort();
@@ -60,6 +62,12 @@ function poolFindings(pool: string, workers: WorkerInfo[]): Finding[] {
         "workers",
         `Only some workers of pool ${pool} have ${uneven.join(", ")}.`,
         "Unless a deploy is under way, give a pool's workers the same config.",
+      ),
+    older > 0 &&
+      (older === workers.length ? serious : warning)(
+        "workers",
+        `Pool ${pool} has ${counted(older, "worker")} of an older release, which cannot take the runs that this release submits.`,
+        "Upgrade them. Such runs wait, unharmed, for an upgraded worker.",
       ),
   ].filter((finding) => finding !== false);
 }

@@ -110,7 +110,9 @@ const textOf = (body: ErrorBody | undefined) => {
 
 /** LiteLLM quotes the provider's error under a status of its own, such as 500 for a 529. */
 function quotedError(text: string) {
-  const [, type, message] = /^litellm\.[^{]{0,120}\{"type": ?"error", ?"error": ?\{"type": ?"(\w+)", ?"message": ?"(.*)/.exec(text) ?? [];
+  const [, type, message] =
+    /^litellm\.[^{]{0,120}\{"type": ?"error", ?"error": ?\{"type": ?"(\w+)", ?"message": ?"(.*)/.exec(text) ??
+    [];
   const status = STATUS_BY_TYPE.get(type);
   return status && message ? { status, type, message } : undefined;
 }
@@ -120,7 +122,8 @@ function bodyCause(status: number, body: ErrorBody | undefined, text: string, le
   const { type: givenType, details } = body?.error ?? {};
   const inner = quotedError(text) ?? { status, type: givenType, message: text };
   const [fault, type] = kindOf(inner.status, details?.error_code ?? inner.type, inner.message);
-  const blames = fault === "rejected" || fault === "too-long" ? blameOf(inner.message, inner.type) : undefined;
+  const blames =
+    fault === "rejected" || fault === "too-long" ? blameOf(inner.message, inner.type) : undefined;
   return { ...cause(fault, type, lead + text), ...(blames && { blames }) };
 }
 

@@ -9,7 +9,8 @@ const MAX_SIDE_PIXELS = 8000;
 
 function sidesOf(bytes: Buffer) {
   try {
-    return imageSize(bytes);
+    // A copy, since the library reads past the end of a short Buffer into the pool that it shares.
+    return imageSize(new Uint8Array(bytes));
   } catch {
     // The provider judges an image that we cannot measure, and the run goes on without it if need be.
     return { width: 0, height: 0 };

@@ -23,7 +23,7 @@ export function mediaOf(messages: BodyMessage[]) {
 
 function longestSide(base64: string) {
   try {
-    const { width, height } = imageSize(Buffer.from(base64, "base64"));
+    const { width, height } = imageSize(new Uint8Array(Buffer.from(base64, "base64")));
     return Math.max(width, height);
   } catch {
     // Tests may send a few bytes that only begin like an image.
