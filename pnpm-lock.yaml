@@ -9,7 +9,7 @@ importers:
   .:
     dependencies:
       '@anthropic-ai/sdk':
-        specifier: 1.25.0
+        specifier: ^1.25.0
         version: 1.25.0(zod@4.6.7)
       '@cfworker/json-schema':
         specifier: 4.1.8
@@ -21,7 +21,7 @@ importers:
         specifier: 2.6.0
         version: 2.6.0
       '@opentelemetry/api':
-        specifier: 1.9.1
+        specifier: ^1.9.0
         version: 1.9.1
       bullmq:
         specifier: 6.9.0
@@ -57,13 +57,13 @@ importers:
         specifier: 2.7.0
         version: 2.7.0
       pino:
-        specifier: 10.4.0
+        specifier: ^10.4.0
         version: 10.4.0
       pino-pretty:
         specifier: 13.2.0
         version: 13.2.0
       prom-client:
-        specifier: 15.1.3
+        specifier: ^15.1.3
         version: 15.1.3
       standardwebhooks:
         specifier: 1.4.2
@@ -72,7 +72,7 @@ importers:
         specifier: 7.30.5
         version: 7.30.5
       zod:
-        specifier: 4.6.7
+        specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
       '@anthropic-ai/bedrock-sdk':
@@ -139,13 +139,294 @@ importers:
         specifier: npm:zod@4.1.12
         version: zod@4.1.12
 
-  apps/producer: {}
+  apps/cli:
+    dependencies:
+      '@runlease/client':
+        specifier: workspace:*
+        version: link:../../packages/client
+      '@runlease/contract':
+        specifier: workspace:*
+        version: link:../../packages/contract
+      '@runlease/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@runlease/library':
+        specifier: workspace:*
+        version: link:../library
+      '@runlease/producer':
+        specifier: workspace:*
+        version: link:../producer
+      '@runlease/simulator':
+        specifier: workspace:*
+        version: link:../../packages/simulator
+      '@runlease/worker':
+        specifier: workspace:*
+        version: link:../worker
+      cli-progress:
+        specifier: 3.12.0
+        version: 3.12.0
+      commander:
+        specifier: 14.0.3
+        version: 14.0.3
+      dotenv:
+        specifier: 18.0.10
+        version: 18.0.10
+      eventsource-parser:
+        specifier: 3.1.1
+        version: 3.1.1
+      pino:
+        specifier: ^10.4.0
+        version: 10.4.0
+      pino-pretty:
+        specifier: 13.2.0
+        version: 13.2.0
+      undici:
+        specifier: 7.30.5
+        version: 7.30.5
+    devDependencies:
+      fast-check:
+        specifier: 4.11.1
+        version: 4.11.1
+      vitest:
+        specifier: 4.1.12
+        version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1))
 
-  apps/worker: {}
+  apps/inspector:
+    dependencies:
+      '@runlease/client':
+        specifier: workspace:*
+        version: link:../../packages/client
+      '@runlease/contract':
+        specifier: workspace:*
+        version: link:../../packages/contract
+      eventsource-parser:
+        specifier: 3.1.1
+        version: 3.1.1
+      preact:
+        specifier: 11.3.0
+        version: 11.3.0
+    devDependencies:
+      vitest:
+        specifier: 4.1.12
+        version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1))
 
-  packages/core: {}
+  apps/library:
+    dependencies:
+      '@runlease/contract':
+        specifier: workspace:*
+        version: link:../../packages/contract
+      '@runlease/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@runlease/producer':
+        specifier: workspace:*
+        version: link:../producer
+      '@runlease/simulator':
+        specifier: workspace:*
+        version: link:../../packages/simulator
+      '@runlease/worker':
+        specifier: workspace:*
+        version: link:../worker
+      pino:
+        specifier: ^10.4.0
+        version: 10.4.0
 
-  test: {}
+  apps/producer:
+    dependencies:
+      '@fastify/swagger':
+        specifier: 9.9.5
+        version: 9.9.5
+      '@runlease/contract':
+        specifier: workspace:*
+        version: link:../../packages/contract
+      '@runlease/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      fastify:
+        specifier: 5.12.10
+        version: 5.12.10
+      fastify-type-provider-zod:
+        specifier: 7.0.0
+        version: 7.0.0(@fastify/swagger@9.9.5)(fastify@5.12.10)(openapi-types@12.1.3)(zod@4.6.7)
+      prom-client:
+        specifier: ^15.1.3
+        version: 15.1.3
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      vitest:
+        specifier: 4.1.12
+        version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1))
+
+  apps/worker:
+    dependencies:
+      '@anthropic-ai/sdk':
+        specifier: ^1.25.0
+        version: 1.25.0(zod@4.6.7)
+      '@modelcontextprotocol/client':
+        specifier: 2.6.0
+        version: 2.6.0
+      '@opentelemetry/api':
+        specifier: ^1.9.0
+        version: 1.9.1
+      '@runlease/contract':
+        specifier: workspace:*
+        version: link:../../packages/contract
+      '@runlease/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      bullmq:
+        specifier: 6.9.0
+        version: 6.9.0(ioredis@6.2.0)
+      eventsource-parser:
+        specifier: 3.1.1
+        version: 3.1.1
+      image-size:
+        specifier: 2.0.4
+        version: 2.0.4
+      jiti:
+        specifier: 2.7.0
+        version: 2.7.0
+      pino:
+        specifier: ^10.4.0
+        version: 10.4.0
+      prom-client:
+        specifier: ^15.1.3
+        version: 15.1.3
+      undici:
+        specifier: 7.30.5
+        version: 7.30.5
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@runlease/simulator':
+        specifier: workspace:*
+        version: link:../../packages/simulator
+      fast-check:
+        specifier: 4.11.1
+        version: 4.11.1
+      vitest:
+        specifier: 4.1.12
+        version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1))
+
+  packages/client:
+    dependencies:
+      '@runlease/contract':
+        specifier: workspace:*
+        version: link:../contract
+
+  packages/contract:
+    dependencies:
+      canonicalize:
+        specifier: 4.0.0
+        version: 4.0.0
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      fast-check:
+        specifier: 4.11.1
+        version: 4.11.1
+      vitest:
+        specifier: 4.1.12
+        version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1))
+
+  packages/core:
+    dependencies:
+      '@cfworker/json-schema':
+        specifier: 4.1.8
+        version: 4.1.8
+      '@opentelemetry/api':
+        specifier: ^1.9.0
+        version: 1.9.1
+      '@runlease/contract':
+        specifier: workspace:*
+        version: link:../contract
+      bullmq:
+        specifier: 6.9.0
+        version: 6.9.0(ioredis@6.2.0)
+      canonicalize:
+        specifier: 4.0.0
+        version: 4.0.0
+      ioredis:
+        specifier: 6.2.0
+        version: 6.2.0
+      pino:
+        specifier: ^10.4.0
+        version: 10.4.0
+      prom-client:
+        specifier: ^15.1.3
+        version: 15.1.3
+      standardwebhooks:
+        specifier: 1.4.2
+        version: 1.4.2
+      undici:
+        specifier: 7.30.5
+        version: 7.30.5
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@runlease/simulator':
+        specifier: workspace:*
+        version: link:../simulator
+      fast-check:
+        specifier: 4.11.1
+        version: 4.11.1
+      vitest:
+        specifier: 4.1.12
+        version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1))
+      zod-3.25:
+        specifier: npm:zod@3.25.76
+        version: zod@3.25.76
+      zod-4.1:
+        specifier: npm:zod@4.1.12
+        version: zod@4.1.12
+
+  packages/simulator:
+    dependencies:
+      '@cfworker/json-schema':
+        specifier: 4.1.8
+        version: 4.1.8
+      '@runlease/contract':
+        specifier: workspace:*
+        version: link:../contract
+      image-size:
+        specifier: 2.0.4
+        version: 2.0.4
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@anthropic-ai/sdk':
+        specifier: ^1.25.0
+        version: 1.25.0(zod@4.6.7)
+      vitest:
+        specifier: 4.1.12
+        version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1))
+
+  test:
+    devDependencies:
+      '@runlease/cli':
+        specifier: workspace:*
+        version: link:../apps/cli
+      '@runlease/contract':
+        specifier: workspace:*
+        version: link:../packages/contract
+      '@runlease/core':
+        specifier: workspace:*
+        version: link:../packages/core
+      '@runlease/library':
+        specifier: workspace:*
+        version: link:../apps/library
+      '@runlease/producer':
+        specifier: workspace:*
+        version: link:../apps/producer
+      '@runlease/worker':
+        specifier: workspace:*
+        version: link:../apps/worker
 
 packages:
 

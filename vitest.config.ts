@@ -1,6 +1,8 @@
 import { join } from "node:path";
-import { defaultExclude, defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
-import { PACKAGES, ROOT } from "./scripts/workspace.mjs";
+import type { TestProjectInlineConfiguration } from "vitest/config";
+import { defaultExclude, defineConfig } from "vitest/config";
+import { luaForVite } from "./scripts/lua.mjs";
+import { ROOT } from "./scripts/workspace.mjs";
 
 const BUNDLE = "test/support/build-bundle.ts";
 const INSPECTOR = "test/support/build-inspector.ts";
@@ -9,11 +11,11 @@ const testsIn = (...dirs: string[]) => dirs.map((dir) => `${dir}/**/*.test.{ts,t
 const project = (test: TestProjectInlineConfiguration["test"]) => ({ extends: true as const, test });
 
 export default defineConfig({
+  plugins: [luaForVite],
   resolve: {
     alias: {
-      ...PACKAGES,
-      "runlease/testing": join(ROOT, "src/testing.ts"),
-      runlease: join(ROOT, "src/index.ts"),
+      "runlease/testing": join(ROOT, "apps/library/src/testing.ts"),
+      runlease: join(ROOT, "apps/library/src/index.ts"),
     },
   },
   test: {
@@ -26,7 +28,7 @@ export default defineConfig({
       // `npm test` runs these two.
       project({
         name: "unit",
-        include: testsIn("src", "packages", "apps", "scripts", "deploy", "examples", "test/support"),
+        include: testsIn("packages", "apps", "scripts", "examples", "test/support"),
       }),
       project({
         name: "e2e",

@@ -2,30 +2,39 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { DIST, PACKAGES, ROOT, readJson } from "./workspace.mjs";
+import { DIST, ENTRY_FILES, ROOT } from "./workspace.mjs";
 
 // Comments match too, so that an import in a doc comment's example is passed over.
 const COMMENT_OR_IMPORT = /^\s*\/\*[\s\S]*?\*\/|(\bfrom |\bimport[ (])"([^"]+)"/gm;
 
 /** The declaration file that `specifier` names, relative to the root; nothing for a dependency. */
 function resolveDeclaration(specifier, importer) {
-  const name = Object.keys(PACKAGES).find((candidate) => specifier.startsWith(`${candidate}/`));
-  if (!name && !specifier.startsWith(".")) return undefined;
-  const path = name
-    ? join(relative(ROOT, PACKAGES[name]), specifier.slice(name.length))
-    : join(dirname(importer), specifier);
+  if (specifier in ENTRY_FILES) return relative(ROOT, ENTRY_FILES[specifier]).replace(/\.ts$/, ".d.ts");
+  if (!specifier.startsWith(".")) return undefined;
+  const path = join(dirname(importer), specifier);
   if (!path.endsWith(".js")) throw new Error(`${importer} exposes ${specifier}. Give that export a type.`);
   return path.replace(/\.js$/, ".d.ts");
 }
 
-/** Writes dist/types: the declarations that the public entries reach, importing each other by relative path. */
-export function buildDeclarations() {
+/** Writes the declarations that the public entries reach, importing each other by relative path. */
+export function buildDeclarations(folder = join(DIST, "types")) {
   const emitted = mkdtempSync(join(tmpdir(), "runlease-types-"));
   try {
     const tsc = join(ROOT, "node_modules/.bin/tsc");
-    execFileSync(tsc, ["-p", "tsconfig.build.json", "--outDir", emitted], { cwd: ROOT, stdio: "inherit" });
+    const entries = ["apps/library/src/index.ts", "apps/library/src/testing.ts"];
+    const compilerOptions = {
+      ...{ noEmit: false, declaration: true, emitDeclarationOnly: true, rootDir: ROOT, outDir: emitted },
+      typeRoots: [join(ROOT, "node_modules/@types")],
+      paths: Object.fromEntries(Object.entries(ENTRY_FILES).map(([name, file]) => [name, [file]])),
+    };
+    const project = {
+      extends: join(ROOT, "tsconfig.base.json"),
+      compilerOptions,
+      files: entries.map((entry) => join(ROOT, entry)),
+    };
+    writeFileSync(join(emitted, "tsconfig.json"), JSON.stringify(project));
+    execFileSync(tsc, ["-p", emitted], { cwd: ROOT, stdio: "inherit" });
 
-    const { include: entries } = readJson("tsconfig.build.json");
     const reached = new Set(entries.map((entry) => entry.replace(/\.ts$/, ".d.ts")));
     for (const file of reached) {
       const text = readFileSync(join(emitted, file), "utf8").replace(
@@ -38,7 +47,7 @@ export function buildDeclarations() {
           return `${keyword}"${path.startsWith(".") ? path : `./${path}`}"`;
         },
       );
-      const output = join(DIST, "types", file);
+      const output = join(folder, file);
       mkdirSync(dirname(output), { recursive: true });
       writeFileSync(output, text);
     }

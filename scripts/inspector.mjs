@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { build } from "vite";
-import { DIST, PACKAGES, ROOT } from "./workspace.mjs";
+import { DIST, ENTRY_FILES, ROOT } from "./workspace.mjs";
 
-const WEB = join(ROOT, "apps/producer/src/inspector/web");
+const WEB = join(ROOT, "apps/inspector/src");
 
 export async function buildInspector() {
   await build({
@@ -11,7 +11,7 @@ export async function buildInspector() {
     base: "./",
     configFile: false,
     logLevel: "warn",
-    resolve: { alias: PACKAGES },
+    resolve: { alias: ENTRY_FILES },
     oxc: { jsx: { runtime: "automatic", importSource: "preact", development: false } },
     build: {
       outDir: join(DIST, "inspector"),

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -7,9 +7,16 @@ export const DIST = join(ROOT, "dist");
 
 export const readJson = (path) => JSON.parse(readFileSync(join(ROOT, path), "utf8"));
 
-/** Each private package's name and source directory. The base tsconfig is the one place that lists them. */
-export const PACKAGES = Object.fromEntries(
-  Object.entries(readJson("tsconfig.base.json").compilerOptions.paths)
-    .filter(([pattern]) => pattern.endsWith("/*"))
-    .map(([pattern, [target]]) => [pattern.slice(0, -2), join(ROOT, target.slice(0, -2))]),
+/** The private packages, each with its folder and its manifest. */
+export const PACKAGES = ["packages", "apps"].flatMap((parent) =>
+  readdirSync(join(ROOT, parent), { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => ({ folder: `${parent}/${name}`, ...readJson(`${parent}/${name}/package.json`) })),
+);
+
+/** The source file of each of their entries. An install from a git URL uses npm, which links no workspace. */
+export const ENTRY_FILES = Object.fromEntries(
+  PACKAGES.flatMap(({ name, folder, exports = {} }) =>
+    Object.entries(exports).map(([entry, file]) => [name + entry.slice(1), join(ROOT, folder, file)]),
+  ),
 );

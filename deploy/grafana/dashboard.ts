@@ -1,4 +1,4 @@
-// After a change, write dashboards/runlease.json again with: npx vitest run deploy --update
+// After a change, write dashboards/runlease.json again with: npx vitest run e2e/deploy --update
 import * as common from "@grafana/grafana-foundation-sdk/common";
 import * as dashboard from "@grafana/grafana-foundation-sdk/dashboard";
 import { DataqueryBuilder } from "@grafana/grafana-foundation-sdk/prometheus";

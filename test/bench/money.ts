@@ -1,7 +1,8 @@
 // What runs that share a long prompt are billed, against the least that they could be.
 import assert from "node:assert/strict";
 import { createClient } from "runlease";
-import { type BilledTokens, reply, startSimulatedApi } from "runlease/testing";
+import type { BilledTokens } from "runlease/testing";
+import { reply, startSimulatedApi } from "runlease/testing";
 import { onCleanup, withCleanup } from "../support/cleanup.js";
 import { startRedis } from "../support/redis.js";
 import { startProgram } from "./support/program.js";

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { reply } from "runlease/testing";
 import { withCleanup } from "../support/cleanup.js";
-import { type Fleet, latch, startFleet } from "../support/fleet.js";
+import type { Fleet } from "../support/fleet.js";
+import { latch, startFleet } from "../support/fleet.js";
 import { spawnCli } from "../support/process.js";
 import { startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";

@@ -1,7 +1,8 @@
 import type { RunRecord } from "runlease";
 import type { BilledTokens } from "runlease/testing";
 import { journalledReplies } from "./check-runs.js";
-import { type Evidence, groupBy, type ModelCall, rootOf, sum, type Violation } from "./evidence.js";
+import type { Evidence, ModelCall, Violation } from "./evidence.js";
+import { groupBy, rootOf, sum } from "./evidence.js";
 
 const TYPES = ["input", "cacheRead", "cacheWrite", "output"] as const;
 const METRIC_TYPES = { input: "input", cacheRead: "cache_read", cacheWrite: "cache_write", output: "output" };

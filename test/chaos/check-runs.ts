@@ -1,5 +1,6 @@
 import type { RunRecord } from "runlease";
-import { type Evidence, groupBy, inOrderSent, marksIn, rootOf, type Violation } from "./evidence.js";
+import type { Evidence, Violation } from "./evidence.js";
+import { groupBy, inOrderSent, marksIn, rootOf } from "./evidence.js";
 
 const ENDED = ["completed", "failed", "refused", "cancelled"];
 

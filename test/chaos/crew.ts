@@ -1,7 +1,9 @@
 import { join } from "node:path";
-import { type Child, ROOT, spawnNode } from "../support/process.js";
+import type { Child } from "../support/process.js";
+import { ROOT, spawnNode } from "../support/process.js";
 import type { TestRedis } from "../support/redis.js";
-import { type RedisProxy, startRedisProxy } from "../support/redis-proxy.js";
+import type { RedisProxy } from "../support/redis-proxy.js";
+import { startRedisProxy } from "../support/redis-proxy.js";
 import { MODEL, PRICES, TOOLS } from "./workload.js";
 import type { Caller, World } from "./world.js";
 

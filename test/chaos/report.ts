@@ -1,6 +1,7 @@
 import { tokenCount } from "./check-money.js";
 import type { check } from "./checker.js";
-import { groupBy, inOrderSent, marksIn, sum, type Violation } from "./evidence.js";
+import type { Violation } from "./evidence.js";
+import { groupBy, inOrderSent, marksIn, sum } from "./evidence.js";
 import type { runStorm } from "./storm.js";
 
 const EXAMPLES = 5;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { pino } from "pino";
-import { type Client, createClient, createProducer, type RunRecord } from "runlease";
+import type { Client, RunRecord } from "runlease";
+import { createClient, createProducer } from "runlease";
 import { onCleanup } from "../support/cleanup.js";
 import { CLI } from "../support/process.js";
 import { startRedis } from "../support/redis.js";
@@ -8,7 +9,8 @@ import { startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
 import { startCrew } from "./crew.js";
 import { seededDice } from "./dice.js";
-import { type Claimed, type Evidence, sum } from "./evidence.js";
+import type { Claimed, Evidence } from "./evidence.js";
+import { sum } from "./evidence.js";
 import { faultDealer } from "./faults.js";
 import { insist, people } from "./people.js";
 import { unfencedCli } from "./unfenced.js";

@@ -17,6 +17,7 @@ export function unfencedCli() {
   copyFileSync(join(ROOT, "package.json"), join(dir, "package.json"));
   symlinkSync(join(ROOT, "node_modules"), join(dir, "node_modules"));
 
+  // The bundle has the Lua in strings, with its quotes escaped or not.
   const missing = new Set(FENCE);
   // Only what the command imports: dist/ also holds the chunks of earlier builds.
   const files = new Set(["cli.js"]);
@@ -24,8 +25,9 @@ export function unfencedCli() {
     let text = readFileSync(join(ROOT, "dist", file), "utf8");
     for (const [, name] of text.matchAll(/(?:from |import ?\(?)"\.\/([\w-]+\.js)"/g)) files.add(name);
     for (const part of FENCE) {
-      if (text.includes(part)) missing.delete(part);
-      text = text.replaceAll(part, "");
+      const without = text.replaceAll(part, "").replaceAll(JSON.stringify(part).slice(1, -1), "");
+      if (without !== text) missing.delete(part);
+      text = without;
     }
     writeFileSync(join(dir, "dist", file), text);
   }

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "runlease";
-import { fault, reply, type SimulatedRequest, type Step, startSimulatedApi } from "runlease/testing";
+import type { SimulatedRequest, Step } from "runlease/testing";
+import { fault, reply, startSimulatedApi } from "runlease/testing";
 import { onCleanup } from "../support/cleanup.js";
 import { startToolServer } from "../support/tool-server.js";
 import type { Dice } from "./dice.js";
-import { type Effect, type ModelCall, marksIn, receiptMark, replyMark } from "./evidence.js";
+import type { Effect, ModelCall } from "./evidence.js";
+import { marksIn, receiptMark, replyMark } from "./evidence.js";
 import { isSpender, plannedCalls, TOOLS } from "./workload.js";
 
 type Reply = ReturnType<typeof reply.text>;

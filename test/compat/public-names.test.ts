@@ -29,11 +29,11 @@ test("the exports", async () => {
   const parts = Object.entries(client).map(([name, part]) => [`client.${name}.`, methodsOf(part)]);
   const text = lines({
     "runlease: ": Object.keys(runlease),
-    "runlease: type ": [...new Set(typesOf("src/index.ts"))],
+    "runlease: type ": [...new Set(typesOf("apps/library/src/index.ts"))],
     "client.": methodsOf(client),
     ...Object.fromEntries(parts),
     "runlease/testing: ": Object.keys(testing),
-    "runlease/testing: type ": typesOf("packages/core/src/testing/index.ts"),
+    "runlease/testing: type ": typesOf("packages/simulator/src/entries/index.ts"),
     "reply.": Object.keys(testing.reply),
     "fault.": Object.keys(testing.fault),
   });

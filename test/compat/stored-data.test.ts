@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { FORMAT_VERSION } from "@runlease/core/store/store.js";
+import { FORMAT_VERSION } from "@runlease/core/redis";
 import { describe, expect, test } from "vitest";
 import { startFleet } from "../support/fleet.js";
 import { restore } from "./redis-data.js";

@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { toPlainJson } from "@runlease/core/run/input.js";
-import { canonicalJson } from "@runlease/core/run/request-hash.js";
+import { canonicalJson, toPlainJson } from "@runlease/contract";
 import { expect, test } from "vitest";
 import { reference } from "./reference.js";
 

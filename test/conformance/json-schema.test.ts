@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { schemaProblem } from "@runlease/core/policy/schema-check.js";
-import { findFaults } from "@runlease/core/policy/validate.js";
+import { findFaults, schemaProblem } from "@runlease/core/schema";
 import { expect, test } from "vitest";
 import { reference } from "./reference.js";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import Anthropic from "@anthropic-ai/sdk";
-import { createAnthropicModel } from "@runlease/worker/provider/anthropic.js";
+import { createAnthropicModel } from "@runlease/worker/provider";
 import { expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
 import { RECORDINGS } from "./recordings.js";

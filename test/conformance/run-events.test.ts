@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { runEventSchema } from "@runlease/core/journal/event-lines.js";
+import { runEventSchema } from "@runlease/contract";
 import { decodeRunEventLine, encodeRunEventLine } from "runlease";
 import { expect, test } from "vitest";
 import { z } from "zod";

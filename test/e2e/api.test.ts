@@ -1,6 +1,6 @@
 import { Validator } from "@cfworker/json-schema";
-import { createClient } from "@runlease/core/client/client.js";
-import { decodeRunEventLine } from "@runlease/core/journal/event-lines.js";
+import { decodeRunEventLine } from "@runlease/contract";
+import { createClient } from "runlease";
 import { describe, expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
 import { startHttpApi } from "../support/http-api.js";

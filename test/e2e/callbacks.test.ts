@@ -1,14 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { MAX_DELIVERY_ATTEMPTS } from "@runlease/core/callbacks/deliveries.js";
+import { MAX_DELIVERY_ATTEMPTS } from "@runlease/core/features";
 import { Queue } from "bullmq";
 import { createClient } from "runlease";
 import { fault, inOrder, reply } from "runlease/testing";
 import { beforeAll, expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
-import { type FleetOptions, latch, startFleet } from "../support/fleet.js";
+import type { FleetOptions } from "../support/fleet.js";
+import { latch, startFleet } from "../support/fleet.js";
 import { startHttpApi } from "../support/http-api.js";
 import { CALLBACKS, startReceiver } from "../support/receiver.js";
-import { startRedis, type TestRedis } from "../support/redis.js";
+import type { TestRedis } from "../support/redis.js";
+import { startRedis } from "../support/redis.js";
 import { until } from "../support/until.js";
 
 let redis: TestRedis;

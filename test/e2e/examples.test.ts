@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { reply, type SimulatedApiOptions } from "runlease/testing";
+import type { SimulatedApiOptions } from "runlease/testing";
+import { reply } from "runlease/testing";
 import { expect, test } from "vitest";
 import { tempDir } from "../support/cleanup.js";
 import { jsonLines, startCliFleet } from "../support/cli.js";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { readGates } from "@runlease/core/store/gates.js";
-import { Store } from "@runlease/core/store/store.js";
-import { FleetGate } from "@runlease/worker/gate/fleet-gate.js";
+import { readGates } from "@runlease/core/features";
+import { Store } from "@runlease/core/redis";
+import { FleetGate } from "@runlease/worker";
 import { pino } from "pino";
 import { expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";

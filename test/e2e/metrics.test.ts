@@ -1,7 +1,8 @@
 import { fault, inOrder, reply } from "runlease/testing";
 import { expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
-import { type FleetOptions, latch, metric, startFleet } from "../support/fleet.js";
+import type { FleetOptions } from "../support/fleet.js";
+import { latch, metric, startFleet } from "../support/fleet.js";
 import { startHttpApi } from "../support/http-api.js";
 import { startRedis } from "../support/redis.js";
 import { until } from "../support/until.js";

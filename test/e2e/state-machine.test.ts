@@ -1,8 +1,5 @@
-import { Client } from "@runlease/core/client/client.js";
-import { reconcileShard } from "@runlease/core/queue/reconciler.js";
-import { claimRun, LeaseWriter } from "@runlease/core/store/lease-store.js";
-import { Store } from "@runlease/core/store/store.js";
-import { readTotals } from "@runlease/core/store/totals.js";
+import { claimRun, LeaseWriter, reconcileShard } from "@runlease/core/engine";
+import { Deployment, RedisClient, readTotals } from "@runlease/core/features";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { startRedis } from "../support/redis.js";
@@ -36,8 +33,8 @@ const actions = fc.record({
 });
 
 async function startWorld(redis, prefix) {
-  const store = new Store({ redis: redis.url, prefix });
-  const client = new Client(store);
+  const store = new Deployment({ redis: redis.url, prefix });
+  const client = new RedisClient(store);
   await client.spaces.put("default", { maxConcurrent: 2 });
   const runs = await Promise.all(
     ["a", "b", "c"].map(async (task) => {

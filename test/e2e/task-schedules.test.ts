@@ -8,7 +8,8 @@ import { onCleanup } from "../support/cleanup.js";
 import { startFleet } from "../support/fleet.js";
 import { startHttpApi } from "../support/http-api.js";
 import { CALLBACKS, startReceiver } from "../support/receiver.js";
-import { startCluster, startRedis, type TestRedis } from "../support/redis.js";
+import type { TestRedis } from "../support/redis.js";
+import { startCluster, startRedis } from "../support/redis.js";
 import { until } from "../support/until.js";
 
 let redis: TestRedis;

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { fault, inOrder } from "runlease/testing";
 import { beforeAll, expect, test } from "vitest";
-import { type FleetOptions, startFleet } from "../support/fleet.js";
+import type { FleetOptions } from "../support/fleet.js";
+import { startFleet } from "../support/fleet.js";
 import { startHttpApi } from "../support/http-api.js";
-import { startRedis, type TestRedis } from "../support/redis.js";
+import type { TestRedis } from "../support/redis.js";
+import { startRedis } from "../support/redis.js";
 import { until } from "../support/until.js";
 
 let redis: TestRedis;

@@ -1,12 +1,14 @@
 import { inspect } from "node:util";
 import Anthropic from "@anthropic-ai/sdk";
 import { context, propagation, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
-import { NodeTracerProvider, type ReadableSpan } from "@opentelemetry/sdk-trace-node";
-import { traceClaim } from "@runlease/worker/tracing.js";
+import type { ReadableSpan } from "@opentelemetry/sdk-trace-node";
+import { NodeTracerProvider } from "@opentelemetry/sdk-trace-node";
+import { traceClaim } from "@runlease/worker";
 import { fault, inOrder, reply } from "runlease/testing";
 import { expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
-import { type FleetOptions, startFleet, untilAborted } from "../support/fleet.js";
+import type { FleetOptions } from "../support/fleet.js";
+import { startFleet, untilAborted } from "../support/fleet.js";
 import { startHttpApi } from "../support/http-api.js";
 import { startRedis } from "../support/redis.js";
 import { until } from "../support/until.js";

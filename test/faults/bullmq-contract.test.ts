@@ -1,6 +1,5 @@
 // What the scripts and the consumer take for granted and BullMQ does not document. Look here first after an upgrade.
-import { jobId, queuePrefix, RunQueues } from "@runlease/core/queue/run-queues.js";
-import { RedisLink } from "@runlease/core/store/redis-link.js";
+import { jobId, queuePrefix, RedisLink, RunQueues } from "@runlease/core/redis";
 import { Job, Worker } from "bullmq";
 import { expect, it } from "vitest";
 import { onCleanup } from "../support/cleanup.js";

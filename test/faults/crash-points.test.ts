@@ -1,9 +1,11 @@
 import { reply } from "runlease/testing";
 import { describe, expect, it } from "vitest";
 import { withCleanup } from "../support/cleanup.js";
-import { type Fleet, startFleet } from "../support/fleet.js";
+import type { Fleet } from "../support/fleet.js";
+import { startFleet } from "../support/fleet.js";
 import { startRedis } from "../support/redis.js";
-import { type Command, startRedisProxy } from "../support/redis-proxy.js";
+import type { Command } from "../support/redis-proxy.js";
+import { startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
 import { controlOf, expireLeases } from "./helpers.js";
 

@@ -1,6 +1,7 @@
 import { fault, inOrder, reply } from "runlease/testing";
 import { describe, it } from "vitest";
-import { type FleetOptions, latch, startFleet, untilAborted } from "../support/fleet.js";
+import type { FleetOptions } from "../support/fleet.js";
+import { latch, startFleet, untilAborted } from "../support/fleet.js";
 import { startRedis } from "../support/redis.js";
 import { startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";

@@ -2,10 +2,12 @@ import { createClient } from "runlease";
 import { fault, inOrder, reply } from "runlease/testing";
 import { describe, expect, it } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
-import { type FleetOptions, latch, metric, startFleet } from "../support/fleet.js";
+import type { FleetOptions } from "../support/fleet.js";
+import { latch, metric, startFleet } from "../support/fleet.js";
 import { spawnNode } from "../support/process.js";
 import { startRedis } from "../support/redis.js";
-import { type Command, startRedisProxy } from "../support/redis-proxy.js";
+import type { Command } from "../support/redis-proxy.js";
+import { startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
 import {
   billedUsage,

@@ -1,6 +1,7 @@
 import { inOrder, reply } from "runlease/testing";
 import { describe, expect, test } from "vitest";
-import { type Fleet, latch, startFleet, untilAborted } from "../support/fleet.js";
+import type { Fleet } from "../support/fleet.js";
+import { latch, startFleet, untilAborted } from "../support/fleet.js";
 import { until } from "../support/until.js";
 
 const never = latch().opened;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { findLocalModel, startLocalModel } from "@runlease/cli/local";
 import { expect, test, vi } from "vitest";
-import { findLocalModel, startLocalModel } from "../../src/local-model.js";
 import { onCleanup, tempDir } from "../support/cleanup.js";
 import { metric, startFleet } from "../support/fleet.js";
 import { startHttpApi } from "../support/http-api.js";

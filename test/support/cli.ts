@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tempDir } from "./cleanup.js";
-import { type FleetOptions, startFleet } from "./fleet.js";
+import type { FleetOptions } from "./fleet.js";
+import { startFleet } from "./fleet.js";
 import { startHttpApi } from "./http-api.js";
 import { CLI, runCli, spawnCli, spawnProcess } from "./process.js";
 

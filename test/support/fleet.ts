@@ -1,18 +1,13 @@
 import { fileURLToPath } from "node:url";
 import { pino } from "pino";
-import {
-  type ClientOptions,
-  createClient,
-  createWorker,
-  type RunRecord,
-  type Tool,
-  type WorkerConfig,
-  type WorkerOptions,
-} from "runlease";
-import { type SimulatedApiOptions, startSimulatedApi } from "runlease/testing";
+import type { ClientOptions, RunRecord, Tool, WorkerConfig, WorkerOptions } from "runlease";
+import { createClient, createWorker } from "runlease";
+import type { SimulatedApiOptions } from "runlease/testing";
+import { startSimulatedApi } from "runlease/testing";
 import { onCleanup } from "./cleanup.js";
 import { spawnCli } from "./process.js";
-import { startRedis, type TestRedis } from "./redis.js";
+import type { TestRedis } from "./redis.js";
+import { startRedis } from "./redis.js";
 import { startToolServer } from "./tool-server.js";
 import { until } from "./until.js";
 

@@ -1,4 +1,5 @@
-import { type FleetOptions, startFleet } from "./fleet.js";
+import type { FleetOptions } from "./fleet.js";
+import { startFleet } from "./fleet.js";
 import { startRedis } from "./redis.js";
 
 /** One Redis for a test file. The function that it gives starts a fleet there, under a prefix of its own. */

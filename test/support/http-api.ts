@@ -1,6 +1,8 @@
-import { createProducer, type ProducerOptions } from "@runlease/producer/producer.js";
+import type { ProducerOptions } from "@runlease/producer";
+import { createProducer } from "@runlease/producer";
 import { pino } from "pino";
-import { type Dispatcher, request } from "undici";
+import type { Dispatcher } from "undici";
+import { request } from "undici";
 import { onCleanup } from "./cleanup.js";
 
 type Call = {

@@ -2,8 +2,10 @@ import { once } from "node:events";
 import { Redis } from "ioredis";
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { onCleanup } from "./cleanup.js";
-import { startRedis, type TestRedis } from "./redis.js";
-import { type RedisProxy, startRedisProxy } from "./redis-proxy.js";
+import type { TestRedis } from "./redis.js";
+import { startRedis } from "./redis.js";
+import type { RedisProxy } from "./redis-proxy.js";
+import { startRedisProxy } from "./redis-proxy.js";
 import { until } from "./until.js";
 
 let redis: TestRedis;

@@ -1,7 +1,9 @@
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
+import { connect, createServer } from "node:net";
 import { onCleanup } from "./cleanup.js";
-import { type Frame, readFrames } from "./resp.js";
+import type { Frame } from "./resp.js";
+import { readFrames } from "./resp.js";
 
 export type Command = {
   /** In lower case. */

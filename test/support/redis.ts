@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { Redis } from "ioredis";
 import { onCleanup, tempDir } from "./cleanup.js";
 import { freePort } from "./ports.js";
-import { type Child, spawnProcess } from "./process.js";
+import type { Child } from "./process.js";
+import { spawnProcess } from "./process.js";
 import { until } from "./until.js";
 
 const HOST = "127.0.0.1";

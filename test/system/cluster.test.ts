@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { shardOfSpace } from "@runlease/core/store/keys.js";
+import { shardOfSpace } from "@runlease/core/redis";
 import { fault, inOrder, reply } from "runlease/testing";
 import { expect, test } from "vitest";
 import { latch, metric, startFleet } from "../support/fleet.js";

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { connect } from "@runlease/core/store/connection.js";
+import { connect } from "@runlease/core/redis";
 import { createClient } from "runlease";
 import { expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";

@@ -1,4 +1,4 @@
-import { ProcessRegistry } from "@runlease/core/service/process-registry.js";
+import { ProcessRegistry } from "@runlease/core/service";
 import { Gauge, Histogram } from "prom-client";
 
 export type ProducerMetrics = ReturnType<typeof createMetrics>;

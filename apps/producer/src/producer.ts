@@ -1,8 +1,10 @@
-import { type AddressInfo, isIPv6 } from "node:net";
-import { invalid, messageOf, RunleaseError } from "@runlease/core/run/errors.js";
-import { defaultLogger, type Logger } from "@runlease/core/service/log.js";
-import { startMaintenance } from "@runlease/core/service/maintenance.js";
-import { Store, type StoreOptions } from "@runlease/core/store/store.js";
+import type { AddressInfo } from "node:net";
+import { isIPv6 } from "node:net";
+import { invalid, messageOf, RunleaseError } from "@runlease/contract";
+import type { StoreOptions } from "@runlease/core/features";
+import { Deployment } from "@runlease/core/features";
+import type { Logger } from "@runlease/core/logging";
+import { defaultLogger, startMaintenance } from "@runlease/core/service";
 import { isLoopback } from "./auth/loopback.js";
 import { createApp } from "./http/app.js";
 import type { Api } from "./http/context.js";
@@ -61,7 +63,7 @@ export async function createProducer(options: ProducerOptions = {}): Promise<Pro
   const adminKey = givenKey?.trim() || undefined;
   checkExposure(host, adminKey, log);
 
-  const store = new Store(settings);
+  const store = new Deployment(settings);
   const maintenance = startMaintenance(store, { log });
   const app = createApp({ store, adminKey, log });
 

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Model, ModelFault, ModelOutcome } from "@runlease/core/agent/model.js";
-import { textBlock } from "@runlease/core/journal/messages.js";
-import type { Logger } from "@runlease/core/service/log.js";
-import type { Store } from "@runlease/core/store/store.js";
-import { countProbe } from "@runlease/core/store/totals.js";
-import { findPrice, type Prices } from "@runlease/core/usage/prices.js";
-import { settleReply } from "@runlease/core/usage/settlement.js";
+import type { Prices } from "@runlease/contract";
+import { textBlock } from "@runlease/contract";
+import type { Model, ModelFault, ModelOutcome } from "@runlease/core/agent";
+import { findPrice, settleReply } from "@runlease/core/agent";
+import { countProbe } from "@runlease/core/features";
+import type { Logger } from "@runlease/core/logging";
+import type { Store } from "@runlease/core/redis";
 
 const FIRST_PROBE_MS = 1000;
 /** With a probe's own time limit, they are at most 30 s apart. */

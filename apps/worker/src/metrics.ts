@@ -1,6 +1,5 @@
-import type { Model } from "@runlease/core/agent/model.js";
-import type { AgentTool } from "@runlease/core/agent/tools.js";
-import { ProcessRegistry } from "@runlease/core/service/process-registry.js";
+import type { AgentTool, Model } from "@runlease/core/agent";
+import { ProcessRegistry } from "@runlease/core/service";
 import { Counter, Gauge, Histogram } from "prom-client";
 
 const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600];

@@ -1,6 +1,6 @@
-import { parseInput, poolSchema } from "@runlease/core/run/input.js";
-import type { Logger } from "@runlease/core/service/log.js";
-import type { StoreOptions } from "@runlease/core/store/store.js";
+import { parseInput, poolSchema } from "@runlease/contract";
+import type { StoreOptions } from "@runlease/core/features";
+import type { Logger } from "@runlease/core/logging";
 import { z } from "zod";
 import type { WorkerConfig } from "./config/config.js";
 import type { OwnClientOptions } from "./provider/own-client.js";

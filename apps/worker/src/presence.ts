@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { CURRENT_FORM, storedPool } from "@runlease/core/run/form.js";
-import { sha256 } from "@runlease/core/run/request-hash.js";
-import { type Logger, loggable } from "@runlease/core/service/log.js";
-import { isUnavailable } from "@runlease/core/store/redis-link.js";
-import type { Store } from "@runlease/core/store/store.js";
-import { announceWorker, type WorkerInfo, withdrawWorker } from "@runlease/core/store/workers.js";
+import type { WorkerInfo } from "@runlease/contract";
+import { CURRENT_FORM, storedPool } from "@runlease/contract";
+import { sha256 } from "@runlease/core/agent";
+import { announceWorker, withdrawWorker } from "@runlease/core/engine";
+import type { Logger } from "@runlease/core/logging";
+import { loggable } from "@runlease/core/logging";
+import type { Store } from "@runlease/core/redis";
+import { isUnavailable } from "@runlease/core/redis";
 
 const HEARTBEAT_MS = 1000;
 

@@ -1,7 +1,6 @@
-import { SPAWN_AGENT } from "@runlease/core/agent/spawn.js";
-import type { AgentTool } from "@runlease/core/agent/tools.js";
-import type { Setup } from "@runlease/core/journal/entries.js";
-import type { ToolDefinition } from "@runlease/core/journal/messages.js";
+import type { Setup, ToolDefinition } from "@runlease/contract";
+import type { AgentTool } from "@runlease/core/agent";
+import { SPAWN_AGENT } from "@runlease/core/agent";
 
 const DEFAULT_SYSTEM =
   "You are carrying out a task for a backend service, with nobody to ask. " +

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { messageOf, RunleaseError } from "@runlease/core/run/errors.js";
-import { METRICS_CONTENT_TYPE } from "@runlease/core/service/fleet-metrics.js";
+import { messageOf, RunleaseError } from "@runlease/contract";
+import { METRICS_CONTENT_TYPE } from "@runlease/core/service";
 
 export interface StatusSources {
   /** Throws why the worker is not ready. */

@@ -1,23 +1,10 @@
-import {
-  type Attributes,
-  type Context,
-  context,
-  diag,
-  ROOT_CONTEXT,
-  type Span,
-  SpanKind,
-  SpanStatusCode,
-  trace,
-} from "@opentelemetry/api";
-import type { Model, ModelOutcome } from "@runlease/core/agent/model.js";
-import type { AgentHost, ClaimedRun, Exit } from "@runlease/core/agent/ports.js";
-import type { AgentTool } from "@runlease/core/agent/tools.js";
-import { poolOf } from "@runlease/core/run/form.js";
-import { parseTraceparent } from "@runlease/core/service/traceparent.js";
-import { findRun } from "@runlease/core/store/read-runs.js";
-import type { Store } from "@runlease/core/store/store.js";
-import type { RunFields } from "@runlease/core/store/stored-run.js";
-import { promptTokens } from "@runlease/core/usage/tokens.js";
+import type { Attributes, Context, Span } from "@opentelemetry/api";
+import { context, diag, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
+import { poolOf, promptTokens } from "@runlease/contract";
+import type { AgentHost, AgentTool, ClaimedRun, Exit, Model, ModelOutcome } from "@runlease/core/agent";
+import type { RunFields } from "@runlease/core/engine";
+import { findRun, parseTraceparent } from "@runlease/core/engine";
+import type { Store } from "@runlease/core/redis";
 
 // Spans follow OpenTelemetry's GenAI conventions. They hold names, ids, counts and codes. An error's message
 // can quote content, so only its type is recorded.

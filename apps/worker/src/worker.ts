@@ -1,10 +1,9 @@
-import { fleetMetrics } from "@runlease/core/service/fleet-metrics.js";
-import { defaultLogger } from "@runlease/core/service/log.js";
-import { startMaintenance } from "@runlease/core/service/maintenance.js";
-import { Store } from "@runlease/core/store/store.js";
+import { Deployment } from "@runlease/core/features";
+import { defaultLogger, fleetMetrics, startMaintenance } from "@runlease/core/service";
 import { checkConfig } from "./config/config.js";
 import { Engine } from "./engine.js";
-import { type WorkerOptions, workerSettings } from "./options.js";
+import type { WorkerOptions } from "./options.js";
+import { workerSettings } from "./options.js";
 import { createAnthropicModel } from "./provider/anthropic.js";
 import { startStatusServer } from "./status-server.js";
 import { openToolbox } from "./tools/toolbox.js";
@@ -51,7 +50,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Worker>
     closings.push(() => model.close());
     const toolbox = await openToolbox(config, { log, env });
     closings.push(() => toolbox.close());
-    const store = new Store(options);
+    const store = new Deployment(options);
     const maintenance = startMaintenance(store, { log });
     closings.push(() => Promise.all([maintenance.close(), store.close()]));
 

@@ -1,5 +1,5 @@
 import Anthropic from "@anthropic-ai/sdk";
-import { createAnthropicModel } from "@runlease/worker/provider/anthropic.js";
+import { createAnthropicModel } from "@runlease/worker/provider";
 import { settings } from "./serve.js";
 import { MODEL, SYSTEM, TOOL } from "./workload.js";
 

@@ -1,5 +1,6 @@
 import { destination, pino } from "pino";
-import { createClient, createWorker, type WorkerConfig } from "runlease";
+import type { WorkerConfig } from "runlease";
+import { createClient, createWorker } from "runlease";
 import { settings } from "./serve.js";
 import { MODEL, SYSTEM, TOOL } from "./workload.js";
 

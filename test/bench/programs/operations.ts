@@ -1,16 +1,17 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client } from "@runlease/core/client/client.js";
-import { reconcileShard } from "@runlease/core/queue/reconciler.js";
-import { fleetMetrics } from "@runlease/core/service/fleet-metrics.js";
-import { Store } from "@runlease/core/store/store.js";
+import type { Client } from "@runlease/contract";
+import { reconcileShard } from "@runlease/core/engine";
+import { Deployment, RedisClient } from "@runlease/core/features";
+import type { Store } from "@runlease/core/redis";
+import { fleetMetrics } from "@runlease/core/service";
 import { submitRuns } from "./batches.js";
 import { serve, settings } from "./serve.js";
 import { timed } from "./timed.js";
 import { taskOf } from "./workload.js";
 
 // From the source, since the package does not export one pass of the reconciler.
-const stores: Store[] = settings.urls.map((redis: string) => new Store({ redis }));
+const stores: Deployment[] = settings.urls.map((redis: string) => new Deployment({ redis }));
 const PAGE = 50;
 const DEADLINE_MS = 50;
 let serial = settings.firstSerial;
@@ -55,7 +56,7 @@ await serve({
       times[name] = stores.map(() => []);
       for (let sample = 0; sample < samples; sample++) {
         for (const [at, store] of stores.entries())
-          times[name][at].push(await operation(new Client(store), store));
+          times[name][at].push(await operation(new RedisClient(store), store));
       }
     }
     return times;

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { startRedis, type TestRedis } from "../../support/redis.js";
+import type { TestRedis } from "../../support/redis.js";
+import { startRedis } from "../../support/redis.js";
 
 const MS_PER_TICK = 10;
 

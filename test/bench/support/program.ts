@@ -1,8 +1,11 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { build, type Plugin } from "esbuild";
+import type { Plugin } from "esbuild";
+import { build } from "esbuild";
 import { request } from "undici";
+import { luaForEsbuild } from "../../../scripts/lua.mjs";
+import { ENTRY_FILES } from "../../../scripts/workspace.mjs";
 import { tempDir } from "../../support/cleanup.js";
 import { ROOT, spawnNode } from "../../support/process.js";
 
@@ -28,8 +31,8 @@ async function bundle(name: string) {
     platform: "node",
     tsconfig: "tsconfig.base.json",
     packages: "external",
-    loader: { ".lua": "text" },
-    plugins: [fromDist],
+    alias: ENTRY_FILES,
+    plugins: [fromDist, luaForEsbuild],
     write: false,
   });
   // Another benchmark may be starting the same file.

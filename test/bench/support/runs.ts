@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { type Client, createClient } from "runlease";
+import type { Client } from "runlease";
+import { createClient } from "runlease";
 import { onCleanup } from "../../support/cleanup.js";
 import { until } from "../../support/until.js";
 import { answerOf } from "../programs/workload.js";

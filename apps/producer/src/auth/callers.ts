@@ -1,14 +1,10 @@
 import { timingSafeEqual } from "node:crypto";
-import { RunleaseError } from "@runlease/core/run/errors.js";
-import { sha256 } from "@runlease/core/run/request-hash.js";
-import {
-  EVERY_SPACE,
-  findApiKey,
-  idOfKey,
-  type Scope,
-  type StoredApiKey,
-} from "@runlease/core/store/api-keys.js";
-import type { Store } from "@runlease/core/store/store.js";
+import type { Scope } from "@runlease/contract";
+import { EVERY_SPACE, RunleaseError } from "@runlease/contract";
+import { sha256 } from "@runlease/core/agent";
+import type { StoredApiKey } from "@runlease/core/features";
+import { findApiKey, idOfKey } from "@runlease/core/features";
+import type { Store } from "@runlease/core/redis";
 
 export interface Caller {
   name: string;

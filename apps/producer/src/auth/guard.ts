@@ -1,8 +1,9 @@
-import { RunleaseError } from "@runlease/core/run/errors.js";
-import type { Scope } from "@runlease/core/store/api-keys.js";
-import type { Store } from "@runlease/core/store/store.js";
+import type { Scope } from "@runlease/contract";
+import { RunleaseError } from "@runlease/contract";
+import type { Store } from "@runlease/core/redis";
 import type { FastifyInstance } from "fastify";
-import { type Caller, type Callers, hasScope, keyRefused, NOBODY } from "./callers.js";
+import type { Caller, Callers } from "./callers.js";
+import { hasScope, keyRefused, NOBODY } from "./callers.js";
 import { refuseForeign } from "./loopback.js";
 import type { SpaceRule } from "./space-rules.js";
 

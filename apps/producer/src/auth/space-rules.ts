@@ -1,11 +1,16 @@
-import { keyNotFound } from "@runlease/core/client/keys.js";
-import { RunleaseError } from "@runlease/core/run/errors.js";
-import { parseInput } from "@runlease/core/run/input.js";
-import { isJsonObject } from "@runlease/core/run/json.js";
-import { EVERY_SPACE, findApiKey, keySettingsSchema } from "@runlease/core/store/api-keys.js";
-import { readField } from "@runlease/core/store/read-runs.js";
-import { runNotFound, type Store } from "@runlease/core/store/store.js";
-import { type Caller, sees } from "./callers.js";
+import {
+  EVERY_SPACE,
+  isJsonObject,
+  keySettingsSchema,
+  parseInput,
+  RunleaseError,
+  runNotFound,
+} from "@runlease/contract";
+import { readField } from "@runlease/core/engine";
+import { findApiKey, keyNotFound } from "@runlease/core/features";
+import type { Store } from "@runlease/core/redis";
+import type { Caller } from "./callers.js";
+import { sees } from "./callers.js";
 
 /** A request whose path and query have been validated. Its body has not. */
 export interface Asking {

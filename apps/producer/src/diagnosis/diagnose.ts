@@ -1,12 +1,9 @@
-import { messageOf, RunleaseError } from "@runlease/core/run/errors.js";
-import { readGates } from "@runlease/core/store/gates.js";
-import { GLOBAL } from "@runlease/core/store/keys.js";
-import { isUnavailable } from "@runlease/core/store/redis-link.js";
-import { parseInfo, serverInfo } from "@runlease/core/store/server-info.js";
-import type { Store } from "@runlease/core/store/store.js";
-import { readTotals } from "@runlease/core/store/totals.js";
-import { listWorkers } from "@runlease/core/store/workers.js";
-import { type Finding, ok, serious, warning } from "./finding.js";
+import type { Finding } from "@runlease/contract";
+import { messageOf, ok, RunleaseError, serious, warning } from "@runlease/contract";
+import { listWorkers } from "@runlease/core/engine";
+import { readGates, readTotals } from "@runlease/core/features";
+import type { StoreSettings } from "@runlease/core/redis";
+import { GLOBAL, isUnavailable, parseInfo, Store, serverInfo } from "@runlease/core/redis";
 import { providerFindings, runFindings, workerFindings } from "./fleet.js";
 import { redisFindings } from "./redis.js";
 
@@ -52,4 +49,11 @@ export async function diagnose(store: Store): Promise<Finding[]> {
     findings.push(serious("redis", messageOf(error), fixFor(error)));
   }
   return findings;
+}
+
+/** For a caller that has no store of its own. */
+export function diagnoseRedis(settings: StoreSettings): Promise<Finding[]> {
+  // No content is read, and opening with keys would register them.
+  const store = new Store({ ...settings, encryptionKeys: undefined });
+  return diagnose(store).finally(() => store.close());
 }

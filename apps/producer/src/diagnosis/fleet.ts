@@ -1,10 +1,6 @@
-import { CURRENT_FORM } from "@runlease/core/run/form.js";
-import type { WaitingKind } from "@runlease/core/run/record.js";
-import type { GateState } from "@runlease/core/store/gates.js";
-import type { PoolLoad, Total } from "@runlease/core/store/totals.js";
-import type { WorkerInfo } from "@runlease/core/store/workers.js";
-import { counted } from "../cli/table.js";
-import { type Finding, ok, serious, warning } from "./finding.js";
+import type { Finding, GateState, WaitingKind, WorkerInfo } from "@runlease/contract";
+import { CURRENT_FORM, counted, ok, serious, warning } from "@runlease/contract";
+import type { PoolLoad, Total } from "@runlease/core/features";
 
 const LONG_WAIT_MS = 5 * 60_000;
 

@@ -1,5 +1,7 @@
-import { FULL_AT, memoryShare, type ServerInfo } from "@runlease/core/store/server-info.js";
-import { type Finding, ok, serious, warning } from "./finding.js";
+import type { Finding } from "@runlease/contract";
+import { ok, serious, warning } from "@runlease/contract";
+import type { ServerInfo } from "@runlease/core/redis";
+import { FULL_AT, memoryShare } from "@runlease/core/redis";
 
 const NEARLY_FULL_AT = 0.7;
 const UPGRADE = "Upgrade to Redis 7 or newer.";

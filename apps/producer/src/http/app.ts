@@ -1,11 +1,10 @@
-import { Client } from "@runlease/core/client/client.js";
-import type { Logger } from "@runlease/core/service/log.js";
-import type { Store } from "@runlease/core/store/store.js";
+import type { Deployment } from "@runlease/core/features";
+import { RedisClient } from "@runlease/core/features";
+import type { Logger } from "@runlease/core/logging";
 import { fastify } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { Callers } from "../auth/callers.js";
 import { guardRoutes } from "../auth/guard.js";
-import { inspectorRoutes } from "../inspector/routes.js";
 import { createMetrics } from "../metrics.js";
 import type { Api, Routes } from "./context.js";
 import { answerBrokenHttp, errorHandler, unknownRoute } from "./errors.js";
@@ -15,6 +14,7 @@ import { approvalRoutes } from "./routes/approvals.js";
 import { diagnosisRoutes } from "./routes/diagnosis.js";
 import { fleetRoutes } from "./routes/fleet.js";
 import { groupRoutes } from "./routes/groups.js";
+import { inspectorRoutes } from "./routes/inspector.js";
 import { keyRoutes } from "./routes/keys.js";
 import { runRoutes } from "./routes/runs.js";
 import { serviceRoutes } from "./routes/service.js";
@@ -41,7 +41,15 @@ const ROUTES: Routes[] = [
   inspectorRoutes,
 ];
 
-export function createApp({ store, adminKey, log }: { store: Store; adminKey?: string; log: Logger }): Api {
+export function createApp({
+  store,
+  adminKey,
+  log,
+}: {
+  store: Deployment;
+  adminKey?: string;
+  log: Logger;
+}): Api {
   const callers = new Callers(store, adminKey);
   const metrics = createMetrics();
   const traffic = new Traffic(callers, metrics, log);
@@ -74,7 +82,7 @@ export function createApp({ store, adminKey, log }: { store: Store; adminKey?: s
   app.setErrorHandler(onError);
   app.setNotFoundHandler(unknownRoute);
 
-  const context = { store, client: new Client(store), callers, traffic, metrics };
+  const context = { store, client: new RedisClient(store), callers, traffic, metrics };
   app.after(() => {
     for (const addRoutes of ROUTES) addRoutes(app, context);
   });

@@ -1,5 +1,5 @@
-import type { Client } from "@runlease/core/client/client.js";
-import type { Store } from "@runlease/core/store/store.js";
+import type { Client } from "@runlease/contract";
+import type { Deployment } from "@runlease/core/features";
 import type {
   FastifyBaseLogger,
   FastifyInstance,
@@ -21,7 +21,7 @@ export type Api = FastifyInstance<
 >;
 
 export interface Context {
-  store: Store;
+  store: Deployment;
   client: Client;
   callers: Callers;
   traffic: Traffic;

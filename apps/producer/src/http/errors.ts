@@ -1,7 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
-import { invalid, RunleaseError } from "@runlease/core/run/errors.js";
-import { type Logger, loggable } from "@runlease/core/service/log.js";
+import { invalid, RunleaseError } from "@runlease/contract";
+import type { Logger } from "@runlease/core/logging";
+import { loggable } from "@runlease/core/logging";
 import type { ConnectionError, FastifyError, FastifyReply, FastifyRequest } from "fastify";
 
 const RETRY_AFTER_SECONDS: Record<number, number> = { 429: 5, 503: 1 };

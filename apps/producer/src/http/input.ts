@@ -1,7 +1,13 @@
 import { isUtf8 } from "node:buffer";
-import { invalid, messageOf } from "@runlease/core/run/errors.js";
-import { nameSchema, parseInput } from "@runlease/core/run/input.js";
-import { checkLossless, isSchemaBound, roundingError } from "@runlease/core/run/json-text.js";
+import {
+  checkLossless,
+  invalid,
+  isSchemaBound,
+  messageOf,
+  nameSchema,
+  parseInput,
+  roundingError,
+} from "@runlease/contract";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { badUrl, wrongContentType } from "./errors.js";

@@ -1,7 +1,4 @@
-import { HTTP_STATUS } from "@runlease/core/run/errors.js";
-import { jsonObject } from "@runlease/core/run/input.js";
-import { recordSchema } from "@runlease/core/run/record.js";
-import { requestSchema } from "@runlease/core/run/request.js";
+import { HTTP_STATUS, jsonObject, recordSchema, requestSchema } from "@runlease/contract";
 import { z } from "zod";
 
 const errorSchema = z.object({

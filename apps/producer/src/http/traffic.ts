@@ -1,9 +1,11 @@
 import { EventEmitter, once } from "node:events";
-import { RunleaseError } from "@runlease/core/run/errors.js";
-import { shardOfRef } from "@runlease/core/run/run-ref.js";
-import { type Logger, loggable } from "@runlease/core/service/log.js";
+import { RunleaseError } from "@runlease/contract";
+import { shardOfRef } from "@runlease/core/agent";
+import type { Logger } from "@runlease/core/logging";
+import { loggable } from "@runlease/core/logging";
 import type { FastifyInstance, FastifyReply } from "fastify";
-import { type Callers, keyRefused } from "../auth/callers.js";
+import type { Callers } from "../auth/callers.js";
+import { keyRefused } from "../auth/callers.js";
 import type { ProducerMetrics } from "../metrics.js";
 
 const RECHECK_KEYS_MS = 1000;

@@ -1,12 +1,11 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import { invalid } from "@runlease/core/run/errors.js";
-import { type Limits, limitsSchema } from "@runlease/core/run/limits.js";
-import { DEFAULT_MODEL } from "@runlease/core/usage/models.js";
-import { pricesSchema } from "@runlease/core/usage/prices.js";
+import type { Limits } from "@runlease/contract";
+import { DEFAULT_MODEL, invalid, limitsSchema, pricesSchema } from "@runlease/contract";
 import { z } from "zod";
 import { durationMs, fields } from "./fields.js";
 import { mcpServersSchema } from "./mcp-server.js";
-import { SPAWN_TOOL_NAME, type Tool, toolSchema } from "./tool.js";
+import type { Tool } from "./tool.js";
+import { SPAWN_TOOL_NAME, toolSchema } from "./tool.js";
 
 export type { McpServerConfig } from "./mcp-server.js";
 export type { Tool } from "./tool.js";

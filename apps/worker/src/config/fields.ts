@@ -1,4 +1,4 @@
-import { MAX_TIMER_MS } from "@runlease/core/agent/work-clock.js";
+import { MAX_TIMER_MS } from "@runlease/core/agent";
 import { z } from "zod";
 
 export const durationMs = z.int("must be a whole number of milliseconds").min(1).max(MAX_TIMER_MS);

@@ -2,11 +2,12 @@ import { stat } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { isModuleNamespaceObject } from "node:util/types";
-import { invalid, messageOf, RunleaseError } from "@runlease/core/run/errors.js";
+import { invalid, messageOf, RunleaseError } from "@runlease/contract";
 import type { Jiti } from "jiti";
 import * as zod from "zod";
 import { toolContent } from "../tools/content.js";
-import { defineConfig, defineTool, type WorkerConfig } from "./config.js";
+import type { WorkerConfig } from "./config.js";
+import { defineConfig, defineTool } from "./config.js";
 
 const EXTENSION = /\.[cm]?[jt]s$/;
 

@@ -1,10 +1,8 @@
-import { SPAWN_AGENT } from "@runlease/core/agent/spawn.js";
-import type { OnCrash, ToolCaller, ToolContext } from "@runlease/core/agent/tools.js";
-import { type Label, labelSchema } from "@runlease/core/policy/confidentiality.js";
-import { schemaProblem } from "@runlease/core/policy/schema-check.js";
-import { isZodSchema, toJsonSchema } from "@runlease/core/policy/zod-schema.js";
-import { messageOf } from "@runlease/core/run/errors.js";
-import { isJsonObject, type JsonObject, listOf } from "@runlease/core/run/json.js";
+import type { JsonObject, Label } from "@runlease/contract";
+import { isJsonObject, labelSchema, listOf, messageOf } from "@runlease/contract";
+import type { OnCrash, ToolCaller, ToolContext } from "@runlease/core/agent";
+import { SPAWN_AGENT } from "@runlease/core/agent";
+import { isZodSchema, schemaProblem, toJsonSchema } from "@runlease/core/schema";
 import { z } from "zod";
 import { durationMs, fields } from "./fields.js";
 

@@ -1,15 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
-import type { CacheGate, CachePass } from "@runlease/core/agent/gate.js";
-import { type Logger, loggable } from "@runlease/core/service/log.js";
-import {
-  abandonPrefix,
-  enterPrefix,
-  markPrefixWarm,
-  subscribeToPrefixes,
-} from "@runlease/core/store/prefixes.js";
-import { isUnavailable } from "@runlease/core/store/redis-link.js";
-import type { Store } from "@runlease/core/store/store.js";
+import type { CacheGate, CachePass } from "@runlease/core/agent";
+import { abandonPrefix, enterPrefix, markPrefixWarm, subscribeToPrefixes } from "@runlease/core/features";
+import type { Logger } from "@runlease/core/logging";
+import { loggable } from "@runlease/core/logging";
+import type { Store } from "@runlease/core/redis";
+import { isUnavailable } from "@runlease/core/redis";
 
 /** The longest that a call waits for others' replies to begin. It then pays for the write itself. */
 const MAX_WAIT_MS = 10_000;

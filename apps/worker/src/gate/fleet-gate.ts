@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { backoffMs } from "@runlease/core/agent/activation.js";
-import type { Gate, GatePass, GateRequest } from "@runlease/core/agent/gate.js";
-import { type Logger, loggable } from "@runlease/core/service/log.js";
-import { askGate, subscribeToGates } from "@runlease/core/store/gates.js";
-import { isUnavailable } from "@runlease/core/store/redis-link.js";
-import type { Store } from "@runlease/core/store/store.js";
+import type { Gate, GatePass, GateRequest } from "@runlease/core/agent";
+import { backoffMs } from "@runlease/core/agent";
+import { askGate, subscribeToGates } from "@runlease/core/features";
+import type { Logger } from "@runlease/core/logging";
+import { loggable } from "@runlease/core/logging";
+import type { Store } from "@runlease/core/redis";
+import { isUnavailable } from "@runlease/core/redis";
 import { isRefusal } from "./meter.js";
 import { ModelLine } from "./model-line.js";
 

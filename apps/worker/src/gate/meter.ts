@@ -1,6 +1,5 @@
-import type { GatePass, GateRequest } from "@runlease/core/agent/gate.js";
-import type { ModelOutcome, Quota } from "@runlease/core/agent/model.js";
-import type { Amounts, BucketName, ByBucket, GateAnswer, GateReport } from "@runlease/core/store/gates.js";
+import type { GatePass, GateRequest, ModelOutcome, Quota } from "@runlease/core/agent";
+import type { Amounts, BucketName, ByBucket, GateAnswer, GateReport } from "@runlease/core/features";
 
 const BUCKETS = ["requests", "inputTokens", "outputTokens"] as const;
 const FIRST_OUTPUT_GUESS = 1000;

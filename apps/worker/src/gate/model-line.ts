@@ -1,6 +1,6 @@
-import type { GatePass, GateRequest } from "@runlease/core/agent/gate.js";
-import { PRIORITIES } from "@runlease/core/run/request.js";
-import type { GateAnswer, GateQuestion, Refusal } from "@runlease/core/store/gates.js";
+import { PRIORITIES } from "@runlease/contract";
+import type { GatePass, GateRequest } from "@runlease/core/agent";
+import type { GateAnswer, GateQuestion, Refusal } from "@runlease/core/features";
 import { Meter } from "./meter.js";
 
 const MOST_ASKS = 64;

@@ -1,9 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Lease, Write } from "@runlease/core/agent/ports.js";
-import { UnreadableError } from "@runlease/core/store/codec.js";
-import type { LeaseWriter } from "@runlease/core/store/lease-store.js";
-import { isUnavailable } from "@runlease/core/store/redis-link.js";
+import type { Lease, Write } from "@runlease/core/agent";
+import type { LeaseWriter } from "@runlease/core/engine";
+import { isUnavailable, UnreadableError } from "@runlease/core/redis";
 
 const RETRY_MS = 100;
 

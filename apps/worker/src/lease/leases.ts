@@ -1,7 +1,7 @@
-import { renewLeases } from "@runlease/core/store/lease-store.js";
-import type { Store } from "@runlease/core/store/store.js";
-import { subscribeAsRunner, WATCH_MS } from "@runlease/core/store/watching.js";
-import { deadlineFor, type RunLease } from "./lease.js";
+import { renewLeases, subscribeAsRunner, WATCH_MS } from "@runlease/core/engine";
+import type { Store } from "@runlease/core/redis";
+import type { RunLease } from "./lease.js";
+import { deadlineFor } from "./lease.js";
 
 const RENEWALS_PER_LEASE = 5;
 /** This also bounds how late a cancel is heard when its push is lost. */

@@ -1,6 +1,6 @@
-import type { Model } from "@runlease/core/agent/model.js";
-import type { Store } from "@runlease/core/store/store.js";
-import { publishDelta } from "@runlease/core/store/watching.js";
+import type { Model } from "@runlease/core/agent";
+import { publishDelta } from "@runlease/core/engine";
+import type { Store } from "@runlease/core/redis";
 import type { RunLease } from "./lease.js";
 
 /** The model, publishing its text while someone watches the run. One who joins late gets it from the start. */

@@ -1,10 +1,11 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CallToolRequestParams } from "@modelcontextprotocol/client";
-import { messageOf, RunleaseError } from "@runlease/core/run/errors.js";
+import { messageOf, RunleaseError } from "@runlease/contract";
 import type { Logger } from "pino";
 import type { McpServerConfig } from "../config/mcp-server.js";
-import { type CallEnding, type McpSession, openSession } from "./session.js";
+import type { CallEnding, McpSession } from "./session.js";
+import { openSession } from "./session.js";
 import type { Environment } from "./transport.js";
 
 const FIRST_BACKOFF_MS = 250;

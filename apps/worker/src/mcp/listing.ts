@@ -1,6 +1,6 @@
-import { APPLICATORS, DEFINITIONS, mapSubschemas } from "@runlease/core/policy/keywords.js";
-import { schemaProblem } from "@runlease/core/policy/schema-check.js";
-import { isJsonObject, type Json, type JsonObject, listOf } from "@runlease/core/run/json.js";
+import type { Json, JsonObject } from "@runlease/contract";
+import { isJsonObject, listOf } from "@runlease/contract";
+import { APPLICATORS, DEFINITIONS, mapSubschemas, schemaProblem } from "@runlease/core/schema";
 
 /** A tool as its server lists it, with a schema that is valid. */
 export interface ListedTool {

@@ -1,10 +1,10 @@
 import type { CallToolRequestParams } from "@modelcontextprotocol/client";
-import { MAX_TIMER_MS } from "@runlease/core/agent/work-clock.js";
-import { messageOf } from "@runlease/core/run/errors.js";
-import { shorten } from "@runlease/core/run/text.js";
+import { messageOf, shorten } from "@runlease/contract";
+import { MAX_TIMER_MS } from "@runlease/core/agent";
 import { z } from "zod";
 import type { McpServerConfig } from "../config/mcp-server.js";
-import { createTransport, type Environment, STREAM_ENDED } from "./transport.js";
+import type { Environment } from "./transport.js";
+import { createTransport, STREAM_ENDED } from "./transport.js";
 
 export type CallEnding =
   | { kind: "answered"; result: Record<string, unknown> }

@@ -1,4 +1,4 @@
-import { shorten } from "@runlease/core/run/text.js";
+import { shorten } from "@runlease/contract";
 import type { Logger } from "pino";
 import { configError } from "../config/config.js";
 import type { McpServerConfig } from "../config/mcp-server.js";
@@ -7,7 +7,8 @@ import { DEFAULT_TIMEOUT_MS } from "../tools/agent-tool.js";
 import { ServerResult } from "../tools/output.js";
 import { OutcomeUnknown } from "../tools/supervise.js";
 import { McpConnection } from "./connection.js";
-import { type ListedTool, readListing } from "./listing.js";
+import type { ListedTool } from "./listing.js";
+import { readListing } from "./listing.js";
 import { toolNamer } from "./names.js";
 import type { Environment } from "./transport.js";
 

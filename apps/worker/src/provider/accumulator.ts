@@ -1,12 +1,11 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import type { ModelCall, ModelReply } from "@runlease/core/agent/model.js";
-import type { Mend } from "@runlease/core/journal/entries.js";
-import type { Block } from "@runlease/core/journal/messages.js";
-import type { Json } from "@runlease/core/run/json.js";
-import type { TokenCounts } from "@runlease/core/usage/tokens.js";
+import type { Block, Json, Mend, TokenCounts } from "@runlease/contract";
+import type { ModelCall, ModelReply } from "@runlease/core/agent";
 import { givenCallInput, parseCallInput } from "./call-input.js";
-import { type Cause, cause } from "./faults.js";
-import { type ReportedUsage, withUsage } from "./usage.js";
+import type { Cause } from "./faults.js";
+import { cause } from "./faults.js";
+import type { ReportedUsage } from "./usage.js";
+import { withUsage } from "./usage.js";
 
 export type StreamEvent = Anthropic.RawMessageStreamEvent;
 

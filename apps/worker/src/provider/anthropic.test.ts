@@ -1,7 +1,7 @@
 import { getEventListeners } from "node:events";
 import Anthropic from "@anthropic-ai/sdk";
 import { trace } from "@opentelemetry/api";
-import { fault, reply, startSimulatedApi } from "@runlease/core/testing/index.js";
+import { fault, reply, startSimulatedApi } from "@runlease/simulator";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createAnthropicModel } from "./anthropic.js";
 

@@ -1,11 +1,14 @@
-import type { Model, ModelCall, ModelOutcome, Prompt } from "@runlease/core/agent/model.js";
-import { MAX_TIMER_MS } from "@runlease/core/agent/work-clock.js";
-import { invalid } from "@runlease/core/run/errors.js";
+import { invalid } from "@runlease/contract";
+import type { Model, ModelCall, ModelOutcome, Prompt } from "@runlease/core/agent";
+import { MAX_TIMER_MS } from "@runlease/core/agent";
 import { cause } from "./faults.js";
-import { type OwnClientOptions, ownClient } from "./own-client.js";
+import type { OwnClientOptions } from "./own-client.js";
+import { ownClient } from "./own-client.js";
 import { ABORTED, PendingCall } from "./pending-call.js";
-import { type MarkStyle, promptBody } from "./request-body.js";
-import { type AnthropicClient, isRegional, userClient } from "./user-client.js";
+import type { MarkStyle } from "./request-body.js";
+import { promptBody } from "./request-body.js";
+import type { AnthropicClient } from "./user-client.js";
+import { isRegional, userClient } from "./user-client.js";
 
 export interface AnthropicModelOptions extends OwnClientOptions {
   /** The user's own SDK client. It brings its own credentials, address and proxy. */

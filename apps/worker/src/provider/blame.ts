@@ -1,4 +1,4 @@
-import type { Blame } from "@runlease/core/agent/model.js";
+import type { Blame } from "@runlease/core/agent";
 
 /** With less room than this the prompt is simply too long. */
 const MIN_ROOM_TOKENS = 1024;

@@ -1,7 +1,5 @@
-import { messageOf } from "@runlease/core/run/errors.js";
-import { isJsonObject, type Json, type JsonObject } from "@runlease/core/run/json.js";
-import { forEachToken, mayBeRounded, parseJson } from "@runlease/core/run/json-text.js";
-import { shorten } from "@runlease/core/run/text.js";
+import type { Json, JsonObject } from "@runlease/contract";
+import { forEachToken, isJsonObject, mayBeRounded, messageOf, parseJson, shorten } from "@runlease/contract";
 
 export type CallInput = { input: JsonObject; wasMended: boolean } | { problem: string; isCutOff: boolean };
 

@@ -1,5 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
-import { createParser, type EventSourceMessage } from "eventsource-parser";
+import type { EventSourceMessage } from "eventsource-parser";
+import { createParser } from "eventsource-parser";
 import { MAX_REPLY_CHARS } from "./accumulator.js";
 import { cause, failureOf, streamFailure } from "./faults.js";
 import type { HeaderReader } from "./headers.js";

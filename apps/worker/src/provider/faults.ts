@@ -1,7 +1,8 @@
-import type { FaultKind, ModelFault } from "@runlease/core/agent/model.js";
-import { messageOf } from "@runlease/core/run/errors.js";
+import { messageOf } from "@runlease/contract";
+import type { FaultKind, ModelFault } from "@runlease/core/agent";
 import { blameOf } from "./blame.js";
-import { type HeaderReader, retryAfterMsOf } from "./headers.js";
+import type { HeaderReader } from "./headers.js";
+import { retryAfterMsOf } from "./headers.js";
 
 /** What went wrong. The call adds what it knows: its counts, and whether it may have been billed. */
 export type Cause = Pick<ModelFault, "fault" | "type" | "message" | "retryAfterMs" | "blames">;

@@ -1,4 +1,4 @@
-import type { Quota, QuotaBucket } from "@runlease/core/agent/model.js";
+import type { Quota, QuotaBucket } from "@runlease/core/agent";
 
 export interface HeaderReader {
   get(name: string): string | null | undefined;

@@ -1,5 +1,5 @@
-import { textBlock } from "@runlease/core/journal/messages.js";
-import { startSimulatedApi } from "@runlease/core/testing/server.js";
+import { textBlock } from "@runlease/contract";
+import { startSimulatedApi } from "@runlease/simulator";
 import { expect, onTestFinished, test } from "vitest";
 import { createAnthropicModel } from "./anthropic.js";
 

@@ -1,11 +1,12 @@
 import Anthropic from "@anthropic-ai/sdk";
-import { invalid } from "@runlease/core/run/errors.js";
+import { invalid } from "@runlease/contract";
 import type { Carrier, StreamBody } from "./carrier.js";
 import { readEventStream } from "./event-stream.js";
 import { failureOf } from "./faults.js";
 import type { HeaderReader } from "./headers.js";
 import type { PendingCall } from "./pending-call.js";
-import { createTransport, type Tap, type TransportOptions } from "./transport.js";
+import type { Tap, TransportOptions } from "./transport.js";
+import { createTransport } from "./transport.js";
 
 export interface OwnClientOptions extends TransportOptions {
   /** With neither this nor `authToken`, the SDK looks for credentials by itself. */

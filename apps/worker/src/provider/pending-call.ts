@@ -1,8 +1,11 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import type { ModelCall, ModelFault, ModelOutcome } from "@runlease/core/agent/model.js";
-import { Accumulator, type StreamEvent } from "./accumulator.js";
-import { type Cause, cause, type Failure } from "./faults.js";
-import { type HeaderReader, quotaOf } from "./headers.js";
+import type { ModelCall, ModelFault, ModelOutcome } from "@runlease/core/agent";
+import type { StreamEvent } from "./accumulator.js";
+import { Accumulator } from "./accumulator.js";
+import type { Cause, Failure } from "./faults.js";
+import { cause } from "./faults.js";
+import type { HeaderReader } from "./headers.js";
+import { quotaOf } from "./headers.js";
 
 const LINGER_MS = 250;
 

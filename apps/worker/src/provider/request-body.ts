@@ -1,5 +1,6 @@
-import type { CachePlan, Prompt } from "@runlease/core/agent/model.js";
-import { type Block, isThinking, type Message } from "@runlease/core/journal/messages.js";
+import type { Block, Message } from "@runlease/contract";
+import { isThinking } from "@runlease/contract";
+import type { CachePlan, Prompt } from "@runlease/core/agent";
 
 /**
  * How an endpoint takes cache marks. `top-level` is the request's own `cache_control`, which marks its last

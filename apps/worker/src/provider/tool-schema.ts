@@ -1,8 +1,8 @@
 import { unescape as percentDecode } from "node:querystring";
-import { APPLICATORS, DEFINITIONS, isAnyType, mapSubschemas } from "@runlease/core/policy/keywords.js";
-import { follow } from "@runlease/core/policy/schema-index.js";
-import { isJsonObject, type Json, type JsonObject, listOf } from "@runlease/core/run/json.js";
-import { sha256 } from "@runlease/core/run/request-hash.js";
+import type { Json, JsonObject } from "@runlease/contract";
+import { isAnyType, isJsonObject, listOf } from "@runlease/contract";
+import { sha256 } from "@runlease/core/agent";
+import { APPLICATORS, DEFINITIONS, follow, mapSubschemas } from "@runlease/core/schema";
 
 // The one place that puts a tool's schema into the provider's dialect: draft 2020-12, with plain property
 // names, and a plain object at the root. What it gives is only shown to the model. Arguments are checked

@@ -1,6 +1,7 @@
 import type { Transform } from "node:stream";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
-import { type Dispatcher, EnvHttpProxyAgent } from "undici";
+import type { Dispatcher } from "undici";
+import { EnvHttpProxyAgent } from "undici";
 import type { HeaderReader } from "./headers.js";
 
 /** The values of HTTP_PROXY, HTTPS_PROXY and NO_PROXY. */

@@ -1,5 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import type { TokenCounts } from "@runlease/core/usage/tokens.js";
+import type { TokenCounts } from "@runlease/contract";
 
 type Figures = Partial<
   Anthropic.MessageDeltaUsage & Pick<Anthropic.Usage, "cache_creation" | "inference_geo">

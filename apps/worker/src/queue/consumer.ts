@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Exit } from "@runlease/core/agent/ports.js";
-import { parseJobId, queuePrefix } from "@runlease/core/queue/run-queues.js";
-import { STALL_SWEEP_MS, sweepStalled } from "@runlease/core/queue/stall-sweep.js";
-import type { LockedJob } from "@runlease/core/store/lease-store.js";
-import type { Store } from "@runlease/core/store/store.js";
+import type { Exit } from "@runlease/core/agent";
+import type { LockedJob } from "@runlease/core/engine";
+import { STALL_SWEEP_MS, sweepStalled } from "@runlease/core/engine";
+import type { Store } from "@runlease/core/redis";
+import { parseJobId, queuePrefix } from "@runlease/core/redis";
 import { Job, Worker } from "bullmq";
 import type { Slots } from "./slots.js";
 

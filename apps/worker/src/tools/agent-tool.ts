@@ -1,10 +1,8 @@
-import type { AgentTool, ToolCaller, ToolCheck } from "@runlease/core/agent/tools.js";
-import { readArguments } from "@runlease/core/policy/arguments.js";
-import { findFaults } from "@runlease/core/policy/validate.js";
-import { messageOf } from "@runlease/core/run/errors.js";
-import type { Json } from "@runlease/core/run/json.js";
-import { shorten } from "@runlease/core/run/text.js";
-import { placeOf } from "@runlease/core/service/log.js";
+import type { Json } from "@runlease/contract";
+import { messageOf, shorten } from "@runlease/contract";
+import type { AgentTool, ToolCaller, ToolCheck } from "@runlease/core/agent";
+import { placeOf } from "@runlease/core/logging";
+import { findFaults, readArguments } from "@runlease/core/schema";
 import type { Logger } from "pino";
 import { z } from "zod";
 import type { CheckedTool, ToolInput } from "../config/tool.js";

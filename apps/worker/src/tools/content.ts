@@ -1,4 +1,4 @@
-import type { ImageBlock, TextBlock } from "@runlease/core/journal/messages.js";
+import type { ImageBlock, TextBlock } from "@runlease/contract";
 
 /** Text, or an image whose `data` is bytes or base64. */
 export type ToolBlock =

@@ -1,5 +1,5 @@
-import type { ImageBlock } from "@runlease/core/journal/messages.js";
-import { imageTypeOf } from "@runlease/core/run/attachments.js";
+import type { ImageBlock } from "@runlease/contract";
+import { imageTypeOf } from "@runlease/core/agent";
 import { imageSize } from "image-size";
 
 const MAX_IMAGE_CHARS = 5_000_000;

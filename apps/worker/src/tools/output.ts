@@ -1,13 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ToolOutcome } from "@runlease/core/agent/tools.js";
-import {
-  type ImageBlock,
-  type TextBlock,
-  type ToolContent,
-  textBlock,
-} from "@runlease/core/journal/messages.js";
-import { isJsonObject, type JsonObject } from "@runlease/core/run/json.js";
-import { mayBeRounded } from "@runlease/core/run/json-text.js";
+import type { ImageBlock, JsonObject, TextBlock, ToolContent } from "@runlease/contract";
+import { isJsonObject, mayBeRounded, textBlock } from "@runlease/contract";
+import type { ToolOutcome } from "@runlease/core/agent";
 import { imageAdmitter } from "./images.js";
 import { describeError, toJson } from "./to-json.js";
 

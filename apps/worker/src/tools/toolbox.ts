@@ -1,6 +1,7 @@
-import type { AgentTool } from "@runlease/core/agent/tools.js";
+import type { AgentTool } from "@runlease/core/agent";
 import type { Logger } from "pino";
-import { type CheckedConfig, configError, unknownDefaultTool } from "../config/config.js";
+import type { CheckedConfig } from "../config/config.js";
+import { configError, unknownDefaultTool } from "../config/config.js";
 import { openMcpTools } from "../mcp/tools.js";
 import type { Environment } from "../mcp/transport.js";
 import { toAgentTool } from "./agent-tool.js";

@@ -1,7 +1,6 @@
-import type { Setup } from "../journal/entries.js";
+import type { Label, RunErrorCode, Setup } from "@runlease/contract";
+import { fits } from "../confidentiality/labels.js";
 import type { ThreadedMessage } from "../journal/state.js";
-import { fits, type Label } from "../policy/confidentiality.js";
-import type { RunErrorCode } from "../run/record.js";
 import { JournalWriter } from "./journal-writer.js";
 import type { AgentHost, ClaimedRun, Exit, Lease, Lookups, Step, Verdict } from "./ports.js";
 import { SPAWN_AGENT } from "./spawn.js";

@@ -1,7 +1,7 @@
+import { fits, joinLabels } from "../confidentiality/labels.js";
 import { failedUnanswered, planHistory } from "../journal/history.js";
 import { openingMessage } from "../journal/opening.js";
-import { fits, joinLabels } from "../policy/confidentiality.js";
-import { requestLabel } from "../run/request.js";
+import { requestLabel } from "../request/parse-request.js";
 import type { Activation, Progress } from "./activation.js";
 import { SPAWN_AGENT } from "./spawn.js";
 

@@ -1,5 +1,5 @@
 import { sharedOpeningBlocks } from "../journal/opening.js";
-import { sha256 } from "../run/request-hash.js";
+import { sha256 } from "../request/request-hash.js";
 import type { Activation } from "./activation.js";
 import type { CachePlan, Prompt } from "./model.js";
 

@@ -1,15 +1,18 @@
-import type { Clamp } from "../journal/entries.js";
+import type { Clamp } from "@runlease/contract";
+import { contextTokensOf } from "@runlease/contract";
 import { mediaIn } from "../journal/media.js";
-import { type PromptSize, planCall, recounted } from "../usage/call-plan.js";
-import { contextTokensOf } from "../usage/models.js";
-import { type Activation, exitOf, type Progress } from "./activation.js";
+import type { PromptSize } from "../usage/call-plan.js";
+import { planCall, recounted } from "../usage/call-plan.js";
+import type { Activation, Progress } from "./activation.js";
+import { exitOf } from "./activation.js";
 import { planCache } from "./cache-plan.js";
 import type { CachePass, GatePass } from "./gate.js";
 import type { ModelOutcome, Prompt } from "./model.js";
 import { limitError } from "./next-step.js";
 import type { Verdict } from "./ports.js";
 import { countable, promptOf, sizeOf } from "./prompt.js";
-import { type Reservation, settleCall } from "./settle-call.js";
+import type { Reservation } from "./settle-call.js";
+import { settleCall } from "./settle-call.js";
 
 const UNCOUNTED_PDF =
   "A PDF that the provider has not counted is taken to fill the model's whole context. It counts one that is sent as data, and not one by URL.";

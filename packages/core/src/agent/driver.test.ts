@@ -1,11 +1,9 @@
+import { effectiveLimits } from "@runlease/contract";
+import { asPromptBody, checkRules, rulesOf } from "@runlease/simulator/rules";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { replay } from "../journal/state.js";
-import { effectiveLimits } from "../run/limits.js";
-import { parseRequest } from "../run/request.js";
-import { asPromptBody } from "../testing/body.js";
-import { rulesOf } from "../testing/models.js";
-import { checkRules } from "../testing/rules.js";
+import { parseRequest } from "../request/parse-request.js";
 import { PriceList } from "../usage/price-list.js";
 import { drive } from "./driver.js";
 

@@ -1,4 +1,5 @@
-import { Activation, type Progress } from "./activation.js";
+import type { Progress } from "./activation.js";
+import { Activation } from "./activation.js";
 import { begin } from "./begin.js";
 import { callModel } from "./call-model.js";
 import { readInbox } from "./inbox.js";

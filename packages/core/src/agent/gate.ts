@@ -1,4 +1,4 @@
-import type { Priority } from "../run/request.js";
+import type { Priority } from "@runlease/contract";
 import type { ModelOutcome, Quota } from "./model.js";
 
 export interface GateRequest {

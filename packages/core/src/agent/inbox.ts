@@ -1,4 +1,4 @@
-import type { Entry, InboxItem, ResultEntry } from "../journal/entries.js";
+import type { Entry, InboxItem, ResultEntry } from "@runlease/contract";
 import type { Activation } from "./activation.js";
 import { childResult } from "./spawn.js";
 

@@ -1,5 +1,6 @@
-import type { Entry, InboxItem } from "../journal/entries.js";
-import { type AgentState, apply, isPaused, replay } from "../journal/state.js";
+import type { Entry, InboxItem } from "@runlease/contract";
+import type { AgentState } from "../journal/state.js";
+import { apply, isPaused, replay } from "../journal/state.js";
 import type { ClaimedRun, Lease, Step, Verdict, Write } from "./ports.js";
 import type { WorkClock } from "./work-clock.js";
 

@@ -1,8 +1,5 @@
-import type { Mend } from "../journal/entries.js";
-import type { Block, Message, ToolDefinition } from "../journal/messages.js";
-import type { JsonObject } from "../run/json.js";
+import type { Block, JsonObject, Mend, Message, TokenCounts, ToolDefinition } from "@runlease/contract";
 import type { Surcharge } from "../usage/prices.js";
-import type { TokenCounts } from "../usage/tokens.js";
 
 export interface Prompt {
   model: string;

@@ -1,12 +1,9 @@
+import type { EffectiveLimits, Form, JsonSchema, RunErrorCode, TurnEntry } from "@runlease/contract";
+import { shorten } from "@runlease/contract";
 import { answerText } from "../journal/answer.js";
-import type { TurnEntry } from "../journal/entries.js";
-import { type AgentState, isUntouched, turnKind } from "../journal/state.js";
-import { checkAnswer, parseAnswer, wantsString } from "../policy/result.js";
-import type { Form } from "../run/form.js";
-import type { JsonSchema } from "../run/json.js";
-import type { EffectiveLimits } from "../run/limits.js";
-import type { RunErrorCode } from "../run/record.js";
-import { shorten } from "../run/text.js";
+import type { AgentState } from "../journal/state.js";
+import { isUntouched, turnKind } from "../journal/state.js";
+import { checkAnswer, parseAnswer, wantsString } from "../schema/result.js";
 
 const MAX_REPAIRS = 2;
 const MAX_RESENDS = 5;

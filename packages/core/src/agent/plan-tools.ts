@@ -1,7 +1,7 @@
-import type { ResultEntry } from "../journal/entries.js";
-import { type CallState, repeatedKey } from "../journal/state.js";
-import type { DecisionKind } from "../run/record.js";
-import { shorten } from "../run/text.js";
+import type { DecisionKind, ResultEntry } from "@runlease/contract";
+import { shorten } from "@runlease/contract";
+import type { CallState } from "../journal/state.js";
+import { repeatedKey } from "../journal/state.js";
 import type { Activation } from "./activation.js";
 import { screened } from "./inbox.js";
 import type { Child } from "./ports.js";

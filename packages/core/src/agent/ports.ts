@@ -1,11 +1,21 @@
-import type { Clamp, Entry, InboxItem, Mend, PromptMend, Setup } from "../journal/entries.js";
-import type { Block } from "../journal/messages.js";
+import type {
+  AcceptedRequest,
+  Block,
+  Clamp,
+  DecisionKind,
+  EffectiveLimits,
+  Entry,
+  Form,
+  InboxItem,
+  Label,
+  Mend,
+  PromptMend,
+  RunErrorCode,
+  RunRecord,
+  Setup,
+  ValidRequest,
+} from "@runlease/contract";
 import type { Exchange } from "../journal/transcript.js";
-import type { Label } from "../policy/confidentiality.js";
-import type { Form } from "../run/form.js";
-import type { EffectiveLimits } from "../run/limits.js";
-import type { DecisionKind, RunErrorCode, RunRecord } from "../run/record.js";
-import type { AcceptedRequest, ValidRequest } from "../run/request.js";
 import type { CallPlan } from "../usage/call-plan.js";
 import type { PriceList } from "../usage/price-list.js";
 import type { Settlement } from "../usage/settlement.js";

@@ -1,8 +1,10 @@
+import type { Block, Message } from "@runlease/contract";
+import { isThinking, textBlock } from "@runlease/contract";
 import { isLinked, mediaDigest, mediaIn, replaceMedia } from "../journal/media.js";
-import { type Block, isThinking, type Message, textBlock } from "../journal/messages.js";
 import { inThread } from "../journal/transcript.js";
-import { providerSchema } from "../policy/relax.js";
-import { PROMPT_TOKENS, type PromptSize, sizeOfMessages, sizeOfText, totalSize } from "../usage/call-plan.js";
+import { providerSchema } from "../schema/relax.js";
+import type { PromptSize } from "../usage/call-plan.js";
+import { PROMPT_TOKENS, sizeOfMessages, sizeOfText, totalSize } from "../usage/call-plan.js";
 import type { Activation } from "./activation.js";
 import type { Prompt } from "./model.js";
 

@@ -1,6 +1,6 @@
-import type { FaultEntry } from "../journal/entries.js";
+import type { Block, FaultEntry, Message } from "@runlease/contract";
+import { isThinking } from "@runlease/contract";
 import { isLinked, mediaDigest, mediaIn } from "../journal/media.js";
-import { type Block, isThinking, type Message } from "../journal/messages.js";
 import type { Blame, Prompt } from "./model.js";
 
 export type PromptChange = Pick<FaultEntry, "dropsOutputSchema" | "thread" | "dropsMedia" | "maxTokens">;

@@ -1,8 +1,9 @@
-import type { Entry } from "../journal/entries.js";
+import type { Entry } from "@runlease/contract";
 import { apply } from "../journal/state.js";
 import type { Activation, Progress } from "./activation.js";
 import { screened } from "./inbox.js";
-import { type CallPlan, callerOf, notice, planTools } from "./plan-tools.js";
+import type { CallPlan } from "./plan-tools.js";
+import { callerOf, notice, planTools } from "./plan-tools.js";
 
 type PlanOf<Type> = Extract<CallPlan, { type: Type }>;
 

@@ -1,6 +1,7 @@
-import type { Clamp, PromptMend } from "../journal/entries.js";
-import { shorten } from "../run/text.js";
-import { type SpentCall, settleInterrupted, settleReply, unspent } from "../usage/settlement.js";
+import type { Clamp, PromptMend } from "@runlease/contract";
+import { shorten } from "@runlease/contract";
+import type { SpentCall } from "../usage/settlement.js";
+import { settleInterrupted, settleReply, unspent } from "../usage/settlement.js";
 import type { Activation, Progress } from "./activation.js";
 import type { ModelFault, ModelOutcome, ModelReply, Prompt } from "./model.js";
 import { notice } from "./plan-tools.js";

@@ -1,12 +1,9 @@
+import type { ResultEntry, RunRecord, ToolDefinition, ValidRequest } from "@runlease/contract";
+import { anyJson, jsonObject, messageOf, parseInput, textSchema } from "@runlease/contract";
 import { z } from "zod";
-import type { ResultEntry } from "../journal/entries.js";
-import type { ToolDefinition } from "../journal/messages.js";
 import type { AgentState, CallState } from "../journal/state.js";
-import { readArguments } from "../policy/arguments.js";
-import { messageOf } from "../run/errors.js";
-import { anyJson, jsonObject, parseInput, textSchema } from "../run/input.js";
-import type { RunRecord } from "../run/record.js";
-import { parseRequest, type ValidRequest } from "../run/request.js";
+import { parseRequest } from "../request/parse-request.js";
+import { readArguments } from "../schema/arguments.js";
 import type { ClaimedRun } from "./ports.js";
 
 export const SPAWN_AGENT: ToolDefinition = {

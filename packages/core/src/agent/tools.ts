@@ -1,6 +1,4 @@
-import type { ToolContent, ToolDefinition } from "../journal/messages.js";
-import type { Label } from "../policy/confidentiality.js";
-import type { Json, JsonObject } from "../run/json.js";
+import type { Json, JsonObject, Label, ToolContent, ToolDefinition } from "@runlease/contract";
 
 /** What happens to a call that was started and has no journalled result. */
 export type OnCrash = "ask" | "retry" | "report";

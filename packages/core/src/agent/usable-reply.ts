@@ -1,6 +1,5 @@
-import type { Mend } from "../journal/entries.js";
-import { type Block, isThinking, isToolUse, type Message } from "../journal/messages.js";
-import { isJsonObject, type Json } from "../run/json.js";
+import type { Block, Json, Mend, Message } from "@runlease/contract";
+import { isJsonObject, isThinking, isToolUse } from "@runlease/contract";
 import type { ModelReply } from "./model.js";
 
 const CALL_ID = /^[\w-]{1,128}$/;

@@ -1,79 +1,85 @@
-import { z } from "zod";
-import type { RunEventLine } from "../journal/event-lines.js";
-import type { Transcript } from "../journal/transcript.js";
-import { parseInput, poolSchema } from "../run/input.js";
-import type { Json } from "../run/json.js";
-import type { RunRecord } from "../run/record.js";
-import type { RunRequest } from "../run/request.js";
-import { type RunView, viewOf } from "../run/view.js";
-import { cancelRun, eraseRun } from "../store/control-runs.js";
-import { type GateState, readGates } from "../store/gates.js";
-import { readRun, WHOLE_RUN } from "../store/read-runs.js";
-import { Store, type StoreOptions } from "../store/store.js";
-import { readTotals } from "../store/totals.js";
-import { listWorkers, type WorkerInfo } from "../store/workers.js";
-import { type Approval, type Decision, decide, listApprovals, type Steering, steer } from "./deciding.js";
-import { waitForRun } from "./following.js";
-import { GroupsClient } from "./groups.js";
-import { type JournalQuery, readJournal } from "./journal.js";
-import { KeysClient } from "./keys.js";
-import { type Overview, type OverviewQuery, readOverview } from "./overview.js";
-import { type ListQuery, list, type PageQuery, type RunPage } from "./queries.js";
-import { runEvents } from "./run-events.js";
-import { runStream, type StreamEvent } from "./run-stream.js";
-import { SessionsClient } from "./sessions.js";
-import { SpacesClient } from "./spaces.js";
-import { type BulkResult, type RetryOptions, retry, submit, submitBulk } from "./submitting.js";
-import { TasksClient } from "./tasks.js";
-import { transcriptOf } from "./transcripts.js";
-
-/** A run's id. One that `submit` gave remembers the type of its result. */
-export type RunRef<Result = Json> = string & { readonly "~result"?: Result };
-
-export type Run<Result = Json> = Omit<RunRecord<Result>, "runRef"> & { runRef: RunRef<Result> };
-
-/** The result is validated, not parsed, so it has the type that a zod schema takes in. */
-export type ResultOf<Schema> = Schema extends { "~standard": { types?: { input: infer Input } | undefined } }
-  ? Input
-  : [Schema] extends [undefined]
-    ? string
-    : Json;
-
-export type TypedRequest<Schema> = Omit<RunRequest, "resultSchema"> & { resultSchema?: Schema };
+import type {
+  Approval,
+  BulkResult,
+  Client,
+  Decision,
+  GateState,
+  GroupsClient,
+  JournalQuery,
+  Json,
+  KeysClient,
+  ListQuery,
+  Overview,
+  OverviewQuery,
+  PageQuery,
+  ResultOf,
+  RetryOptions,
+  Run,
+  RunEventLine,
+  RunPage,
+  RunRecord,
+  RunRef,
+  RunRequest,
+  RunView,
+  SessionsClient,
+  SpacesClient,
+  Steering,
+  StreamEvent,
+  TasksClient,
+  Transcript,
+  TypedRequest,
+  WorkerInfo,
+} from "@runlease/contract";
+import { parseInput, scaleSchema, viewOf } from "@runlease/contract";
+import { listWorkers } from "../engine/leases/workers.js";
+import { cancelRun, eraseRun } from "../engine/runs/control-runs.js";
+import { readRun, WHOLE_RUN } from "../engine/runs/read-runs.js";
+import { decide, listApprovals, steer } from "../features/approvals/deciding.js";
+import type { Deployment, StoreOptions } from "../features/callbacks/deployment.js";
+import { readOverview } from "../features/fleet/overview.js";
+import { readTotals } from "../features/fleet/totals.js";
+import { readGates } from "../features/gates/gates.js";
+import { RedisGroupsClient } from "../features/groups/groups-client.js";
+import { RedisKeysClient } from "../features/keys/keys-client.js";
+import { waitForRun } from "../features/reading/following.js";
+import { readJournal } from "../features/reading/journal.js";
+import { list } from "../features/reading/queries.js";
+import { runEvents } from "../features/reading/run-events.js";
+import { runStream } from "../features/reading/run-stream.js";
+import { transcriptOf } from "../features/reading/transcripts.js";
+import { RedisSessionsClient } from "../features/sessions/sessions-client.js";
+import { RedisSpacesClient } from "../features/spaces/spaces-client.js";
+import { retry, submit, submitBulk } from "../features/submissions/submitting.js";
+import { RedisTasksClient } from "../features/tasks/tasks-client.js";
 
 export type ClientOptions = Omit<StoreOptions, "webhookSecret">;
 
-export const scaleSchema = z.strictObject({ pool: poolSchema.default("default") });
-
-/** A method for each route of the producer, straight on Redis. Failures are RunleaseErrors. */
-export class Client {
+/** The client straight on Redis, which the producer's routes also use. */
+export class RedisClient implements Client {
   readonly groups: GroupsClient;
   readonly keys: KeysClient;
   readonly sessions: SessionsClient;
   readonly spaces: SpacesClient;
   readonly tasks: TasksClient;
-  readonly #store: Store;
+  readonly #store: Deployment;
 
-  constructor(store: Store) {
+  constructor(store: Deployment) {
     this.#store = store;
-    this.groups = new GroupsClient(store);
-    this.keys = new KeysClient(store);
-    this.sessions = new SessionsClient(store);
-    this.spaces = new SpacesClient(store);
-    this.tasks = new TasksClient(store);
+    this.groups = new RedisGroupsClient(store);
+    this.keys = new RedisKeysClient(store);
+    this.sessions = new RedisSessionsClient(store);
+    this.spaces = new RedisSpacesClient(store);
+    this.tasks = new RedisTasksClient(store);
   }
 
-  /** Stores a run, or returns the retained run of an equal request. */
   async submit<Schema = undefined>(request: TypedRequest<Schema>): Promise<Run<ResultOf<Schema>>> {
     return (await submit(this.#store, request)).run as Run<ResultOf<Schema>>;
   }
 
-  /** Up to 1,000 requests, with an answer for each. Their priority is `low` unless they say otherwise. */
   async submitBulk(requests: RunRequest[]): Promise<{ results: BulkResult[] }> {
     return { results: await submitBulk(this.#store, requests) };
   }
 
-  /** The record now, or with `waitMs` as soon as it is terminal or that time is up. */
   async get<Result = Json>(runRef: RunRef<Result>, options: { waitMs?: number; signal?: AbortSignal } = {}) {
     const { waitMs: timeoutMs, signal } = options;
     const record = timeoutMs
@@ -82,7 +88,6 @@ export class Client {
     return record as Run<Result>;
   }
 
-  /** The terminal record, however the run ended. It outlasts a Redis outage; a signal ends the wait. */
   async wait<Result = Json>(runRef: RunRef<Result>, options: { signal?: AbortSignal } = {}) {
     return (await waitForRun(this.#store, runRef, { signal: options.signal })) as Run<Result>;
   }
@@ -99,12 +104,10 @@ export class Client {
     return cancelRun(this.#store, runRef);
   }
 
-  /** A new run that goes on from the old one's journal. Asking twice gives the same successor. */
   async retry<Result = Json>(runRef: RunRef<Result>, options?: RetryOptions) {
     return (await retry(this.#store, runRef, options)).run as Run<Result>;
   }
 
-  /** Erases a terminal run with its descendants. */
   delete(runRef: string): Promise<void> {
     return eraseRun(this.#store, runRef);
   }
@@ -117,7 +120,6 @@ export class Client {
     return readJournal(this.#store, runRef, query);
   }
 
-  /** Adds user messages that a live run reads at its next turn. */
   steer(runRef: string, steering: Steering): Promise<RunRecord> {
     return steer(this.#store, runRef, steering);
   }
@@ -149,12 +151,10 @@ export class Client {
     return { workers: await listWorkers(this.#store) };
   }
 
-  /** Each model's gate: whether it is paused, how many calls wait at it, and the limits that it has learnt. */
   async gates(): Promise<{ gates: GateState[] }> {
     return { gates: await readGates(this.#store) };
   }
 
-  /** Running plus runnable runs of a pool, for an autoscaler. Parked runs are left out. */
   async scale(options: { pool?: string } = {}): Promise<{ demand: number }> {
     const { pools } = await readTotals(this.#store, parseInput(scaleSchema, options).pool);
     return { demand: pools.reduce((sum, { running, runnable }) => sum + running + runnable, 0) };
@@ -164,5 +164,3 @@ export class Client {
     return this.#store.close();
   }
 }
-
-export const createClient = (options: ClientOptions = {}) => new Client(new Store(options));

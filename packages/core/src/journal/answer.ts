@@ -1,5 +1,5 @@
-import type { EndEntry } from "./entries.js";
-import { isText } from "./messages.js";
+import type { EndEntry } from "@runlease/contract";
+import { isText } from "@runlease/contract";
 import type { AgentState } from "./state.js";
 
 /**

@@ -1,6 +1,6 @@
+import { decodeRunEventLine, encodeRunEventLine } from "@runlease/contract";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeRunEventLine, encodeRunEventLine } from "./event-lines.js";
 import { EventProjection } from "./events.js";
 import { replay } from "./state.js";
 

@@ -1,8 +1,5 @@
-import type { RunRecord } from "../run/record.js";
-import { promptTokens, type TokenCounts } from "../usage/tokens.js";
-import type { Entry, TurnEntry } from "./entries.js";
-import type { EventOf, RunEvent } from "./event-lines.js";
-import { isToolUse } from "./messages.js";
+import type { Entry, EventOf, RunEvent, RunRecord, TokenCounts, TurnEntry } from "@runlease/contract";
+import { isToolUse, promptTokens } from "@runlease/contract";
 import { apply, emptyState, turnKind } from "./state.js";
 
 /** Stands for the Session event of a child, which is made from the child's own journal. */

@@ -1,8 +1,11 @@
-import { sha256 } from "../run/request-hash.js";
+import type { Block, Message } from "@runlease/contract";
+import { textBlock } from "@runlease/contract";
+import { sha256 } from "../request/request-hash.js";
 import { replaceMedia } from "./media.js";
-import { type Block, type Message, textBlock } from "./messages.js";
-import { type AgentState, replay, type ThreadedMessage } from "./state.js";
-import { type Exchange, exchangeMessages } from "./transcript.js";
+import type { AgentState, ThreadedMessage } from "./state.js";
+import { replay } from "./state.js";
+import type { Exchange } from "./transcript.js";
+import { exchangeMessages } from "./transcript.js";
 
 export interface History {
   messages: ThreadedMessage[];

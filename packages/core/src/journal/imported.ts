@@ -1,19 +1,7 @@
-import { z } from "zod";
-import { invalid } from "../run/errors.js";
-import { jsonObject, textSchema } from "../run/input.js";
-import { isJsonObject } from "../run/json.js";
-import { type Block, isThinking, isToolUse, type Message, textBlock } from "./messages.js";
+import type { Block, importedMessageSchema, Message } from "@runlease/contract";
+import { invalid, isJsonObject, isThinking, isToolUse, textBlock } from "@runlease/contract";
+import type { z } from "zod";
 import { resultBlock } from "./state.js";
-
-const blockSchema = jsonObject.refine(
-  (block) => typeof block?.type === "string",
-  'a block has a "type", such as {"type": "text", "text": "…"}',
-) as z.ZodType<Block, Record<string, unknown>>;
-
-export const importedMessageSchema = z.strictObject({
-  role: z.enum(["user", "assistant"]),
-  content: z.union([textSchema, z.array(blockSchema).min(1)]),
-});
 
 const isResult = (block: Block) => block.type === "tool_result";
 

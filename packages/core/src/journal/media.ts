@@ -1,6 +1,6 @@
-import { isJsonObject } from "../run/json.js";
-import { sha256 } from "../run/request-hash.js";
-import type { Block, Message } from "./messages.js";
+import type { Block, Message } from "@runlease/contract";
+import { isJsonObject } from "@runlease/contract";
+import { sha256 } from "../request/request-hash.js";
 
 export const isMedia = ({ type }: Block) => type === "image" || type === "document";
 

@@ -1,8 +1,6 @@
-import { isTextSchema } from "../policy/result.js";
-import type { Form } from "../run/form.js";
-import type { Json } from "../run/json.js";
-import type { AcceptedRequest } from "../run/request.js";
-import { type Block, type Message, textBlock } from "./messages.js";
+import type { AcceptedRequest, Block, Form, Json, Message } from "@runlease/contract";
+import { textBlock } from "@runlease/contract";
+import { isTextSchema } from "../schema/result.js";
 
 // `<` is escaped so that data cannot close its own tag.
 const tagged = (tag: string, value: Json) =>

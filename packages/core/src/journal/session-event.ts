@@ -1,12 +1,10 @@
-import type { RunRecord } from "../run/record.js";
-import { sha256 } from "../run/request-hash.js";
+import type { Entry, EventOf, FaultEntry, RunRecord, Transcript, TurnEntry } from "@runlease/contract";
+import { isToolUse } from "@runlease/contract";
+import { sha256 } from "../request/request-hash.js";
 import { toUsd } from "../usage/cost.js";
-import type { Entry, FaultEntry, TurnEntry } from "./entries.js";
-import type { EventOf } from "./event-lines.js";
-import { type StopCause, terminalStatus } from "./events.js";
-import { isToolUse } from "./messages.js";
+import type { StopCause } from "./events.js";
+import { terminalStatus } from "./events.js";
 import { replay } from "./state.js";
-import type { Transcript } from "./transcript.js";
 
 export const SESSION_SOURCE = "runlease-journal/1";
 

@@ -1,19 +1,20 @@
-import { joinLabels, type Label } from "../policy/confidentiality.js";
-import type { Form } from "../run/form.js";
-import type { Json } from "../run/json.js";
-import type { DecisionKind } from "../run/record.js";
-import { canonicalJson } from "../run/request-hash.js";
-import { promptTokens } from "../usage/tokens.js";
-import type { DecisionEntry, Entry, FaultEntry, HistoryEntry, ResultEntry, TurnEntry } from "./entries.js";
-import {
-  type Block,
-  isText,
-  isThinking,
-  isToolUse,
-  type Message,
-  type ToolResultBlock,
-  textBlock,
-} from "./messages.js";
+import type {
+  Block,
+  DecisionEntry,
+  DecisionKind,
+  Entry,
+  FaultEntry,
+  Form,
+  HistoryEntry,
+  Json,
+  Label,
+  Message,
+  ResultEntry,
+  ToolResultBlock,
+  TurnEntry,
+} from "@runlease/contract";
+import { canonicalJson, isText, isThinking, isToolUse, promptTokens, textBlock } from "@runlease/contract";
+import { joinLabels } from "../confidentiality/labels.js";
 
 export interface CallState {
   callId: string;

@@ -1,8 +1,8 @@
-import type { AcceptedRequest } from "../run/request.js";
-import type { Entry } from "./entries.js";
-import { type Block, isThinking, type Message } from "./messages.js";
+import type { AcceptedRequest, Block, Entry, Message } from "@runlease/contract";
+import { isThinking } from "@runlease/contract";
 import { openingMessage } from "./opening.js";
-import { type AgentState, type CallState, replay, resultBlock, type ThreadedMessage } from "./state.js";
+import type { AgentState, CallState, ThreadedMessage } from "./state.js";
+import { replay, resultBlock } from "./state.js";
 
 /** One run's part of a conversation, or an imported part, which has no request. */
 export interface Exchange {
@@ -10,12 +10,6 @@ export interface Exchange {
   request?: AcceptedRequest;
   attachments: Block[];
   entries: Entry[];
-}
-
-export interface Transcript {
-  /** The system prompt of the first request. Absent until the run has begun. */
-  systemInstruction?: string;
-  messages: Message[];
 }
 
 function danglingResult({ callId, idempotencyKey, childRef }: CallState) {

@@ -1,9 +1,10 @@
+import { RUN_ERROR_CODES, STATES } from "@runlease/contract";
 import { Counter, Gauge, Registry } from "prom-client";
-import { RUN_ERROR_CODES, STATES } from "../run/record.js";
-import { memoryShare, serverInfo } from "../store/server-info.js";
-import type { Store } from "../store/store.js";
-import { readTotals, type Total, type TotalName } from "../store/totals.js";
-import { listWorkers } from "../store/workers.js";
+import { listWorkers } from "../engine/leases/workers.js";
+import type { Total, TotalName } from "../features/fleet/totals.js";
+import { readTotals } from "../features/fleet/totals.js";
+import { memoryShare, serverInfo } from "../redis/server-info.js";
+import type { Store } from "../redis/store.js";
 import { toUsd } from "../usage/cost.js";
 
 export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;

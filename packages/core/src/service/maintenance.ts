@@ -1,12 +1,13 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { startCallbacks } from "../callbacks/deliveries.js";
-import { runReconciler } from "../queue/reconciler.js";
-import { isUnavailable } from "../store/redis-link.js";
-import { deploymentWarnings } from "../store/server-info.js";
-import type { Store } from "../store/store.js";
-import { startSchedules } from "../tasks/scheduler.js";
-import { type Logger, loggable } from "./log.js";
+import { runReconciler } from "../engine/due/reconciler.js";
+import { startCallbacks } from "../features/callbacks/deliveries.js";
+import type { Deployment } from "../features/callbacks/deployment.js";
+import { startSchedules } from "../features/tasks/scheduler.js";
+import type { Logger } from "../logging/loggable.js";
+import { loggable } from "../logging/loggable.js";
+import { isUnavailable } from "../redis/redis-link.js";
+import { deploymentWarnings } from "../redis/server-info.js";
 
 export interface Maintenance {
   /** Whether the first try reached Redis. It rejects if this process may not join the deployment. */
@@ -19,7 +20,7 @@ export interface Maintenance {
 const RETRY_MS = 200;
 
 /** What workers and producers alike do in the background. It waits for a Redis that is not up yet. */
-export function startMaintenance(store: Store, { log }: { log: Logger }): Maintenance {
+export function startMaintenance(store: Deployment, { log }: { log: Logger }): Maintenance {
   const closing = new AbortController();
   const { signal } = closing;
   // Each shard's queues listen.

@@ -1,7 +1,5 @@
-import type { Block, Message } from "../journal/messages.js";
-import type { EffectiveLimits } from "../run/limits.js";
+import type { Block, EffectiveLimits, Message, Price } from "@runlease/contract";
 import { toNanoUsd, worstRatesNanoUsd } from "./cost.js";
-import type { Price } from "./prices.js";
 
 /** What the provider adds around a block, and before a prompt for tool use and structured output. */
 const BLOCK_TOKENS = 32;

@@ -1,20 +1,10 @@
-import { type Price, ratesAt } from "./prices.js";
-import { promptTokens, type TokenCounts } from "./tokens.js";
+import type { Price, TokenCounts, WithheldReason } from "@runlease/contract";
+import { promptTokens } from "@runlease/contract";
+import { ratesAt } from "./prices.js";
 
 // Money is whole nano-dollars, in which every listed price for a token is an integer.
 export const toNanoUsd = (usd: number) => Math.round(usd * 1e9);
 export const toUsd = (nanoUsd: number) => nanoUsd / 1e9;
-
-export const WITHHELD_REASONS = [
-  "unknown-model",
-  "missing-token-counts",
-  "missing-cache-detail",
-  "invalid-token-counts",
-  "inconsistent-token-counts",
-  "incomplete-estimates",
-] as const;
-
-export type WithheldReason = (typeof WITHHELD_REASONS)[number];
 
 export const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
 

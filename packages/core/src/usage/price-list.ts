@@ -1,13 +1,7 @@
-import { plainModel } from "./models.js";
-import {
-  findPrice,
-  ownPrice,
-  type Price,
-  type Prices,
-  SURCHARGE_FACTOR,
-  type Surcharge,
-  scaledPrice,
-} from "./prices.js";
+import type { Price, Prices } from "@runlease/contract";
+import { plainModel } from "@runlease/contract";
+import type { Surcharge } from "./prices.js";
+import { findPrice, ownPrice, SURCHARGE_FACTOR, scaledPrice } from "./prices.js";
 
 const MAX_MODELS = 200;
 

@@ -1,6 +1,6 @@
-import { costNanoUsd, isCount, type WithheldReason, withheldReason } from "./cost.js";
-import type { Price } from "./prices.js";
-import { promptTokens, type TokenCounts } from "./tokens.js";
+import type { Price, TokenCounts, WithheldReason } from "@runlease/contract";
+import { promptTokens } from "@runlease/contract";
+import { costNanoUsd, isCount, withheldReason } from "./cost.js";
 
 /** What one call adds to usage, and what it takes from budgets in place of its reservation. */
 export interface Settlement {

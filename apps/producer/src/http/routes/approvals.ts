@@ -1,6 +1,5 @@
-import { approvalSchema, decide, decisionSchema, listApprovals } from "@runlease/core/client/deciding.js";
-import { pageSchema } from "@runlease/core/client/queries.js";
-import { nameSchema } from "@runlease/core/run/input.js";
+import { approvalSchema, decisionSchema, nameSchema, pageSchema } from "@runlease/contract";
+import { decide, listApprovals } from "@runlease/core/features";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { ofRun, perItem } from "../../auth/space-rules.js";

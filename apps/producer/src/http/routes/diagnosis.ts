@@ -1,8 +1,8 @@
+import { findingSchema } from "@runlease/contract";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { wholeFleet } from "../../auth/space-rules.js";
 import { diagnose } from "../../diagnosis/diagnose.js";
-import { findingSchema } from "../../diagnosis/finding.js";
 import type { Routes } from "../context.js";
 
 export const diagnosisRoutes: Routes = (api, { store }) => {

@@ -1,8 +1,11 @@
-import { scaleSchema } from "@runlease/core/client/client.js";
-import { overviewQuerySchema, overviewSchema } from "@runlease/core/client/overview.js";
-import { fleetMetrics, METRICS_CONTENT_TYPE } from "@runlease/core/service/fleet-metrics.js";
-import { gateStateSchema } from "@runlease/core/store/gates.js";
-import { workerInfoSchema } from "@runlease/core/store/workers.js";
+import {
+  gateStateSchema,
+  overviewQuerySchema,
+  overviewSchema,
+  scaleSchema,
+  workerInfoSchema,
+} from "@runlease/contract";
+import { fleetMetrics, METRICS_CONTENT_TYPE } from "@runlease/core/service";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { wholeFleet } from "../../auth/space-rules.js";

@@ -1,7 +1,5 @@
-import { inSpaceSchema } from "@runlease/core/client/queries.js";
-import { retrySchema } from "@runlease/core/client/submitting.js";
-import { parseInput } from "@runlease/core/run/input.js";
-import { groupNotFound, groupSchema } from "@runlease/core/store/groups.js";
+import { groupSchema, inSpaceSchema, parseInput, retrySchema } from "@runlease/contract";
+import { groupNotFound } from "@runlease/core/features";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { inQuery } from "../../auth/space-rules.js";

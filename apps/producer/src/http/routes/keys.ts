@@ -1,10 +1,4 @@
-import {
-  apiKeySchema,
-  EVERY_SPACE,
-  keySettingsSchema,
-  newApiKeySchema,
-  SCOPES,
-} from "@runlease/core/store/api-keys.js";
+import { apiKeySchema, EVERY_SPACE, keySettingsSchema, newApiKeySchema, SCOPES } from "@runlease/contract";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { covers, ofKey, ofNewKey, perItem } from "../../auth/space-rules.js";

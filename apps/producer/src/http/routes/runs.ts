@@ -1,6 +1,5 @@
-import { list, listSchema } from "@runlease/core/client/queries.js";
-import { isTerminal } from "@runlease/core/run/record.js";
-import { viewOf } from "@runlease/core/run/view.js";
+import { isTerminal, listSchema, viewOf } from "@runlease/contract";
+import { list } from "@runlease/core/features";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { ofRun, perItem } from "../../auth/space-rules.js";

@@ -1,4 +1,4 @@
-import { ping } from "@runlease/core/store/server-info.js";
+import { ping } from "@runlease/core/redis";
 import { z } from "zod";
 import { PUBLIC } from "../../auth/guard.js";
 import type { Routes } from "../context.js";

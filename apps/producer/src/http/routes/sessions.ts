@@ -1,6 +1,5 @@
-import { inSpaceSchema } from "@runlease/core/client/queries.js";
-import { sessionImportSchema, sessionNotFound } from "@runlease/core/client/sessions.js";
-import { labelSchema } from "@runlease/core/policy/confidentiality.js";
+import { inSpaceSchema, labelSchema, sessionImportSchema } from "@runlease/contract";
+import { sessionNotFound } from "@runlease/core/features";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { inQuery } from "../../auth/space-rules.js";

@@ -1,5 +1,4 @@
-import { nameSchema } from "@runlease/core/run/input.js";
-import { spaceSchema, spaceSettingsSchema } from "@runlease/core/store/spaces.js";
+import { nameSchema, spaceSchema, spaceSettingsSchema } from "@runlease/contract";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { inPath } from "../../auth/space-rules.js";

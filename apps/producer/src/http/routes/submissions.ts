@@ -1,8 +1,6 @@
-import { MAX_BULK_RUNS, retry, retrySchema, submit, submitBulk } from "@runlease/core/client/submitting.js";
-import { RunleaseError } from "@runlease/core/run/errors.js";
-import { parseInput } from "@runlease/core/run/input.js";
-import { STATES } from "@runlease/core/run/record.js";
-import { submitterTrace } from "@runlease/core/service/traceparent.js";
+import { MAX_BULK_RUNS, parseInput, RunleaseError, retrySchema, STATES } from "@runlease/contract";
+import { submitterTrace } from "@runlease/core/engine";
+import { retry, submit, submitBulk } from "@runlease/core/features";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { inBody, ofRun, perItem } from "../../auth/space-rules.js";

@@ -1,14 +1,19 @@
-import { inSpaceSchema } from "@runlease/core/client/queries.js";
-import { hookNotFound, startTask, taskQuerySchema, triggerSchema } from "@runlease/core/client/tasks.js";
-import { RunleaseError } from "@runlease/core/run/errors.js";
-import { submitterTrace } from "@runlease/core/service/traceparent.js";
-import type { Store } from "@runlease/core/store/store.js";
-import { taskNotFound } from "@runlease/core/store/tasks.js";
-import { definitionSchema, taskSchema } from "@runlease/core/tasks/definition.js";
+import {
+  definitionSchema,
+  inSpaceSchema,
+  RunleaseError,
+  taskQuerySchema,
+  taskSchema,
+  triggerSchema,
+} from "@runlease/contract";
+import { submitterTrace } from "@runlease/core/engine";
+import type { Deployment } from "@runlease/core/features";
+import { hookNotFound, startTask, taskNotFound } from "@runlease/core/features";
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
-import { inQuery, type SpaceRule } from "../../auth/space-rules.js";
+import type { SpaceRule } from "../../auth/space-rules.js";
+import { inQuery } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
 import { idParams } from "../input.js";
 import { named, noContent } from "../shapes.js";
@@ -35,7 +40,7 @@ const triggered = {
   },
 };
 
-async function trigger(store: Store, name: Parameters<typeof startTask>[1], reply: FastifyReply) {
+async function trigger(store: Deployment, name: Parameters<typeof startTask>[1], reply: FastifyReply) {
   const { body, headers } = reply.request;
   const { run, deduplicated } = await startTask(store, name, body, submitterTrace(headers.traceparent));
   reply.code(deduplicated ? 200 : 201).header("location", `/v1/runs/${run.runRef}`);

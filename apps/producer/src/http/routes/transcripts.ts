@@ -1,8 +1,12 @@
-import { steeringSchema } from "@runlease/core/client/deciding.js";
-import { journalQuerySchema } from "@runlease/core/client/journal.js";
-import { parseEventId, type StreamEvent } from "@runlease/core/client/run-stream.js";
-import { encodeRunEventLine, runEventSchema } from "@runlease/core/journal/event-lines.js";
-import { isTerminal } from "@runlease/core/run/record.js";
+import type { StreamEvent } from "@runlease/contract";
+import {
+  encodeRunEventLine,
+  isTerminal,
+  journalQuerySchema,
+  runEventSchema,
+  steeringSchema,
+} from "@runlease/contract";
+import { parseEventId } from "@runlease/core/features";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { ofRun } from "../../auth/space-rules.js";

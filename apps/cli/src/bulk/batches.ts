@@ -1,0 +1,50 @@
+import type { BulkResult, JsonObject } from "@runlease/contract";
+import { isJsonObject, messageOf, parseJsonBytes } from "@runlease/contract";
+import type { Item } from "./items.js";
+import { ItemSplitter } from "./items.js";
+
+/** The route's limit. */
+const BATCH_RUNS = 1000;
+
+/** A line of the file. It has no result until the producer has answered, or it has been refused here. */
+export interface Entry {
+  line: number;
+  request?: JsonObject;
+  result?: BulkResult;
+}
+
+function entryOf(item: Item, defaults: JsonObject): Entry {
+  const { line } = item;
+  const refused = (message: string): Entry => ({
+    line,
+    result: { error: { code: "INVALID_INPUT", message } },
+  });
+  if ("problem" in item) return refused(item.problem);
+  if (item.bytes.length === 1 && String(item.bytes) === "{") {
+    return refused("A request must be on one line, unless the file is an array. Convert it with jq -c.");
+  }
+  try {
+    const value = parseJsonBytes(item.bytes);
+    if (!isJsonObject(value)) return refused('A request is a JSON object, such as {"task": "…"}.');
+    // A conversation would otherwise hear its finished lines again when the file is submitted again.
+    const reuse: JsonObject = value.sessionId === undefined ? {} : { reuse: "any" };
+    return { line, request: { ...defaults, ...reuse, ...value } };
+  } catch (error) {
+    return refused(messageOf(error));
+  }
+}
+
+/** A batch is what has arrived, so a slow pipe's lines do not wait for more. */
+export async function* readBatches(
+  chunks: AsyncIterable<Buffer>,
+  defaults: JsonObject,
+): AsyncGenerator<Entry[]> {
+  function* batches(items: Item[]) {
+    for (let at = 0; at < items.length; at += BATCH_RUNS) {
+      yield items.slice(at, at + BATCH_RUNS).map((item) => entryOf(item, defaults));
+    }
+  }
+  const splitter = new ItemSplitter();
+  for await (const chunk of chunks) yield* batches(splitter.push(chunk));
+  yield* batches(splitter.end());
+}

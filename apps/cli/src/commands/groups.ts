@@ -1,0 +1,48 @@
+import { route } from "@runlease/client";
+import type { Group } from "@runlease/contract";
+import { usageLine } from "@runlease/contract";
+import type { Command } from "commander";
+import type { CliContext, JsonFlag } from "../command.js";
+import { addCommand, addJsonCommand } from "../command.js";
+import type { RetryFlags } from "../limit-flags.js";
+import { addRetryFlags, retryOptionsOf } from "../limit-flags.js";
+import { details } from "../table.js";
+
+type Flags = JsonFlag & RetryFlags & { space?: string };
+
+const groupDetails = ({ group, space, counts, usage, retried }: Group & { retried?: number }) =>
+  details({ Group: group, Space: space, ...counts, Usage: usageLine(usage), Retried: retried });
+
+const inSpace = (command: Command) =>
+  command.option("--space <name>", "the group's space (default: default)");
+
+export function addGroups(program: Command, cli: CliContext) {
+  const groups = addCommand(program, "groups", "Count, cancel, retry or export the runs of a group", [
+    "groups get nightly",
+    "groups retry nightly --max-turns 50",
+    "groups results nightly > results.jsonl",
+  ]);
+  const add = (name: string, description: string) =>
+    inSpace(addJsonCommand(groups, `${name} <group>`, description, [`groups ${name} nightly --space acme`]));
+  const show = async (to: string, flags: Flags, body?: object) => {
+    // Cancelling and retrying work through every run before they answer.
+    const how = { query: { space: flags.space }, body, answerMs: to.startsWith("POST") ? 0 : undefined };
+    await cli.output.show(flags, await cli.api().call<Group>(to, how), groupDetails);
+  };
+
+  add("get", "Show its runs by state, and their usage").action((id: string, flags: Flags) =>
+    show(route`GET /v1/groups/${id}`, flags),
+  );
+  add("cancel", "Cancel its runs, except those that others also asked for").action(
+    (id: string, flags: Flags) => show(route`POST /v1/groups/${id}/cancel`, flags),
+  );
+  addRetryFlags(add("retry", "Retry its failed runs")).action((id: string, flags: Flags) =>
+    show(route`POST /v1/groups/${id}/retry`, flags, retryOptionsOf(flags)),
+  );
+  add("results", "Print its records as JSON Lines, newest first").action(
+    async (id: string, { space }: Flags) => {
+      const lines = cli.api().lines(route`GET /v1/groups/${id}/results`, { query: { space } });
+      for await (const line of lines) await cli.output.print(line);
+    },
+  );
+}

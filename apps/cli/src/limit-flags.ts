@@ -1,0 +1,30 @@
+import type { Limits } from "@runlease/contract";
+import { limitsSchema } from "@runlease/contract";
+import type { Command } from "commander";
+import { dollars, wholeNumber } from "./values.js";
+
+export type LimitFlags = Limits & { deadline?: string };
+
+const flagOf = (field: string) => `--${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+/** A flag for each of a request's limits, such as --max-cost-usd. */
+export function addLimitFlags(command: Command): Command {
+  command.optionsGroup("Limits:");
+  for (const [name, { description = "" }] of Object.entries(limitsSchema.shape)) {
+    if (name === "maxCostUsd") command.option(`${flagOf(name)} <usd>`, description, dollars);
+    else command.option(`${flagOf(name)} <n>`, description, wholeNumber(0));
+  }
+  return command.option("--deadline <time>", "When to give up, such as 2030-01-31T09:00:00Z.");
+}
+
+export function limitsOf(flags: LimitFlags): { limits?: Limits; deadline?: string } {
+  const given = Object.entries(flags).filter(([name]) => name in limitsSchema.shape);
+  return { limits: given.length > 0 ? Object.fromEntries(given) : undefined, deadline: flags.deadline };
+}
+
+export type RetryFlags = LimitFlags & { fresh?: boolean };
+
+export const addRetryFlags = (command: Command) =>
+  addLimitFlags(command.option("--fresh", "start again, and so pay again and run the tools again"));
+
+export const retryOptionsOf = (flags: RetryFlags) => ({ ...limitsOf(flags), fresh: flags.fresh });

@@ -1,0 +1,191 @@
+import { join } from "node:path";
+import { RunleaseError } from "@runlease/contract";
+import { createProducer, createWorker, loadConfigFile, setting } from "@runlease/library/setup";
+import type { WorkerConfig } from "@runlease/worker/config";
+import type { Command } from "commander";
+import { Option } from "commander";
+import { addCommand } from "../command.js";
+import type { LocalModelSource } from "../local/local-model.js";
+import { DEFAULT_LOCAL_MODEL, findLocalModel, startLocalModel } from "../local/local-model.js";
+import { startLocalRedis } from "../local/local-redis.js";
+import type { LocalServer } from "../local/local-server.js";
+import type { Output } from "../output.js";
+import type { Flags } from "./flags.js";
+import { addFlags, configPath, DEFAULTS, WORKER_FLAGS } from "./flags.js";
+import type { Keep } from "./lifetime.js";
+import { runUntilStopped } from "./lifetime.js";
+import { startShellCommand } from "./shell-command.js";
+import { hasCredentials, workerOptions } from "./worker.js";
+
+/** Slow enough to be seen streaming. */
+const SIMULATED_DELTA_MS = 5;
+
+/** A processor can take minutes over a prompt, and the server is silent meanwhile. */
+const LOCAL_IDLE_MS = 600_000;
+/** A small model that rambles is stopped before it fills its context. */
+const LOCAL_OUTPUT_TOKENS = 2048;
+
+const SIMULATED_NOTICE =
+  "Using the simulated model: its answers are made up to fit the schema. For a real one, set ANTHROPIC_API_KEY or add --local.";
+const SHARED_REDIS_NOTICE =
+  "This model will answer any run in the Redis at REDIS_URL, and equal requests get those answers back later. Set RUNLEASE_PREFIX to keep them apart from real runs.";
+
+/** Until `isStarting` is cleared it shows only trouble, so that the addresses come first. */
+async function readableLogger() {
+  const [{ pino }, { build }] = await Promise.all([import("pino"), import("pino-pretty")]);
+  const phase = { isStarting: true };
+  const log = pino(
+    {
+      level: setting("logLevel") ?? "info",
+      base: undefined,
+      hooks: {
+        logMethod(args, method, level) {
+          if (!phase.isStarting || level !== this.levels.values.info) method.apply(this, args);
+        },
+      },
+    },
+    build({
+      destination: 2,
+      sync: true,
+      singleLine: true,
+      translateTime: "SYS:HH:MM:ss",
+      colorize: process.stderr.isTTY && process.stderr.hasColors(),
+    }),
+  );
+  return { log, phase };
+}
+
+/** All stops when a server that `dev` started does. */
+function keepServer(keep: Keep, name: string, { exited, stop }: LocalServer) {
+  const stopped = exited.then((log) => {
+    throw new RunleaseError("UNAVAILABLE", `${name} has stopped. Start again. Its log ends with:\n${log}`);
+  });
+  keep({ close: stop, stopped });
+}
+
+async function startOwnRedis(keep: Keep, dataDir: string, port: number | undefined) {
+  const redis = await startLocalRedis({ dataDir, port });
+  keepServer(keep, "Redis", redis);
+  return { redis: redis.url, redisMode: "single" as const };
+}
+
+/** The worker's options for a local model, in place of the config's own model and client. */
+async function startLocalProvider(
+  keep: Keep,
+  source: LocalModelSource,
+  given: WorkerConfig | undefined,
+  stopping: AbortSignal,
+) {
+  const model = await startLocalModel(source, stopping);
+  keepServer(keep, "llama-server", model);
+  const maxOutputTokens = Math.min(LOCAL_OUTPUT_TOKENS, given?.maxLimits?.maxOutputTokens ?? Infinity);
+  const config = {
+    streamIdleMs: LOCAL_IDLE_MS,
+    ...given,
+    limits: { maxOutputTokens, ...given?.limits },
+    model: source.name,
+    client: undefined,
+  };
+  return { config, provider: model.provider, slots: model.slots };
+}
+
+async function startSimulatedProvider(keep: Keep) {
+  const { startSimulatedApi } = await import("@runlease/simulator");
+  const api = await startSimulatedApi({ deltaMs: SIMULATED_DELTA_MS, log: false });
+  keep({ close: api.close, stopped: Promise.resolve() });
+  return { apiKey: api.apiKey, baseUrl: api.url, proxy: { noProxy: "*" } };
+}
+
+interface OwnFlags {
+  exec?: string;
+  local?: string;
+}
+
+async function dev(flags: Flags, { exec, local }: OwnFlags, output: Output) {
+  const { port, host, drainMs, dataDir } = { ...DEFAULTS, ...flags };
+  // Another port means that the usual ones may be another dev's.
+  const otherPorts = port === DEFAULTS.port ? undefined : 0;
+  const source = local === undefined ? undefined : findLocalModel(local);
+  const { log, phase } = await readableLogger();
+
+  await runUntilStopped({ log, drainMs }, async (keep, stopping) => {
+    const configFile = configPath(flags);
+    const config = await loadConfigFile(configFile);
+    const isSimulated = !source && !hasCredentials(config);
+    const givenRedis = setting("redis");
+    // Kept apart, or deduplication would give one model's result to a request meant for another.
+    const ownDir = source
+      ? join(dataDir, "local", source.name.replace(/[^\w.-]/g, "_"))
+      : isSimulated
+        ? join(dataDir, "simulated")
+        : dataDir;
+    if (source)
+      output.note(`Loading ${source.name}. A model from Hugging Face is downloaded the first time.`);
+    const own = source && (await startLocalProvider(keep, source, config, stopping));
+    const store = givenRedis
+      ? { redis: givenRedis, redisMode: setting("redisMode") }
+      : await startOwnRedis(keep, ownDir, otherPorts);
+    const provider = isSimulated ? await startSimulatedProvider(keep) : own?.provider;
+    const { url } = keep(await createProducer({ ...store, port, host, log }));
+    const options = workerOptions({
+      metricsPort: otherPorts ?? DEFAULTS.metricsPort,
+      concurrency: own?.slots ?? DEFAULTS.concurrency,
+      ...flags,
+    });
+    const worker = keep(
+      await createWorker({ ...store, ...options, config: own?.config ?? config, provider, log }),
+    );
+
+    const { describeAddress } = await import("@runlease/core/redis");
+    const addresses = [
+      `  API        ${url}`,
+      `  Inspector  ${url}/`,
+      `  Metrics    ${url}/metrics/fleet and ${worker.url}/metrics`,
+      `  Redis      ${describeAddress(store)}${givenRedis ? "" : ` (data in ${ownDir})`}`,
+      `  Config     ${configFile ?? "none, so there are no tools"}`,
+      ...(source ? [`  Model      ${source.name}, on llama-server`] : []),
+      "",
+      ...(isSimulated ? [SIMULATED_NOTICE] : []),
+      "Ctrl-C stops everything.\n",
+    ].join("\n");
+    await output.print(`runlease is running.\n\n${addresses}`);
+    phase.isStarting = false;
+    if ((isSimulated || source) && givenRedis && !setting("prefix")) log.warn(SHARED_REDIS_NOTICE);
+    if (exec === undefined) return;
+
+    const env = { RUNLEASE_URL: url, REDIS_URL: store.redis, RUNLEASE_REDIS_MODE: store.redisMode };
+    const command = startShellCommand(exec, { ...process.env, ...env });
+    let isClosing = false;
+    const stopped = command.stopped.then(async (status) => {
+      if (isClosing) return;
+      if (status !== 0) output.note(`The --exec command failed (${status}).`);
+      await output.print(`\nrunlease is still running.\n\n${addresses}`);
+    });
+    keep({
+      stopped,
+      close() {
+        isClosing = true;
+        return command.close();
+      },
+    });
+  });
+}
+
+export function addDev(program: Command, output: Output) {
+  const command = addCommand(
+    program,
+    "dev",
+    "Run Redis, the API and a worker together, with a simulated model if there is no key",
+    ["dev", "dev --local", "dev --config runlease.config.ts --port 8000", 'dev --exec "node app.mjs"'],
+  );
+  const readFlags = addFlags(command, ["port", "dataDir", ...WORKER_FLAGS]);
+  command
+    .option("--exec <command>", "a shell command to run once all is up, with RUNLEASE_URL and REDIS_URL set")
+    .addOption(
+      new Option(
+        "--local [model]",
+        "run a GGUF file or a Hugging Face model on llama-server, with no key",
+      ).preset(DEFAULT_LOCAL_MODEL),
+    )
+    .action((own: OwnFlags) => dev(readFlags(), own, output));
+}

@@ -1,0 +1,27 @@
+import { Readable } from "node:stream";
+import type { Fetch } from "@runlease/client";
+import { Api } from "@runlease/client";
+import type { Dispatcher } from "undici";
+
+/** Node's fetch refuses some ports, resolves an id such as "..", and ends a stream that is silent for five minutes. */
+const plainFetch: Fetch = async (url, { method, ...init }) => {
+  const { getGlobalDispatcher } = await import("undici");
+  const { origin } = new URL(url);
+  const request = { origin, path: url.slice(origin.length), method: method as Dispatcher.HttpMethod };
+  const { statusCode, body } = await getGlobalDispatcher().request({
+    ...request,
+    ...init,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  });
+  return { status: statusCode, body: Readable.toWeb(body) as Response["body"] };
+};
+
+const advice = {
+  unreachable: 'Start "runlease dev" or "runlease serve", or set RUNLEASE_URL.',
+  unauthorized: "The command takes its key from RUNLEASE_API_KEY.",
+  foreign: "Check RUNLEASE_URL and any proxy.",
+};
+
+export const producerApi = (url: string, apiKey: string | undefined) =>
+  new Api({ url, apiKey, fetch: plainFetch, advice });

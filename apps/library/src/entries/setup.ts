@@ -1,0 +1,3 @@
+export { createProducer, createWorker, jsonLogger, loadConfigFile } from "../apps.js";
+export { PARSERS, type Parser } from "../parsers.js";
+export { SETTINGS, type Settings, setting, withSettings, withStoreSettings } from "../settings.js";

@@ -1,0 +1,74 @@
+import type { Client } from "@runlease/contract";
+import type { ClientOptions } from "@runlease/core/features";
+import { Deployment, RedisClient } from "@runlease/core/features";
+import { withStoreSettings } from "./settings.js";
+
+/** A client straight on Redis. What the options leave out comes from the environment. */
+export const createClient = (options: ClientOptions = {}): Client =>
+  new RedisClient(new Deployment(withStoreSettings(options)));
+
+export type {
+  ApiKey,
+  Approval,
+  Attachment,
+  BulkResult,
+  CallbackEvent,
+  Client,
+  Decision,
+  ErrorCode,
+  GateState,
+  Group,
+  JournalLine,
+  JournalQuery,
+  Json,
+  JsonObject,
+  KeySettings,
+  Label,
+  Limits,
+  ListQuery,
+  Message,
+  NewApiKey,
+  Overview,
+  OverviewQuery,
+  PageQuery,
+  PendingCall,
+  Priority,
+  ResultOf,
+  RetryOptions,
+  Run,
+  RunErrorCode,
+  RunEvent,
+  RunEventLine,
+  RunOutcome,
+  RunPage,
+  RunRecord,
+  RunRef,
+  RunRequest,
+  RunState,
+  RunView,
+  Scope,
+  Session,
+  SessionImport,
+  Space,
+  SpaceSettings,
+  Steering,
+  StreamEvent,
+  Task,
+  TaskDefinition,
+  TaskPage,
+  TaskQuery,
+  Transcript,
+  TriggerOptions,
+  TypedRequest,
+  Usage,
+  WaitingFor,
+  WorkerInfo,
+} from "@runlease/contract";
+export { decodeRunEventLine, encodeRunEventLine, isTerminal, RunleaseError } from "@runlease/contract";
+export type { OnCrash, ToolCaller, ToolContext } from "@runlease/core/agent";
+export type { ClientOptions } from "@runlease/core/features";
+export type { Producer, ProducerOptions } from "@runlease/producer";
+export type { Worker, WorkerOptions } from "@runlease/worker";
+export type { McpServerConfig, Tool, ToolBlock, WorkerConfig } from "@runlease/worker/config";
+export { defineConfig, defineTool, toolContent } from "@runlease/worker/config";
+export { createProducer, createWorker } from "./apps.js";

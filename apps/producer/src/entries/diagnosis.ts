@@ -1,0 +1,1 @@
+export { diagnoseRedis } from "../diagnosis/diagnose.js";

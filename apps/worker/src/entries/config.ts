@@ -1,0 +1,4 @@
+export { defineConfig, defineTool, type WorkerConfig } from "../config/config.js";
+export type { McpServerConfig } from "../config/mcp-server.js";
+export type { Tool } from "../config/tool.js";
+export { type ToolBlock, toolContent } from "../tools/content.js";

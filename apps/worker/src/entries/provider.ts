@@ -1,0 +1,1 @@
+export { createAnthropicModel } from "../provider/anthropic.js";

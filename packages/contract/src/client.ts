@@ -1,0 +1,131 @@
+import type { Approval, Decision, Steering } from "./decisions.js";
+import type { RunEventLine } from "./event-lines.js";
+import type { GateState, Overview, OverviewQuery, WorkerInfo } from "./fleet.js";
+import type { Group } from "./groups.js";
+import type { Json } from "./json.js";
+import type { ApiKey, KeySettings, NewApiKey } from "./keys.js";
+import type {
+  InSpace,
+  JournalLine,
+  JournalQuery,
+  ListQuery,
+  PageQuery,
+  RunPage,
+  StreamEvent,
+  Transcript,
+} from "./queries.js";
+import type { RunRecord } from "./record.js";
+import type { RunRequest } from "./request.js";
+import type { Session, SessionImport } from "./sessions.js";
+import type { Space, SpaceSettings } from "./spaces.js";
+import type { BulkResult, RetryOptions } from "./submissions.js";
+import type { Task, TaskDefinition, TaskPage, TaskQuery, TriggerOptions } from "./tasks.js";
+import type { RunView } from "./view.js";
+
+/** A run's id. One that `submit` gave remembers the type of its result. */
+export type RunRef<Result = Json> = string & { readonly "~result"?: Result };
+
+export type Run<Result = Json> = Omit<RunRecord<Result>, "runRef"> & { runRef: RunRef<Result> };
+
+/** The result is validated, not parsed, so it has the type that a zod schema takes in. */
+export type ResultOf<Schema> = Schema extends { "~standard": { types?: { input: infer Input } | undefined } }
+  ? Input
+  : [Schema] extends [undefined]
+    ? string
+    : Json;
+
+export type TypedRequest<Schema> = Omit<RunRequest, "resultSchema"> & { resultSchema?: Schema };
+
+export interface GroupsClient {
+  get(group: string, options?: InSpace): Promise<Group>;
+  /** Cancels the group's live runs, except those that others also asked for. */
+  cancel(group: string, options?: InSpace): Promise<Group>;
+  /** Retries the failed runs. Each successor takes its predecessor's place in the group. */
+  retry(group: string, options?: InSpace & RetryOptions): Promise<Group & { retried: number }>;
+  /** Every record as it stands, newest first, read a page at a time. */
+  results(group: string, options?: InSpace): AsyncGenerator<RunRecord>;
+}
+
+export interface KeysClient {
+  /** The answer's `key` is not stored, and cannot be shown again. */
+  create(settings: KeySettings): Promise<NewApiKey>;
+  list(): Promise<{ keys: ApiKey[] }>;
+  /** Revokes a key. Every producer refuses it within five seconds. */
+  delete(id: string): Promise<void>;
+}
+
+export interface SessionsClient {
+  /** The conversation of the session's finished runs. */
+  get(sessionId: string, options?: InSpace): Promise<Session>;
+  /** Replaces the conversation. */
+  put(sessionId: string, session: SessionImport, options?: InSpace): Promise<Session>;
+  /** Erases the conversation, and the runs that hold its text. */
+  delete(sessionId: string, options?: InSpace): Promise<void>;
+}
+
+export interface SpacesClient {
+  /** A space needs no creating: one that was never set has no limits. */
+  get(space: string): Promise<Space>;
+  /** Replaces all of the space's settings. Waiting runs feel the change at once. */
+  put(space: string, settings: SpaceSettings): Promise<Space>;
+}
+
+/** Stored requests, and the triggers that start them. */
+export interface TasksClient {
+  /** Replaces the whole definition. The version rises only if it differs from the stored one. */
+  put(id: string, definition: TaskDefinition, options?: InSpace): Promise<Task>;
+  get(id: string, options?: InSpace): Promise<Task>;
+  /** One space's tasks, in the order of their ids. */
+  list(query?: TaskQuery): Promise<TaskPage>;
+  /** Its runs are kept, and live ones go on. */
+  delete(id: string, options?: InSpace): Promise<void>;
+  /** Starts a run now. With `overlap: "skip"`, a live run of the task is returned in its place. */
+  run(id: string, options?: TriggerOptions): Promise<RunRecord>;
+  /** The same, for the task whose webhook has this slug. */
+  hook(slug: string, options?: TriggerOptions): Promise<RunRecord>;
+}
+
+/** A method for each route of the producer. Failures are RunleaseErrors. */
+export interface Client {
+  readonly groups: GroupsClient;
+  readonly keys: KeysClient;
+  readonly sessions: SessionsClient;
+  readonly spaces: SpacesClient;
+  readonly tasks: TasksClient;
+  /** Stores a run, or returns the retained run of an equal request. */
+  submit<Schema = undefined>(request: TypedRequest<Schema>): Promise<Run<ResultOf<Schema>>>;
+  /** Up to 1,000 requests, with an answer for each. Their priority is `low` unless they say otherwise. */
+  submitBulk(requests: RunRequest[]): Promise<{ results: BulkResult[] }>;
+  /** The record now, or with `waitMs` as soon as it is terminal or that time is up. */
+  get<Result = Json>(
+    runRef: RunRef<Result>,
+    options?: { waitMs?: number; signal?: AbortSignal },
+  ): Promise<Run<Result>>;
+  /** The terminal record, however the run ended. It outlasts a Redis outage; a signal ends the wait. */
+  wait<Result = Json>(runRef: RunRef<Result>, options?: { signal?: AbortSignal }): Promise<Run<Result>>;
+  list(query?: ListQuery): Promise<RunPage>;
+  view(runRef: string, options?: { nowMs?: number }): Promise<RunView>;
+  cancel(runRef: string): Promise<RunRecord>;
+  /** A new run that goes on from the old one's journal. Asking twice gives the same successor. */
+  retry<Result = Json>(runRef: RunRef<Result>, options?: RetryOptions): Promise<Run<Result>>;
+  /** Erases a terminal run with its descendants. */
+  delete(runRef: string): Promise<void>;
+  messages(runRef: string): Promise<Transcript>;
+  journal(runRef: string, query?: JournalQuery): Promise<{ entries: JournalLine[] }>;
+  /** Adds user messages that a live run reads at its next turn. */
+  steer(runRef: string, steering: Steering): Promise<RunRecord>;
+  events(runRef: string, options?: { follow?: boolean; signal?: AbortSignal }): AsyncGenerator<RunEventLine>;
+  stream(
+    runRef: string,
+    options?: { lastEventId?: string; signal?: AbortSignal },
+  ): AsyncGenerator<StreamEvent>;
+  approvals(query?: PageQuery): Promise<{ approvals: Approval[]; nextCursor?: string }>;
+  decide(runRef: string, callId: string, decision: Decision): Promise<RunRecord>;
+  overview(query?: OverviewQuery): Promise<Overview>;
+  workers(): Promise<{ workers: WorkerInfo[] }>;
+  /** Each model's gate: whether it is paused, how many calls wait at it, and the limits that it has learnt. */
+  gates(): Promise<{ gates: GateState[] }>;
+  /** Running plus runnable runs of a pool, for an autoscaler. Parked runs are left out. */
+  scale(options?: { pool?: string }): Promise<{ demand: number }>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,74 @@
+import { z } from "zod";
+import { poolSchema } from "./input.js";
+import { pricesSchema } from "./prices.js";
+import { OUTCOMES, WAITING_KINDS } from "./record.js";
+
+export const workerInfoSchema = z.object({
+  id: z.string(),
+  pool: z.string(),
+  status: z.enum(["ready", "unready", "draining"]),
+  reason: z.string().optional().describe("Why it is unready."),
+  concurrency: z.number(),
+  running: z.number(),
+  model: z.string(),
+  prices: pricesSchema.optional().describe("Those that its config sets."),
+  tools: z.array(z.string()),
+  form: z.number().optional().describe("The newest form of run that it takes. Absent means 1."),
+  encryptionKeyIds: z.array(z.string()),
+  startedAt: z.string(),
+  lastSeenAt: z.string(),
+});
+
+export type WorkerInfo = z.infer<typeof workerInfoSchema>;
+
+export const gateStateSchema = z.object({
+  model: z.string(),
+  pausedUntil: z.string().optional().describe("Until then, no worker calls this model."),
+  cause: z
+    .enum(["throttled", "overloaded"])
+    .optional()
+    .describe("While paused or restarting: whether the provider answered 429 or 529."),
+  waiting: z.number().describe("Calls that are held at the gate, in all workers."),
+  limits: z
+    .object({
+      requestsPerMinute: z.number().optional(),
+      inputTokensPerMinute: z.number().optional(),
+      outputTokensPerMinute: z.number().optional(),
+    })
+    .describe("As the provider's headers last gave them."),
+});
+
+export type GateState = z.infer<typeof gateStateSchema>;
+
+export const minuteSchema = z.object({
+  at: z.string().describe("The start of the minute."),
+  finished: z.record(z.enum(OUTCOMES), z.number()),
+  estimatedCostUsd: z.number(),
+});
+
+export type Minute = z.infer<typeof minuteSchema>;
+
+export const overviewQuerySchema = z.strictObject({
+  minutes: z.coerce.number<number | string>().int().min(1).max(1440).default(60).describe("Of history."),
+});
+
+export const overviewSchema = z.object({
+  now: z.string().describe("On Redis's clock."),
+  pools: z.array(
+    z.object({
+      pool: z.string(),
+      running: z.number(),
+      runnable: z.number().describe("Runs that lack only a free slot."),
+      oldestRunnableMs: z.number(),
+    }),
+  ),
+  waiting: z.partialRecord(z.enum(WAITING_KINDS), z.number()).describe("Runs, by the kind of waitingFor."),
+  workers: z.array(workerInfoSchema),
+  gates: z.array(gateStateSchema),
+  history: z.array(minuteSchema).describe("Oldest first, without idle minutes."),
+});
+
+export type OverviewQuery = z.input<typeof overviewQuerySchema>;
+export type Overview = z.infer<typeof overviewSchema>;
+
+export const scaleSchema = z.strictObject({ pool: poolSchema.default("default") });

@@ -1,0 +1,189 @@
+import type { Form } from "./form.js";
+import type { Json } from "./json.js";
+import type { Label } from "./label.js";
+import type { Block, Message, ToolContent, ToolDefinition } from "./messages.js";
+import type { DecisionKind } from "./record.js";
+import type { TokenCounts } from "./tokens.js";
+
+// These shapes are the stored format. A field may be added; none may change its meaning.
+
+/** What a run keeps from the worker that began it. Runs with the same setup share one stored copy. */
+export interface Setup {
+  system: string;
+  tools: ToolDefinition[];
+}
+
+/** The first user message is `openingMessage` of the stored request, so its content is not stored twice. */
+export interface StartEntry {
+  type: "start";
+  model: string;
+  /** Of the opening message. Absent means 1. */
+  form?: Form;
+  label?: Label;
+}
+
+/** The conversation that precedes the turns after this entry. */
+export interface HistoryEntry {
+  type: "history";
+  /** A digest of the setup and the earlier exchanges. */
+  prefix: string;
+  /** Turns of one thread saw the same history, so their thinking blocks are valid together. */
+  thread: string;
+  label?: Label;
+}
+
+export interface TurnEntry {
+  type: "turn";
+  model: string;
+  content: Block[];
+  stopReason: string;
+  counts: TokenCounts;
+  costNanoUsd?: number;
+  durationMs: number;
+  /** The `max_tokens` of a reply that ran into it, and the limit that set it. */
+  cut?: { maxTokens: number; by: Clamp };
+  refusal?: { category?: string; explanation?: string };
+  /** How this differs from what the provider sent. */
+  mended?: Mend[];
+  /** Blocks of no known type. They are kept here, and not sent back. */
+  unknownBlocks?: Json[];
+}
+
+export type Mend =
+  "call-id" | "call-name" | "arguments" | "stop-reason" | "framing" | "text" | "unknown-block";
+
+/** What was taken out of a prompt that the provider refused. */
+export type PromptMend = "output-schema" | "thinking" | "media" | "max-tokens";
+
+export type Clamp = "maxOutputTokens" | "maxTotalTokens" | "maxCostUsd" | "maxCostUsdPerDay";
+
+/** A model call or a tool's server failed, or a call was aborted. */
+export interface FaultEntry {
+  type: "fault";
+  cause: string;
+  message: string;
+  model?: string;
+  counts?: TokenCounts;
+  costNanoUsd?: number;
+  /** The provider would not take the structured-output schema, so later calls go without it. */
+  dropsOutputSchema?: boolean;
+  /** Later turns are of this new thread, so all thinking so far is left out of their prompts. */
+  thread?: string;
+  /** The digests of images and documents that later prompts have a note in place of. */
+  dropsMedia?: string[];
+  /** The most `max_tokens` that the provider takes. */
+  maxTokens?: number;
+}
+
+/** Written by the script that finds a lease lost. */
+export interface LostEntry {
+  type: "lost";
+}
+
+export interface IntentEntry {
+  type: "intent";
+  callId: string;
+  idempotencyKey: string;
+}
+
+export interface SpawnEntry {
+  type: "spawn";
+  callId: string;
+  childRef: string;
+}
+
+export interface ResultEntry {
+  type: "result";
+  callId: string;
+  content: ToolContent;
+  isError?: boolean;
+  label?: Label;
+  /** The call was started, and nobody knows whether it had its effect. */
+  unresolved?: boolean;
+  /** The content is our own notice, not something that a tool or a child returned. */
+  notice?: boolean;
+  /** The call's arguments could not be read, so it does not count as a call. */
+  unreadable?: boolean;
+  childRef?: string;
+  /** The calls of unknown outcome in that child's tree. */
+  doubts?: { callId: string; name: string; arguments: Json; idempotencyKey?: string; runRef: string }[];
+}
+
+/** The run parked for these decisions. */
+export interface AskEntry {
+  type: "ask";
+  calls: { callId: string; name: string; kind: DecisionKind }[];
+}
+
+export interface DecisionEntry {
+  type: "decision";
+  callId: string;
+  decision: "approve" | "deny" | "resolve";
+  decidedBy: string;
+  decidedAt: string;
+  reason?: string;
+  result?: Json;
+  /** Of the tool whose result this supplies. */
+  label?: Label;
+}
+
+export interface SteerEntry {
+  type: "steer";
+  texts: string[];
+}
+
+export interface RepairEntry {
+  type: "repair";
+  text: string;
+}
+
+/** The run parked because its worker lacks these tools. */
+export interface NeedsEntry {
+  type: "needs";
+  tools: string[];
+}
+
+/** Everything before this entry was inherited from the run that this one retries. */
+export interface RetryEntry {
+  type: "retry";
+  of: string;
+}
+
+/** Written when a worker ends the run. A run that a script ends has none. */
+export interface EndEntry {
+  type: "end";
+  /** The result is in all the text that ends the reply. Without this it is in the last text block. */
+  answer?: "whole";
+  error?: string;
+  label?: Label;
+}
+
+/** The only entry of an imported conversation. */
+export interface ImportEntry {
+  type: "import";
+  messages: Message[];
+}
+
+export type Entry =
+  | StartEntry
+  | HistoryEntry
+  | TurnEntry
+  | FaultEntry
+  | LostEntry
+  | IntentEntry
+  | SpawnEntry
+  | ResultEntry
+  | AskEntry
+  | DecisionEntry
+  | SteerEntry
+  | RepairEntry
+  | NeedsEntry
+  | RetryEntry
+  | EndEntry
+  | ImportEntry;
+
+/** An entry with the time, on Redis's clock, at which it was written. */
+export type TimedEntry = Entry & { atMs: number };
+
+/** What others leave for the lease holder to journal. */
+export type InboxItem = SteerEntry | DecisionEntry | { type: "child"; childRef: string };

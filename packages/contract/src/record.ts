@@ -1,0 +1,138 @@
+import { z } from "zod";
+import { attachmentSummarySchema } from "./attachments.js";
+import { anyJson, jsonObject } from "./input.js";
+import type { Json } from "./json.js";
+import { labelSchema } from "./label.js";
+import { acceptedRequestSchema, PRIORITIES } from "./request.js";
+import { WITHHELD_REASONS } from "./tokens.js";
+
+export const OUTCOMES = ["completed", "failed", "refused", "cancelled"] as const;
+export const STATES = ["queued", "claimed", "running", ...OUTCOMES] as const;
+export const RUN_ERROR_CODES = [
+  "INVALID_INPUT",
+  "LIMIT_REACHED",
+  "PROVIDER_FAILURE",
+  "RUNNER_LOST",
+  "CANCELLED",
+  "REFUSED",
+] as const;
+const DECISION_KINDS = ["approval", "tool-outcome"] as const;
+export const WAITING_KINDS = [
+  ...DECISION_KINDS,
+  "children",
+  "retry",
+  "provider",
+  "budget",
+  "space",
+  "session",
+  "worker",
+] as const;
+const TRIGGER_SOURCES = ["api", "manual", "schedule", "external_webhook", "after_task"] as const;
+
+export type RunOutcome = (typeof OUTCOMES)[number];
+export type RunState = (typeof STATES)[number];
+export type RunErrorCode = (typeof RUN_ERROR_CODES)[number];
+export type DecisionKind = (typeof DECISION_KINDS)[number];
+export type WaitingKind = (typeof WAITING_KINDS)[number];
+export type TriggerSource = (typeof TRIGGER_SOURCES)[number];
+
+export const isTerminal = (state: RunState): state is RunOutcome => OUTCOMES.some((end) => end === state);
+
+export const usageSchema = z.object({
+  inputTokens: z.number().optional().describe("Includes cache reads and writes."),
+  cachedInputTokens: z.number().optional(),
+  cacheWriteTokens: z.number().optional(),
+  outputTokens: z.number().optional(),
+  reasoningTokens: z.number().optional().describe("Part of outputTokens."),
+  totalTokens: z.number().optional(),
+  costUsd: z.number().optional().describe("Only ever a figure that the provider reported."),
+  estimatedCostUsd: z.number().optional(),
+  estimateWithheldReason: z.enum(WITHHELD_REASONS).optional(),
+  unmeteredCalls: z.number().optional().describe("Calls that may have been billed and reported no counts."),
+});
+
+const toolCallSchema = z.object({ callId: z.string(), name: z.string(), arguments: anyJson });
+
+export const pendingCallSchema = toolCallSchema.extend({
+  kind: z.enum(DECISION_KINDS),
+  requestedAt: z.string(),
+  expiresAt: z.string().optional(),
+  idempotencyKey: z.string().optional().describe("The key that an interrupted call ran with."),
+});
+
+const waitingForSchema = z.object({
+  kind: z.enum(WAITING_KINDS),
+  until: z.string().optional(),
+  calls: z.array(pendingCallSchema).optional(),
+  tools: z.array(z.string()).optional().describe("The tools that its last worker lacked."),
+});
+
+export const recordSchema = z.object({
+  runRef: z.string(),
+  requestHash: z.string(),
+  request: acceptedRequestSchema,
+  task: z.string(),
+  inputs: jsonObject,
+  resultSchema: anyJson,
+  tools: z.array(z.string()).optional(),
+  attachments: z.array(attachmentSummarySchema).optional(),
+  maxConfidentiality: labelSchema.optional(),
+  space: z.string(),
+  piece: z.string(),
+  pool: z.string(),
+  priority: z.enum(PRIORITIES),
+  group: z.string().optional(),
+  userId: z.string().optional(),
+  sessionId: z.string().optional(),
+  metadata: anyJson.optional(),
+
+  state: z.enum(STATES),
+  stateSince: z.string(),
+  submittedAt: z.string(),
+  startedAt: z.string().optional(),
+  finishedAt: z.string().optional(),
+  cancelRequestedAt: z.string().optional(),
+  claim: z.object({ runner: z.string(), leaseUntil: z.string() }).optional(),
+  waitingFor: waitingForSchema.optional(),
+  attempts: z.number(),
+
+  outcome: z.enum(OUTCOMES).optional(),
+  result: anyJson.optional(),
+  resultSummary: z.string().optional(),
+  resultLabel: labelSchema.optional(),
+  errorCode: z.enum(RUN_ERROR_CODES).optional(),
+  error: z.string().optional(),
+  unresolvedCalls: z
+    .array(
+      toolCallSchema.extend({
+        idempotencyKey: z.string().optional(),
+        runRef: z
+          .string()
+          .optional()
+          .describe("The descendant that made the call, if the run itself did not."),
+      }),
+    )
+    .optional()
+    .describe("Calls that were started, and may or may not have had their effect."),
+
+  model: z.string().optional(),
+  simulated: z.boolean().optional().describe("True when the simulated API answered, not a model."),
+  modelTurns: z.number(),
+  toolCalls: z.number(),
+  usage: usageSchema.optional(),
+  usageCoverage: z.enum(["direct", "including-descendants"]),
+
+  parentRef: z.string().optional(),
+  retryOf: z.string().optional(),
+  taskId: z.string().optional(),
+  taskVersion: z.number().optional(),
+  triggerSource: z.enum(TRIGGER_SOURCES),
+  triggerParameters: jsonObject.optional(),
+  isEncrypted: z.boolean(),
+});
+
+export type Usage = z.infer<typeof usageSchema>;
+export type ToolCall = z.infer<typeof toolCallSchema>;
+export type PendingCall = z.infer<typeof pendingCallSchema>;
+export type WaitingFor = z.infer<typeof waitingForSchema>;
+export type RunRecord<Result = Json> = Omit<z.infer<typeof recordSchema>, "result"> & { result?: Result };

@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { attachmentSchema, attachmentSummarySchema, MAX_ATTACHMENTS } from "./attachments.js";
+import { anyJson, jsonObject, nameSchema, poolSchema, textSchema, timeSchema } from "./input.js";
+import type { JsonSchema } from "./json.js";
+import { labelSchema } from "./label.js";
+import { limitsSchema } from "./limits.js";
+
+/** As JSON, without the attachments. */
+export const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
+export const PRIORITIES = ["high", "normal", "low"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+// Whether it is a valid schema is for the validator to say.
+const resultSchemaSchema = z.unknown() as z.ZodType<JsonSchema, unknown>;
+
+/** The fields that make two requests the same work. */
+export const hashedFields = {
+  task: textSchema.describe("What the agent is to do."),
+  inputs: jsonObject.default(() => ({})).describe("Data for the task, shown to the model as JSON."),
+  resultSchema: resultSchemaSchema.default(() => ({ type: "string" })).describe("The result's JSON Schema."),
+  tools: z
+    .array(z.string().regex(/^[\w-]{1,64}$/, "a tool name has 1 to 64 letters, digits, _ or -"))
+    .max(256)
+    .optional()
+    .describe("The tools allowed. Absent means the worker's defaults, and [] means none."),
+  attachments: z.array(attachmentSchema).max(MAX_ATTACHMENTS).optional(),
+  space: nameSchema.default("default").describe("The tenant."),
+  piece: nameSchema.default("default").describe("The calling component."),
+  userId: nameSchema.optional(),
+  context: jsonObject.optional().describe("Given to tools, and never to the model."),
+  model: nameSchema.optional(),
+  system: textSchema.optional().describe("Replaces the worker's system prompt."),
+  effort: z.enum(["low", "medium", "high", "xhigh", "max"]).optional(),
+  sessionId: nameSchema.optional().describe("The conversation that this run continues."),
+  maxConfidentiality: labelSchema.optional(),
+  inputLabels: z.record(z.string(), labelSchema).optional(),
+  dedupeKey: z.string().max(1024).optional().describe("Makes otherwise equal requests distinct."),
+};
+
+export const requestSchema = z.strictObject(
+  {
+    ...hashedFields,
+    limits: limitsSchema.optional(),
+    deadline: timeSchema.optional().describe("The run fails with LIMIT_REACHED at this time."),
+    priority: z.enum(PRIORITIES).optional(),
+    pool: poolSchema.optional(),
+    group: nameSchema.optional(),
+    callbackUrl: z
+      .url({ protocol: /^https?$/ })
+      .max(2048)
+      .optional(),
+    metadata: anyJson.optional().describe("The caller's own, echoed in records and callbacks."),
+    reuse: z.enum(["any", "completed", "live"]).optional(),
+  },
+  {
+    error: (issue) =>
+      issue.code === "invalid_type" ? 'A request is a JSON object, such as {"task": "…"}.' : undefined,
+  },
+);
+
+/** A request as it is stored and shown: defaults filled in, and attachments without their data. */
+export const acceptedRequestSchema = requestSchema.extend({
+  attachments: z.array(attachmentSummarySchema).optional(),
+});
+
+export type RunRequest = z.input<typeof requestSchema>;
+export type ValidRequest = z.output<typeof requestSchema>;
+export type AcceptedRequest = z.output<typeof acceptedRequestSchema>;

@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { labelSchema } from "./label.js";
+import { TEN_YEARS_MS } from "./limits.js";
+
+export const spaceSettingsSchema = z.strictObject({
+  maxConcurrent: z.int().min(0).max(1e9).optional().describe("Runs on workers at once."),
+  maxQueued: z.int().min(0).max(1e9).optional().describe("Queued runs, beyond which a submission gets 429."),
+  maxCostUsdPerDay: z.number().min(0).max(100_000).optional().describe("For a UTC day."),
+  maxConfidentiality: labelSchema.optional(),
+  retentionMs: z.int().min(1).max(TEN_YEARS_MS).optional().describe("For finished runs. Default 7 days."),
+  paused: z.boolean().optional(),
+});
+
+export const spaceSchema = z.object({
+  space: z.string(),
+  ...spaceSettingsSchema.shape,
+  queued: z.number(),
+  running: z.number().describe("Runs that count against maxConcurrent."),
+  spentTodayUsd: z.number().describe("What counts against maxCostUsdPerDay."),
+});
+
+export type SpaceSettings = z.infer<typeof spaceSettingsSchema>;
+export type Space = z.infer<typeof spaceSchema>;

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import type { ErrorCode } from "./errors.js";
+import { timeSchema } from "./input.js";
+import { limitsSchema } from "./limits.js";
+import type { RunState } from "./record.js";
+
+export interface Accepted {
+  runRef: string;
+  state: RunState;
+  deduplicated: boolean;
+}
+
+export const MAX_BULK_RUNS = 1000;
+export type BulkResult = Accepted | { error: { code: ErrorCode; message: string } };
+
+export const retrySchema = z.strictObject({
+  limits: limitsSchema.optional().describe("Each replaces the old run's limit of that name."),
+  deadline: timeSchema.optional(),
+  fresh: z.boolean().optional().describe("Start again, and so run its tools again."),
+});
+
+export type RetryOptions = z.input<typeof retrySchema>;

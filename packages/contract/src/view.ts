@@ -1,0 +1,46 @@
+import type { RunRecord, Usage } from "./record.js";
+
+export interface RunView {
+  $NAME: string;
+  $UI: string;
+  cancel: string;
+  run: RunRecord;
+  terminal: boolean;
+  age: string;
+  usageLine: string;
+}
+
+export function ageText(sinceMs: number, nowMs: number): string {
+  const minutes = Math.floor((nowMs - sinceMs) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes}m ago`;
+  return minutes < 1440 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
+}
+
+export const usdText = (usd: number) =>
+  `$${usd.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: usd < 1 ? 6 : 2 })}`;
+
+export function usageLine(usage: Usage = {}): string {
+  const { totalTokens, costUsd, estimatedCostUsd, estimateWithheldReason, unmeteredCalls } = usage;
+  const parts = [
+    totalTokens !== undefined && `${totalTokens.toLocaleString("en-US")} tokens`,
+    costUsd !== undefined && `reported cost ${usdText(costUsd)}`,
+    estimatedCostUsd !== undefined && `estimated cost ${usdText(estimatedCostUsd)}`,
+    estimateWithheldReason && `estimate withheld: ${estimateWithheldReason}`,
+    unmeteredCalls && `${unmeteredCalls} unmetered ${unmeteredCalls === 1 ? "call" : "calls"}`,
+  ];
+  return parts.filter(Boolean).join(" · ") || "no usage";
+}
+
+/** `origin` is the producer's address. Without it the two URLs are paths. */
+export function viewOf(run: RunRecord, nowMs: number, origin = ""): RunView {
+  return {
+    $NAME: `Agent run: ${run.state}`,
+    $UI: `${origin}/#/runs/${run.runRef}`,
+    cancel: `${origin}/v1/runs/${run.runRef}/cancel`,
+    run,
+    terminal: run.outcome !== undefined,
+    age: ageText(Date.parse(run.submittedAt), nowMs),
+    usageLine: usageLine(run.usage),
+  };
+}

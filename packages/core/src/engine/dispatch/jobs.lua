@@ -1,0 +1,37 @@
+-- @include engine/state/move
+-- Jobs and their order.
+
+-- Each priority class has a band of BullMQ priorities. Woken runs take a band's first place.
+local BAND, TOP_RANK = 699000, 598000
+-- The reconciler leaves a job this long to the process that is about to add it.
+local ADD_GRACE_MS = 1000
+
+local function fairKey(run) return base .. "fair:" .. run.pool .. ":" .. run.priority end
+
+-- A space's next run ranks one after its last, and never before the rank being served: spaces take turns, and
+-- each keeps its own order. If the queue never empties and ranks run out, the space's backlog decides.
+local function takeRank(run)
+  local key, field = fairKey(run), "space:" .. run.space
+  local fair = call("HMGET", key, "serving", field)
+  local backlog = math.min(openSpace(run.space).queued, BAND - TOP_RANK - 1)
+  run.rank = math.min(math.max(tonumber(fair[1]) or 0, tonumber(fair[2]) or 0) + 1, TOP_RANK + backlog)
+  call("HSET", key, field, run.rank)
+  call("HINCRBY", key, "ranked", 1)
+end
+
+local function dropRank(run, isServed)
+  if not run.rank then return end
+  local key = fairKey(run)
+  if call("HINCRBY", key, "ranked", -1) <= 0 then
+    call("DEL", key)
+  elseif isServed then
+    call("HSET", key, "serving", run.rank)
+  end
+  run.rank = nil
+end
+
+local function offerJob(run)
+  local priority = run.priority * BAND + 1 + (run.rank or 0)
+  jobs[#jobs + 1] = { refs[run], run.generation, run.queue or run.pool, priority }
+  schedule("job:" .. refs[run] .. ":" .. run.generation, now + ADD_GRACE_MS)
+end

@@ -1,0 +1,121 @@
+-- @include engine/budgets/reserving
+-- Every write by a lease holder: journal entries, the settling of a call, and then at most one step.
+-- In: a Write, with its fence and its content, from lease-store.ts. Out: { verdict as JSON, inbox, is the run to stop }.
+local run = openRun(args.id)
+
+local function answer(verdict)
+  local inbox = isLeased(run) and run.inbox and call("LRANGE", runKey("inbox", run), 0, -1) or {}
+  return { verdict, inbox, run.stop and 1 or 0 }
+end
+
+local LOST = { '["lost"]', {}, 0 }
+if not run or run.epoch ~= args.epoch then return LOST end
+if run.write == args.write then return answer(run.verdict) end
+-- The fence: the lock is ours, and nobody has written since we last did.
+if not isLeased(run) or call("GET", lockKey(run)) ~= args.token then return LOST end
+if run.write + 1 ~= args.write or (run.entries or 0) ~= args.sequence then return LOST end
+
+local function append(indexes)
+  for _, index in ipairs(indexes) do appendEntry(run, ARGV[index]) end
+  if #indexes > 0 then tellWatchers(run) end
+end
+
+local function keepSetup(setup)
+  local key = base .. "setup:" .. setup.digest
+  if call("HINCRBY", key, "users", 1) == 1 then call("HSET", key, "content", ARGV[setup.content]) end
+  run.setup = setup.digest
+end
+
+local function updateSession(session)
+  -- @include engine/runs/erasing
+  for _, id in ipairs(session.drop) do dropExchange(run.space, run.session, id) end
+  if session.label then call("SET", ownedKey("session:label", run.space, run.session), ARGV[session.label]) end
+  run.inSession = 1
+end
+
+local function spawn(children)
+  -- @include engine/runs/creating
+  run.spawned = 1
+  for _, spec in ipairs(children) do
+    spec.fields.root = run.root or refs[run]
+    add(run, "liveChildren", 1)
+    createRun(spec)
+  end
+end
+
+local function endRun()
+  -- @include engine/runs/ending
+  conclude(run)
+  return { "ended" }
+end
+
+local steps = {}
+
+function steps.call(step) return reserveCall(run, step.plan) end
+
+function steps.act(step)
+  append(step.entries)
+  run.toolCalls = step.toolCalls
+  if args.children[1] then spawn(args.children) end
+  return { "ok" }
+end
+
+function steps.park(step)
+  -- @include engine/waits/asks engine/waits/routing engine/waits/callbacks
+  append(step.entries)
+  if step.tools then
+    route(run, step.tools)
+  else
+    park(run, step.kind, step.calls and openAsks(run, step.calls, step.timeoutMs))
+    if step.calls then callBack(run) end
+  end
+  wakeContenders(run)
+  return { "parked" }
+end
+
+function steps.finish(step)
+  append(step.entries)
+  run.stop = step.errorCode
+  return endRun()
+end
+
+-- The job goes back to the queue. Only a failure spends an attempt.
+function steps.release(step)
+  if step.isFailure then
+    run.failed, run.losses = 1, nil
+    if add(run, "failures", 1) >= run.allowedAttempts then
+      mark(run, "PROVIDER_FAILURE", "attempts")
+      return endRun()
+    end
+  end
+  move(run, "queued", { kind = step.kind, untilMs = step.delayMs > 0 and now + step.delayMs or nil })
+  if step.delayMs > 0 then releasePermit(run) end
+  wakeContenders(run)
+  return { "released" }
+end
+
+local function takeStep(step)
+  if run.stop then return endRun() end
+  if args.needsEmptyInbox and run.inbox then return { "inbox" } end
+  return steps[step.type](step)
+end
+
+if args.hasBegun and run.state == "claimed" then
+  run.started = run.started or now
+  move(run, "running")
+end
+for name, value in pairs(args.fields) do run[name] = value end
+if args.setup then keepSetup(args.setup) end
+if args.session then updateSession(args.session) end
+append(args.entries)
+if args.consumed > 0 then
+  call("LTRIM", runKey("inbox", run), args.consumed, -1)
+  if add(run, "inbox", -args.consumed) == 0 then run.inbox = nil end
+end
+if args.madeProgress then run.failures, run.losses = nil, nil end
+if args.settlement then settle(run, args.settlement) end
+markIfPastDeadline(run)
+
+local verdict = args.step and takeStep(args.step) or { "ok" }
+run.write, run.verdict = args.write, cjson.encode(verdict)
+return answer(run.verdict)

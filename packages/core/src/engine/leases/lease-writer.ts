@@ -1,0 +1,181 @@
+import type { InboxItem, Setup } from "@runlease/contract";
+import { formOf } from "@runlease/contract";
+import type { Child, Step, Verdict, Write } from "../../agent/ports.js";
+import type { Codec } from "../../redis/codec.js";
+import { Content, defineScript } from "../../redis/script.js";
+import type { Store } from "../../redis/store.js";
+import { sha256 } from "../../request/request-hash.js";
+import type { NewRun } from "../runs/new-run.js";
+import { newRun, runSpec, succeeding } from "../runs/new-run.js";
+import { findRun, WHOLE_RUN } from "../runs/read-runs.js";
+import { submitterTrace } from "../runs/traceparent.js";
+import type { RunFields } from "../state/stored-run.js";
+import {
+  decodeBody,
+  decodeFiles,
+  decodeJournal,
+  decodeSetup,
+  encodeEntry,
+  encodeSessionLabel,
+  encodeSetup,
+  inboxPlace,
+} from "../state/stored-run.js";
+import claimLua from "./claim.lua";
+import commitLua from "./commit.lua";
+import renewLua from "./renew.lua";
+
+type ClaimReply =
+  | [
+      "claimed",
+      fields: string,
+      body: string,
+      journal: string[],
+      setup: string | null,
+      files: string | null,
+      inbox: string[],
+    ]
+  | ["stale" | "lost" | "suspect"];
+
+const claim = defineScript<ClaimReply>(claimLua);
+const commit = defineScript<[verdict: string, inbox: string[], mustStop: number]>(commitLua);
+const renew = defineScript<[status: "held" | "stop" | "lost", watchedMs: number][]>(renewLua);
+
+/** A job that BullMQ has locked for this worker. */
+export interface LockedJob {
+  shard: number;
+  runRef: string;
+  generation: number;
+  token: string;
+  lockKey: string;
+}
+
+export interface ClaimTerms {
+  runner: string;
+  leaseMs: number;
+  defaultAttempts: number;
+  mostAttempts?: number;
+  acceptsSuspect: boolean;
+}
+
+const decodeInbox = (codec: Codec, id: string, items: string[]) =>
+  items.map((item) => codec.decode<InboxItem>(item, inboxPlace(id)));
+
+/** The content is decoded apart, so that a worker that lacks the key still holds the run and can hand it back. */
+export async function claimRun(store: Store, job: LockedJob, terms: ClaimTerms) {
+  const { shard, runRef: id, generation, token } = job;
+  const reply = await store.run(shard, claim, { id, generation, token, ...terms });
+  if (reply[0] !== "claimed") return reply[0];
+  const [, fieldsJson, body, journal, setup, files, inbox] = reply;
+  const fields: RunFields = JSON.parse(fieldsJson);
+  const { codec } = store;
+  const decode = () => ({
+    body: decodeBody(codec, id, body),
+    journal: decodeJournal(codec, id, journal),
+    setup: decodeSetup(codec, fields.setup, setup),
+    attachments: decodeFiles(codec, id, files),
+    inbox: decodeInbox(codec, id, inbox),
+  });
+  return { fields, decode };
+}
+
+export async function renewLeases(store: Store, shard: number, held: LeaseWriter[], leaseMs: number) {
+  const leases = held.map(({ job, fields }) => ({
+    id: job.runRef,
+    lock: job.lockKey,
+    token: job.token,
+    epoch: fields.epoch,
+  }));
+  return store.run(shard, renew, { leases, leaseMs });
+}
+
+const storedSetups = new WeakMap<Setup, { digest: string; encoded: string }>();
+
+/** The key's id is in the digest, so that a run never leans on a copy made in the clear or under an older key. */
+function storedSetup(codec: Codec, setup: Setup) {
+  let stored = storedSetups.get(setup);
+  if (!stored) {
+    const digest = sha256(JSON.stringify([codec.keyId, setup])).slice(0, 32);
+    stored = { digest, encoded: encodeSetup(codec, digest, setup) };
+    storedSetups.set(setup, stored);
+  }
+  return stored;
+}
+
+/** A step that acts on what the holder knows must not pass over a message that it has not yet read. */
+const needsEmptyInbox = (step: Step) =>
+  step.type === "call" ||
+  (step.type === "park" && step.kind !== "worker") ||
+  (step.type === "finish" && !step.errorCode);
+
+/** The fenced writes of one claim. */
+export class LeaseWriter {
+  /** The journal's length. */
+  sequence: number;
+  private writes = 0;
+
+  constructor(
+    private readonly store: Store,
+    readonly job: LockedJob,
+    readonly fields: RunFields,
+  ) {
+    this.sequence = fields.entries ?? 0;
+  }
+
+  /** Returns the function that sends the write. Calling that again after a failure has the effect of one call. */
+  async prepare(write: Write) {
+    const { store, job, fields } = this;
+    const { codec } = store;
+    const { runRef: id, shard, token } = job;
+    const { step, setup, session } = write;
+    const content = new Content();
+    const stepEntries = step && "entries" in step ? step.entries : [];
+    const [entries, ownEntries] = [write.entries, stepEntries].map((list) =>
+      list.map((entry) => content.add(encodeEntry(codec, id, entry))),
+    );
+    const children = [];
+    for (const child of step?.type === "act" ? step.children : []) {
+      children.push(runSpec(codec, content, child.childRef, await this.childRun(child)));
+    }
+    const stored = setup && storedSetup(codec, setup);
+    const name = { space: fields.space, session: fields.session ?? "" };
+    const args = {
+      consumed: write.consumed,
+      hasBegun: write.hasBegun,
+      madeProgress: write.madeProgress,
+      fields: write.fields,
+      settlement: write.settlement,
+      id,
+      token,
+      epoch: fields.epoch,
+      write: this.writes + 1,
+      sequence: this.sequence,
+      entries,
+      setup: stored && { digest: stored.digest, content: content.add(stored.encoded) },
+      session: session && {
+        drop: session.drop,
+        label: session.label && content.add(encodeSessionLabel(codec, name, session.label)),
+      },
+      step: step && "entries" in step ? { ...step, entries: ownEntries, children: undefined } : step,
+      children,
+      needsEmptyInbox: step && needsEmptyInbox(step),
+    };
+    return async () => {
+      const [verdictJson, inbox, mustStop] = await store.run(shard, commit, args, content);
+      const verdict: Verdict = JSON.parse(verdictJson);
+      this.writes = args.write;
+      this.sequence = args.sequence + write.entries.length + (verdict[0] === "ok" ? stepEntries.length : 0);
+      return { verdict, mustStop: mustStop === 1, readInbox: () => decodeInbox(codec, id, inbox) };
+    };
+  }
+
+  private async childRun({ request, inheritedLabel, retryOf }: Child): Promise<NewRun> {
+    const { depth = 0, trace, source } = this.fields;
+    const origin = { parent: this.job.runRef, depth: depth + 1, trace: submitterTrace() ?? trace, source };
+    const extra = inheritedLabel.length > 0 ? { inheritedLabel } : {};
+    const run = { ...newRun(request, origin, extra), form: formOf(this.fields.pool) };
+    const old = retryOf && (await findRun(this.store, retryOf, WHOLE_RUN));
+    // Starting afresh would repeat its tools. The next attempt tells the model that the child is gone.
+    if (retryOf && !old) throw new Error("The child to go on from has just been deleted");
+    return old ? succeeding(old, run) : run;
+  }
+}

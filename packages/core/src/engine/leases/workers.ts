@@ -1,0 +1,35 @@
+import type { WorkerInfo } from "@runlease/contract";
+import { FORMS, storedPool } from "@runlease/contract";
+import { Content, defineScript } from "../../redis/script.js";
+import type { Store } from "../../redis/store.js";
+import heartbeatLua from "./heartbeat.lua";
+import workersLua from "./workers.lua";
+
+const heartbeat = defineScript<null>(heartbeatLua);
+const liveWorkers = defineScript<string[]>(workersLua);
+
+/** Each shard keeps its own register, so that its scripts can route runs by it. */
+export async function announceWorker(
+  store: Store,
+  worker: WorkerInfo,
+  options: { toolset: string; ttlMs: number; graceMs: number },
+): Promise<void> {
+  const content = new Content();
+  const { id: runner, pool, tools, status } = worker;
+  const info = content.add(JSON.stringify(worker));
+  // An unready worker still counts: runs that need its tools should wait for it, not fail.
+  const pools = FORMS.map((form) => storedPool(pool, form));
+  const args = { runner, pools, tools, info, isServing: status !== "draining", ...options };
+  await Promise.all((await store.shards()).map((shard) => store.run(shard, heartbeat, args, content)));
+}
+
+export async function withdrawWorker(store: Store, id: string): Promise<void> {
+  const expire = (shard: number) =>
+    store.command(shard, (redis) => redis.zadd(store.key(shard, "workers"), 0, id));
+  await Promise.all((await store.shards()).map(expire));
+}
+
+export async function listWorkers(store: Store): Promise<WorkerInfo[]> {
+  const workers: WorkerInfo[] = (await store.run(0, liveWorkers, {})).map((info) => JSON.parse(info));
+  return workers.sort((a, b) => a.id.localeCompare(b.id));
+}

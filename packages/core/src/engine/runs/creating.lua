@@ -1,0 +1,66 @@
+-- @include engine/waits/waits engine/waits/callbacks
+-- Creates a run. `spec` comes from `runSpec` in new-run.ts.
+
+-- A strictly rising number that also orders runs across shards, of which there are at most 64.
+local function nextOrder()
+  local shard = open(base .. "shard")
+  local micros = clock[1] * 1000000 + clock[2]
+  shard.order = math.max(micros - micros % 64 + string.match(base, "{s(%d+)}"), (shard.order or 0) + 64)
+  return shard.order
+end
+
+local function indexesOf(run)
+  local indexes = { base .. "index:all", base .. "index:space:" .. run.space, base .. "index:piece:" .. run.piece }
+  if run.task then indexes[#indexes + 1] = ownedKey("index:task", run.space, run.task) end
+  if run.session then indexes[#indexes + 1] = ownedKey("index:session", run.space, run.session) end
+  if run.parent then indexes[#indexes + 1] = base .. "children:" .. run.parent end
+  for _, group in ipairs(groupsOf(run)) do indexes[#indexes + 1] = ownedKey("index:group", run.space, group) end
+  return indexes
+end
+
+-- A successor goes on from what its predecessor had done and spent.
+local CARRIED = {
+  "turns", "toolCalls", "input", "cacheRead", "cacheWrite", "output", "reasoning", "cost", "basis", "unmetered",
+  "spentTokens", "spentCost", "workedMs", "model", "setup", "simulated", "turnAt", "doubts", "spawned",
+}
+
+local function inheritJournal(run, spec)
+  local old = openRun(spec.retryOf) or {}
+  for _, name in ipairs(CARRIED) do run[name] = old[name] end
+  if run.setup then call("HINCRBY", base .. "setup:" .. run.setup, "users", 1) end
+  for _, index in ipairs(spec.journal) do run.entries = call("RPUSH", runKey("journal", run), ARGV[index]) end
+  appendEntry(run, '{"type":"retry","of":"' .. spec.retryOf .. '"}')
+end
+
+-- Why a space takes no new run now, if it does not.
+local function refusalOf(name)
+  if args.isFull then return "full" end
+  local space = openSpace(name)
+  if (space.queued or 0) >= (space.maxQueued or math.huge) then return "crowded" end
+end
+
+local function createRun(spec, beforeCounting)
+  local run = open(base .. "run:" .. spec.id)
+  refs[run] = spec.id
+  for name, value in pairs(spec.fields) do run[name] = value end
+  run.state, run.since, run.submitted, run.order, run.generation = "queued", now, now, nextOrder(), 1
+  run.retryOf = spec.retryOf
+  if boundedLabel("pool", run.pool, 50) ~= run.pool then run.otherPool = 1 end
+
+  call("SET", runKey("request", run), ARGV[spec.request])
+  if spec.files then call("SET", runKey("files", run), ARGV[spec.files]) end
+  if spec.journal then inheritJournal(run, spec) end
+  if spec.callback then keepCallback(run, spec.callback.digest, ARGV[spec.callback.target]) end
+  if run.task then call("ZADD", ownedKey("task:live", run.space, run.task), run.order, spec.id) end
+  if beforeCounting then beforeCounting(run) end
+  for _, index in ipairs(indexesOf(run)) do call("ZADD", index, run.order, spec.id) end
+  tally(run, 1)
+  if run.deadline then schedule("deadline:" .. spec.id, run.deadline) end
+
+  if run.session and call("RPUSH", ownedKey("session:line", run.space, run.session), spec.id) > 1 then
+    park(run, "session")
+  else
+    enqueue(run)
+  end
+  return run
+end

@@ -1,0 +1,10 @@
+-- @include engine/runs/erasing
+-- Erases a finished run with its descendants, and its part of any conversation.
+-- In: id. Out: "erased", "live", "child", or nil.
+local run = openRun(args.id)
+if not run then return nil end
+if not ENDED[run.state] then return "live" end
+if run.parent then return "child" end
+if run.inSession then dropExchange(run.space, run.session, args.id) end
+eraseTree(run)
+return "erased"

@@ -1,0 +1,175 @@
+import type { AcceptedRequest, Entry, PendingCall, RunRecord, Usage, WaitingFor } from "@runlease/contract";
+import { isTerminal, PRIORITIES, poolOf, promptTokens, shorten } from "@runlease/contract";
+import { answerText } from "../../journal/answer.js";
+import type { CallState } from "../../journal/state.js";
+import { repeatedKey, replay, unresolvedCalls } from "../../journal/state.js";
+import { parseAnswer } from "../../schema/result.js";
+import { toUsd } from "../../usage/cost.js";
+import type { RequestBody, RunFields, StoredAsk, UsageFields } from "../state/stored-run.js";
+
+/** A run as read in one step. `entries` are those since its last turn, where the record needs any. */
+export interface RunParts {
+  runRef: string;
+  fields: RunFields;
+  body: RequestBody;
+  entries: Entry[];
+  asks: Map<string, StoredAsk>;
+  leaseUntilMs: number;
+  /** The descendants whose end it never journalled, where they may have calls of unknown outcome. */
+  doubted: { runRef: string; entries: Entry[] }[];
+}
+
+const iso = (ms: number) => new Date(ms).toISOString();
+const isoIfSet = (ms: number | undefined) => (ms === undefined ? undefined : iso(ms));
+
+/** Absent fields are left out, so that the library's records equal the API's. */
+function defined<Value extends object>(value: Value): Value {
+  const result: Partial<Value> = {};
+  for (const key in value) if (value[key] !== undefined) result[key] = value[key];
+  return result as Value;
+}
+
+export function usageOf(fields: UsageFields): Usage | undefined {
+  const { input, output, basis, unmetered } = fields;
+  if (!basis && !unmetered) return undefined;
+  const inputTokens = input === undefined ? undefined : promptTokens(fields);
+  return defined({
+    inputTokens,
+    cachedInputTokens: fields.cacheRead,
+    cacheWriteTokens: fields.cacheWrite,
+    outputTokens: output,
+    reasoningTokens: fields.reasoning,
+    totalTokens: inputTokens === undefined || output === undefined ? undefined : inputTokens + output,
+    estimatedCostUsd: basis === "priced" ? toUsd(fields.cost ?? 0) : undefined,
+    estimateWithheldReason: basis === "priced" ? undefined : basis,
+    unmeteredCalls: unmetered,
+  });
+}
+
+const lastOf = <Type extends Entry["type"]>(entries: Entry[], type: Type) =>
+  entries.findLast((entry): entry is Extract<Entry, { type: Type }> => entry.type === type);
+
+const shownCall = ({ callId, name, arguments: args, idempotencyKey, runRef }: CallState) =>
+  defined({ callId, name, arguments: args, idempotencyKey, runRef });
+
+export function pendingCalls({ entries, asks }: RunParts): PendingCall[] {
+  const state = replay(entries);
+  return state.calls.flatMap((call) => {
+    const ask = asks.get(call.callId);
+    if (!ask || ask.decision) return [];
+    const times = { requestedAt: iso(ask.askedAt), expiresAt: isoIfSet(ask.expiresAt) };
+    // Whoever is asked to approve a repeat must be able to see that it is one.
+    const idempotencyKey = call.idempotencyKey ?? repeatedKey(state, call);
+    return defined({ ...shownCall({ ...call, idempotencyKey }), kind: ask.kind, ...times });
+  });
+}
+
+function waitingFor(parts: RunParts): WaitingFor | undefined {
+  const { waiting: kind, wakeAt } = parts.fields;
+  if (!kind) return undefined;
+  return defined({
+    kind,
+    until: isoIfSet(wakeAt),
+    calls: kind === "approval" || kind === "tool-outcome" ? pendingCalls(parts) : undefined,
+    tools: kind === "worker" ? lastOf(parts.entries, "needs")?.tools : undefined,
+  });
+}
+
+function errorSentence({ fields, entries, body }: RunParts): string | undefined {
+  switch (fields.cause) {
+    case "cancel":
+      return "The run was cancelled.";
+    case "parent":
+      return "The run was cancelled because its parent stopped.";
+    case "deadline":
+      return `The deadline, ${body.request.deadline}, passed before the run finished.`;
+    case "expired":
+      return "A decision was not made within approvalTimeoutMs.";
+    case "lost":
+      return `The run lost its worker on each of ${fields.allowedAttempts} attempt(s) in a row (maxAttempts). It may be what crashes them.`;
+    case "unrouted":
+      return `No live worker of the pool "${poolOf(fields.pool)}" has all the tools that this run needs. Missing: ${lastOf(entries, "needs")?.tools.join(", ")}.`;
+    case "attempts":
+      return `${fields.allowedAttempts} attempt(s) in a row failed (maxAttempts). The last: ${lastOf(entries, "fault")?.message}`;
+    default:
+      return lastOf(entries, "end")?.error;
+  }
+}
+
+/** The result is read from the last turn each time, so that it is stored once. */
+function resultOf(entries: Entry[], request: AcceptedRequest) {
+  const text = answerText(replay(entries), lastOf(entries, "end")?.answer);
+  const answer = parseAnswer(text, request.resultSchema);
+  const result = answer.ok ? answer.value : undefined;
+  return {
+    result,
+    resultSummary: shorten(typeof result === "string" ? result : JSON.stringify(result ?? text), 500),
+    resultLabel: lastOf(entries, "end")?.label,
+  };
+}
+
+function ending(parts: RunParts): Partial<RunRecord> {
+  const { state, since, stop } = parts.fields;
+  if (!isTerminal(state)) return {};
+  const doubtsIn = (entries: Entry[]) => unresolvedCalls(replay(entries)).map(shownCall);
+  const unresolved = [
+    ...doubtsIn(parts.entries),
+    ...parts.doubted.flatMap(({ runRef, entries }) =>
+      doubtsIn(entries).map((call) => ({ ...call, runRef: call.runRef ?? runRef })),
+    ),
+  ];
+  return {
+    outcome: state,
+    finishedAt: iso(since),
+    ...(stop
+      ? { errorCode: stop, error: errorSentence(parts) }
+      : resultOf(parts.entries, parts.body.request)),
+    unresolvedCalls: unresolved.length > 0 ? unresolved : undefined,
+  };
+}
+
+export function recordOf(parts: RunParts): RunRecord {
+  const { runRef, fields, body } = parts;
+  const { request } = body;
+  return defined({
+    runRef,
+    state: fields.state,
+    waitingFor: waitingFor(parts),
+    ...ending(parts),
+    requestHash: fields.hash,
+    task: request.task,
+    inputs: request.inputs,
+    resultSchema: request.resultSchema,
+    tools: request.tools,
+    attachments: request.attachments,
+    maxConfidentiality: request.maxConfidentiality,
+    space: fields.space,
+    piece: fields.piece,
+    pool: poolOf(fields.pool),
+    priority: PRIORITIES[fields.priority] ?? "normal",
+    group: request.group,
+    userId: request.userId,
+    sessionId: request.sessionId,
+    metadata: request.metadata,
+    stateSince: iso(fields.since),
+    submittedAt: iso(fields.submitted),
+    startedAt: isoIfSet(fields.started),
+    cancelRequestedAt: isoIfSet(fields.cancelAt),
+    claim: fields.runner ? { runner: fields.runner, leaseUntil: iso(parts.leaseUntilMs) } : undefined,
+    attempts: fields.attempts ?? 0,
+    model: fields.model ?? request.model,
+    simulated: fields.simulated ? true : undefined,
+    modelTurns: fields.turns ?? 0,
+    toolCalls: fields.toolCalls ?? 0,
+    usage: usageOf(fields),
+    usageCoverage: fields.spawned ? "including-descendants" : "direct",
+    parentRef: fields.parent,
+    retryOf: fields.retryOf,
+    taskId: fields.task,
+    taskVersion: fields.taskVersion,
+    triggerSource: fields.source ?? "api",
+    triggerParameters: body.triggerParameters,
+    isEncrypted: fields.encrypted === 1,
+    request,
+  });
+}

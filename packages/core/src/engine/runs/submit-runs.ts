@@ -1,0 +1,100 @@
+import type { Accepted, RunRecord, RunState } from "@runlease/contract";
+import { RunleaseError, runNotFound } from "@runlease/contract";
+import { Content, defineScript } from "../../redis/script.js";
+import { FULL_AT, isFull } from "../../redis/server-info.js";
+import type { Store } from "../../redis/store.js";
+import { newRunRef } from "../../request/run-ref.js";
+import type { NewRun } from "./new-run.js";
+import { runSpec, succeeding } from "./new-run.js";
+import type { Snapshot } from "./read-runs.js";
+import { findRun, fromSnapshot, WHOLE_RUN } from "./read-runs.js";
+import submitLua from "./submit.lua";
+
+type Reply =
+  | [status: "created" | "existing" | "retry", id: string, state: RunState, snapshot?: Snapshot]
+  | [status: "full" | "crowded" | "callbacks" | "gone" | "superseded"];
+
+const submit = defineScript<Reply[]>(submitLua);
+
+const MAX_CALLBACKS = 20;
+
+export interface Submitted {
+  run: RunRecord;
+  deduplicated: boolean;
+}
+
+export const redisFull = (what: "runs" | "tasks") =>
+  new RunleaseError(
+    "UNAVAILABLE",
+    `Redis is above ${FULL_AT * 100}% of maxmemory, so new ${what} are refused. Raise maxmemory, or shorten retention.`,
+  );
+
+export function refusal(status: Reply[0], { body, retryOf = "" }: NewRun): RunleaseError {
+  switch (status) {
+    case "full":
+      return redisFull("runs");
+    case "crowded":
+      return new RunleaseError(
+        "LIMIT_REACHED",
+        `The space "${body.request.space}" has as many queued runs as its maxQueued allows. Submit again later.`,
+      );
+    case "callbacks":
+      return new RunleaseError(
+        "LIMIT_REACHED",
+        `callbackUrl: the equal run already has ${MAX_CALLBACKS} callbacks. Submit without one, or with a dedupeKey.`,
+      );
+    case "superseded":
+      return new RunleaseError(
+        "CONFLICT",
+        `${retryOf} was already retried, and that run is gone. Only a retry with "fresh": true is possible.`,
+      );
+    default:
+      return runNotFound(retryOf);
+  }
+}
+
+type Outcome = (Accepted & { snapshot?: Snapshot }) | RunleaseError;
+
+async function submitAll(
+  store: Store,
+  shard: number,
+  runs: NewRun[],
+  wantsRecords: boolean,
+): Promise<Outcome[]> {
+  const content = new Content();
+  const specs = runs.map((run) => runSpec(store.codec, content, newRunRef(shard), run));
+  const args = { specs, wantsRecords, mostCallbacks: MAX_CALLBACKS, isFull: await isFull(store, shard) };
+  const replies = await store.run(shard, submit, args, content);
+
+  const outcomeOf = async (run: NewRun, index: number): Promise<Outcome[]> => {
+    const [status, runRef, state, snapshot] = replies[index] ?? ["gone"];
+    if (!runRef || !state) return [refusal(status, run)];
+    if (status !== "retry") return [{ runRef, state, deduplicated: status === "existing", snapshot }];
+    // With `reuse: "completed"`, an equal run that ended any other way is taken up where it stopped.
+    const old = await findRun(store, runRef, WHOLE_RUN);
+    return submitAll(store, shard, [old ? succeeding(old, run) : run], wantsRecords);
+  };
+  return (await Promise.all(runs.map(outcomeOf))).flat();
+}
+
+/** Stores runs of one shard in one step, with an answer for each. */
+export async function submitRuns(
+  store: Store,
+  shard: number,
+  runs: NewRun[],
+): Promise<(Accepted | RunleaseError)[]> {
+  const outcomes = await submitAll(store, shard, runs, false);
+  // A bulk submitter goes no faster than its jobs are added.
+  await store.queues.flush();
+  return outcomes.map((outcome) => {
+    if (outcome instanceof RunleaseError) return outcome;
+    return { runRef: outcome.runRef, state: outcome.state, deduplicated: outcome.deduplicated };
+  });
+}
+
+export async function submitRun(store: Store, run: NewRun): Promise<Submitted> {
+  const shard = await store.shardOfSpace(run.body.request.space);
+  const [outcome] = await submitAll(store, shard, [run], true);
+  if (!outcome || outcome instanceof RunleaseError || !outcome.snapshot) throw outcome;
+  return { run: fromSnapshot(store, outcome.snapshot).record, deduplicated: outcome.deduplicated };
+}

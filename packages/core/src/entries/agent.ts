@@ -1,0 +1,41 @@
+export { backoffMs } from "../agent/activation.js";
+export { drive } from "../agent/driver.js";
+export type { CacheGate, CachePass, Gate, GatePass, GateRequest } from "../agent/gate.js";
+export { emptyWrite } from "../agent/journal-writer.js";
+export type {
+  Blame,
+  CachePlan,
+  FaultKind,
+  Model,
+  ModelCall,
+  ModelFault,
+  ModelOutcome,
+  ModelReply,
+  Prompt,
+  Quota,
+  QuotaBucket,
+} from "../agent/model.js";
+export type {
+  AgentHost,
+  ClaimedRun,
+  Exit,
+  Lease,
+  Lookups,
+  Write,
+} from "../agent/ports.js";
+export { SPAWN_AGENT } from "../agent/spawn.js";
+export type {
+  AgentTool,
+  OnCrash,
+  ToolCaller,
+  ToolCheck,
+  ToolContext,
+  ToolOutcome,
+} from "../agent/tools.js";
+export { MAX_TIMER_MS } from "../agent/work-clock.js";
+export { imageTypeOf } from "../request/attachments.js";
+export { sha256 } from "../request/request-hash.js";
+export { newRunRef, shardOfRef } from "../request/run-ref.js";
+export { PriceList } from "../usage/price-list.js";
+export { findPrice } from "../usage/prices.js";
+export { settleReply } from "../usage/settlement.js";

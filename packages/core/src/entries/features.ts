@@ -1,0 +1,35 @@
+export { type ClientOptions, RedisClient } from "../client/client.js";
+export { decide, listApprovals } from "../features/approvals/deciding.js";
+export { MAX_DELIVERY_ATTEMPTS } from "../features/callbacks/deliveries.js";
+export { Deployment, type StoreOptions } from "../features/callbacks/deployment.js";
+export { countProbe, type PoolLoad, readTotals, type Total } from "../features/fleet/totals.js";
+export {
+  type Amounts,
+  askGate,
+  type BucketName,
+  type ByBucket,
+  type GateAnswer,
+  type GateQuestion,
+  type GateReport,
+  type Refusal,
+  readGates,
+  subscribeToGates,
+} from "../features/gates/gates.js";
+export {
+  abandonPrefix,
+  enterPrefix,
+  markPrefixWarm,
+  subscribeToPrefixes,
+} from "../features/gates/prefixes.js";
+export { groupNotFound } from "../features/groups/stored-groups.js";
+export { keyNotFound } from "../features/keys/keys-client.js";
+export { findApiKey, idOfKey, type StoredApiKey } from "../features/keys/stored-keys.js";
+export { list } from "../features/reading/queries.js";
+export { parseEventId } from "../features/reading/run-stream.js";
+export { sessionNotFound } from "../features/sessions/sessions-client.js";
+export { readSession } from "../features/sessions/stored-sessions.js";
+export { spaceCeiling } from "../features/spaces/stored-spaces.js";
+export { retry, submit, submitBulk } from "../features/submissions/submitting.js";
+export { parseDefinition } from "../features/tasks/definition.js";
+export { taskNotFound } from "../features/tasks/stored-tasks.js";
+export { hookNotFound, startTask } from "../features/tasks/tasks-client.js";

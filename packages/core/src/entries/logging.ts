@@ -1,0 +1,1 @@
+export { type Logger, loggable, placeOf } from "../logging/loggable.js";

@@ -1,0 +1,6 @@
+export { readArguments } from "../schema/arguments.js";
+export { APPLICATORS, DEFINITIONS, mapSubschemas } from "../schema/keywords.js";
+export { schemaProblem } from "../schema/schema-check.js";
+export { follow } from "../schema/schema-index.js";
+export { findFaults } from "../schema/validate.js";
+export { isZodSchema, toJsonSchema } from "../schema/zod-schema.js";

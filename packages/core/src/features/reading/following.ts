@@ -1,0 +1,130 @@
+import type { RunRecord, RunState } from "@runlease/contract";
+import { isTerminal } from "@runlease/contract";
+import type { RunWithJournal } from "../../engine/runs/read-runs.js";
+import { readField, readRun } from "../../engine/runs/read-runs.js";
+import type { CallText, Watcher } from "../../engine/runs/run-watch.js";
+import { RunWatch } from "../../engine/runs/run-watch.js";
+import { subscribeToFinish } from "../../engine/runs/watching.js";
+import { UnreadableError } from "../../redis/codec.js";
+import { isUnavailable } from "../../redis/redis-link.js";
+import type { Store } from "../../redis/store.js";
+
+/** Pushes do the waking. This is for the one that gets lost. */
+const RECHECK_MS = 5000;
+
+/** Wakes a loop. Rings that come while the loop is busy count as one. */
+class Bell {
+  private isRinging = false;
+  private wake: (() => void) | undefined;
+
+  readonly ring = () => {
+    this.isRinging = true;
+    this.wake?.();
+  };
+
+  /** Resolves to false if the time ran out first. */
+  async next(timeoutMs: number): Promise<boolean> {
+    if (!this.isRinging) {
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+        timer = setTimeout(resolve, timeoutMs);
+      });
+      clearTimeout(timer);
+    }
+    const hasRung = this.isRinging;
+    this.isRinging = false;
+    return hasRung;
+  }
+}
+
+/** Whoever waits outlasts an outage. */
+function ignoreOutage(store: Store, error: unknown): undefined {
+  if (!isUnavailable(error) || error instanceof UnreadableError || store.isClosed) throw error;
+}
+
+/** The terminal record, or the record as it stands after `timeoutMs`. */
+export async function waitForRun(
+  store: Store,
+  runRef: string,
+  { signal, timeoutMs = Infinity }: { signal?: AbortSignal; timeoutMs?: number } = {},
+): Promise<RunRecord> {
+  const endMs = performance.now() + timeoutMs;
+  const bell = new Bell();
+  let hasFinished = false;
+  const unsubscribe = subscribeToFinish(store, await store.shardOfRun(runRef), runRef, (isSure) => {
+    hasFinished ||= isSure;
+    bell.ring();
+  });
+  signal?.addEventListener("abort", bell.ring);
+  try {
+    for (;;) {
+      signal?.throwIfAborted();
+      await bell.next(Math.min(RECHECK_MS, endMs - performance.now()));
+      signal?.throwIfAborted();
+      if (performance.now() >= endMs) return (await readRun(store, runRef)).record;
+      try {
+        hasFinished ||= isTerminal((await readField(store, runRef, "state")) as RunState);
+        if (hasFinished) return (await readRun(store, runRef)).record;
+      } catch (error) {
+        ignoreOutage(store, error);
+      }
+    }
+  } finally {
+    signal?.removeEventListener("abort", bell.ring);
+    unsubscribe();
+  }
+}
+
+/**
+ * Yields the run each time it changes, with only the new part of its journal, and ends after it has finished.
+ * After `onText` it yields nothing, to say "look at the text". It reads only when asked for more, so a slow
+ * consumer holds up nothing and stores nothing.
+ */
+export async function* followRun(
+  store: Store,
+  runRef: string,
+  { signal, onText }: { signal?: AbortSignal; onText?(text: CallText): void },
+): AsyncGenerator<RunWithJournal | undefined> {
+  const shard = await store.shardOfRun(runRef);
+  let run: RunWithJournal = await readRun(store, runRef, { journalFrom: 0, wantsPrompt: !!onText });
+  if (isTerminal(run.fields.state)) return yield run;
+
+  const bell = new Bell();
+  let hasChanged = false;
+  const watcher: Watcher = {
+    onChange() {
+      hasChanged = true;
+      bell.ring();
+    },
+    onText(text) {
+      onText?.(text);
+      if (onText) bell.ring();
+    },
+  };
+  const watch = RunWatch.join(store, shard, runRef, watcher);
+  signal?.addEventListener("abort", bell.ring);
+  try {
+    let journalFrom = run.journal.length;
+    yield run;
+    while (!isTerminal(run.fields.state) && !signal?.aborted) {
+      if (!(await bell.next(RECHECK_MS))) hasChanged = true;
+      if (signal?.aborted) return;
+      yield undefined;
+      try {
+        await watch.renew();
+        if (!hasChanged) continue;
+        hasChanged = false;
+        run = await readRun(store, runRef, { journalFrom });
+      } catch (error) {
+        ignoreOutage(store, error);
+        continue;
+      }
+      journalFrom += run.journal.length;
+      yield run;
+    }
+  } finally {
+    signal?.removeEventListener("abort", bell.ring);
+    watch.leave(watcher);
+  }
+}

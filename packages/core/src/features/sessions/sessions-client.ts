@@ -1,0 +1,49 @@
+import type { InSpace, Label, Message, Session, SessionImport, SessionsClient } from "@runlease/contract";
+import { ownedName, parseInput, RunleaseError, sessionImportSchema } from "@runlease/contract";
+import { conversationMessages, failedUnanswered } from "../../journal/history.js";
+import { importedExchanges } from "../../journal/imported.js";
+import { plainMessage } from "../../journal/transcript.js";
+import type { Store } from "../../redis/store.js";
+import { readSession, replaceSession } from "./stored-sessions.js";
+
+export const sessionNotFound = (space: string, id: string) =>
+  new RunleaseError("NOT_FOUND", `The space "${space}" has no conversation "${id}".`);
+
+export class RedisSessionsClient implements SessionsClient {
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  async get(sessionId: string, options?: InSpace): Promise<Session> {
+    const { space, id } = ownedName(sessionId, options);
+    const { exchanges: stored, label } = await readSession(this.#store, { space, session: id });
+    const exchanges = stored.filter((exchange) => !failedUnanswered(exchange));
+    if (exchanges.length === 0) throw sessionNotFound(space, id);
+    const messages = exchanges.flatMap((exchange) => conversationMessages(exchange)).map(plainMessage);
+    return { sessionId: id, space, messages, ...(label.length > 0 && { label }) };
+  }
+
+  async put(sessionId: string, session: SessionImport, options?: InSpace): Promise<Session> {
+    const { messages, label } = parseInput(sessionImportSchema, session);
+    await this.#replace(sessionId, options, { exchanges: importedExchanges(messages), label });
+    return this.get(sessionId, options);
+  }
+
+  async delete(sessionId: string, options?: InSpace): Promise<void> {
+    await this.#replace(sessionId, options);
+  }
+
+  async #replace(sessionId: string, options?: InSpace, from?: { exchanges: Message[][]; label?: Label }) {
+    const { space, id } = ownedName(sessionId, options);
+    const status = await replaceSession(this.#store, { space, session: id }, from);
+    if (status === "missing") throw sessionNotFound(space, id);
+    if (status === "busy") {
+      throw new RunleaseError(
+        "CONFLICT",
+        `The session "${id}" has a live run. Wait for it, or cancel it first.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,16 @@
+-- @include engine/budgets/spending
+-- Replaces a space's settings if `settings` is given. Out: its fields as JSON.
+local SETTINGS = { "maxConcurrent", "maxQueued", "maxCostPerDay", "retentionMs", "paused", "ceiling" }
+local space = openSpace(args.space)
+
+if args.settings then
+  local capChanged = space.maxCostPerDay ~= args.settings.maxCostPerDay
+  for _, name in ipairs(SETTINGS) do space[name] = args.settings[name] end
+  -- The first runs go at once, and the reconciler takes the rest in batches.
+  admitHeld(args.space, 100)
+  if capChanged then schedule("budget:" .. args.space, now) end
+end
+
+local shown = { spent = space.day == math.floor(now / DAY_MS) and space.spent or 0 }
+for _, name in ipairs({ "queued", "permits", unpack(SETTINGS) }) do shown[name] = space[name] end
+return cjson.encode(shown)

@@ -1,0 +1,21 @@
+import type { Space, SpaceSettings, SpacesClient } from "@runlease/contract";
+import { inSpaceSchema, parseInput, spaceSettingsSchema } from "@runlease/contract";
+import type { Store } from "../../redis/store.js";
+import { accessSpace } from "./stored-spaces.js";
+
+export class RedisSpacesClient implements SpacesClient {
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  async get(space: string): Promise<Space> {
+    return accessSpace(this.#store, parseInput(inSpaceSchema, { space }).space);
+  }
+
+  async put(space: string, settings: SpaceSettings): Promise<Space> {
+    const name = parseInput(inSpaceSchema, { space }).space;
+    return accessSpace(this.#store, name, parseInput(spaceSettingsSchema, settings));
+  }
+}

@@ -1,0 +1,45 @@
+import type { Label, Space, SpaceSettings } from "@runlease/contract";
+import { defineScript } from "../../redis/script.js";
+import type { Store } from "../../redis/store.js";
+import { toNanoUsd, toUsd } from "../../usage/cost.js";
+import spaceLua from "./space.lua";
+
+const spaceScript = defineScript<string>(spaceLua);
+
+interface SpaceFields extends Pick<SpaceSettings, "maxConcurrent" | "maxQueued" | "retentionMs"> {
+  maxCostPerDay?: number;
+  paused?: 1;
+  ceiling?: string;
+}
+
+function toFields({ maxCostUsdPerDay, maxConfidentiality, paused, ...same }: SpaceSettings): SpaceFields {
+  return {
+    ...same,
+    maxCostPerDay: maxCostUsdPerDay === undefined ? undefined : toNanoUsd(maxCostUsdPerDay),
+    paused: paused ? 1 : undefined,
+    ceiling: maxConfidentiality && JSON.stringify(maxConfidentiality),
+  };
+}
+
+/** Reads a space, after replacing its settings if any are given. Every name is a space. */
+export async function accessSpace(store: Store, space: string, settings?: SpaceSettings): Promise<Space> {
+  const args = { space, settings: settings && toFields(settings) };
+  const stored: SpaceFields & { queued?: number; permits?: number; spent: number } = JSON.parse(
+    await store.run(await store.shardOfSpace(space), spaceScript, args),
+  );
+  const { maxCostPerDay, paused, ceiling, queued = 0, permits = 0, spent, ...same } = stored;
+  return {
+    space,
+    ...same,
+    ...(maxCostPerDay !== undefined && { maxCostUsdPerDay: toUsd(maxCostPerDay) }),
+    ...(ceiling && { maxConfidentiality: JSON.parse(ceiling) }),
+    paused: paused === 1,
+    queued,
+    running: permits,
+    spentTodayUsd: toUsd(spent),
+  };
+}
+
+export async function spaceCeiling(store: Store, space: string): Promise<Label | undefined> {
+  return (await accessSpace(store, space)).maxConfidentiality;
+}

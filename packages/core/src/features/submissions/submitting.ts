@@ -1,0 +1,150 @@
+import { setImmediate } from "node:timers/promises";
+import type { Accepted, BulkResult, Label, RetryOptions } from "@runlease/contract";
+import {
+  CURRENT_FORM,
+  invalid,
+  isJsonObject,
+  isTerminal,
+  MAX_BULK_RUNS,
+  parseInput,
+  RunleaseError,
+  retrySchema,
+} from "@runlease/contract";
+import { fits } from "../../confidentiality/labels.js";
+import type { NewRun, Origin } from "../../engine/runs/new-run.js";
+import { newRun, succeeding } from "../../engine/runs/new-run.js";
+import type { RunWithJournal } from "../../engine/runs/read-runs.js";
+import { readRun, WHOLE_RUN } from "../../engine/runs/read-runs.js";
+import type { Submitted } from "../../engine/runs/submit-runs.js";
+import { submitRun, submitRuns } from "../../engine/runs/submit-runs.js";
+import { submitterTrace } from "../../engine/runs/traceparent.js";
+import { shardOfSpace } from "../../redis/keys.js";
+import { labelledParts, parseRequest } from "../../request/parse-request.js";
+import type { Deployment } from "../callbacks/deployment.js";
+import { readSession } from "../sessions/stored-sessions.js";
+import { spaceCeiling } from "../spaces/stored-spaces.js";
+import { checkLinkedPdf } from "./linked-pdf.js";
+
+/** One script holds up Redis for about a millisecond for every ten runs. */
+const RUNS_PER_SCRIPT = 100;
+
+export async function checkConfidentiality(store: Deployment, { body: { request } }: NewRun) {
+  const parts = labelledParts(request);
+  if (request.sessionId !== undefined) {
+    const { label } = await readSession(store, { space: request.space, session: request.sessionId }, false);
+    parts.push([`history of the session "${request.sessionId}"`, label]);
+  }
+  if (parts.every(([, label]) => label.length === 0)) return;
+  const ceilings: [string, Label | undefined][] = [
+    ["the request's", request.maxConfidentiality],
+    ["the space's", await spaceCeiling(store, request.space)],
+  ];
+  for (const [whose, ceiling] of ceilings) {
+    const [what] = parts.find(([, label]) => !fits(label, ceiling)) ?? [];
+    if (what) throw new RunleaseError("REFUSED", `The ${what} does not fit ${whose} maxConfidentiality.`);
+  }
+}
+
+/** Makes a caller's request into a run that may be stored, or throws why it may not. */
+export async function admit(store: Deployment, input: unknown, origin?: Origin) {
+  const run = newRun(parseRequest(input), { ...origin, trace: origin?.trace ?? submitterTrace() });
+  const { callbackUrl } = run.body.request;
+  if (callbackUrl !== undefined) store.callbackHosts.check(callbackUrl);
+  if (run.files.length > 0) await checkLinkedPdf(store, run.body.request);
+  await checkConfidentiality(store, run);
+  return run;
+}
+
+export async function submit(store: Deployment, input: unknown, origin?: Origin): Promise<Submitted> {
+  return submitRun(store, await admit(store, input, origin));
+}
+
+function asResult(outcome: unknown): BulkResult {
+  if (outcome instanceof RunleaseError) return { error: { code: outcome.code, message: outcome.message } };
+  if (outcome instanceof Error) throw outcome;
+  return outcome as Accepted;
+}
+
+/** Stores the items that are runs, with one script for each shard. The others have their answers already. */
+async function storeBatch(store: Deployment, items: (NewRun | BulkResult)[]): Promise<BulkResult[]> {
+  const shards = await store.open();
+  const byShard = new Map<number, NewRun[]>();
+  for (const run of items.filter((item) => "body" in item)) {
+    const shard = shardOfSpace(run.body.request.space, shards);
+    const runs = byShard.get(shard) ?? [];
+    byShard.set(shard, runs);
+    runs.push(run);
+  }
+  const outcomes = new Map<unknown, unknown>();
+  await Promise.all(
+    [...byShard].map(async ([shard, runs]) => {
+      for (const [at, outcome] of (await submitRuns(store, shard, runs)).entries())
+        outcomes.set(runs[at], outcome);
+    }),
+  );
+  return items.map((item) => asResult(outcomes.get(item) ?? item));
+}
+
+/** An answer for each item, in order. If Redis fails part-way it throws, and sending all again is safe. */
+export async function submitBulk(
+  store: Deployment,
+  inputs: unknown[],
+  origin?: Origin,
+): Promise<BulkResult[]> {
+  if (!Array.isArray(inputs) || inputs.length > MAX_BULK_RUNS) {
+    throw invalid(
+      `runs: must be a list of at most ${MAX_BULK_RUNS} requests. Send the rest in another call.`,
+    );
+  }
+  await store.open();
+  const batches: Promise<BulkResult[]>[] = [];
+  for (let start = 0; start < inputs.length; start += RUNS_PER_SCRIPT) {
+    const admitting = inputs.slice(start, start + RUNS_PER_SCRIPT).map((input) => {
+      const request = isJsonObject(input) ? { ...input, priority: input.priority ?? "low" } : input;
+      return admit(store, request, origin).catch(asResult);
+    });
+    const storing = storeBatch(store, await Promise.all(admitting));
+    // It is awaited below. Until then Redis stores this batch while the next is checked.
+    storing.catch(() => {});
+    batches.push(storing);
+    await setImmediate();
+  }
+  return (await Promise.all(batches)).flat();
+}
+
+function checkRetriable({ runRef, fields }: RunWithJournal, isFresh: boolean) {
+  const conflict = (why: string) => new RunleaseError("CONFLICT", `${runRef} ${why}`);
+  if (!isTerminal(fields.state)) throw conflict("has not finished. Wait for it, or cancel it first.");
+  if (fields.parent)
+    throw conflict("is a child run. Retry its root, which takes up its unfinished children.");
+  if (fields.state === "completed" && !isFresh)
+    throw conflict('completed. To run it again, set "fresh": true.');
+}
+
+export async function retry(
+  store: Deployment,
+  runRef: string,
+  options: RetryOptions = {},
+  { trace = submitterTrace(), group }: { trace?: string; group?: string } = {},
+): Promise<Submitted> {
+  const { limits, deadline, fresh = false } = parseInput(retrySchema, options);
+  const old = await readRun(store, runRef, WHOLE_RUN);
+  checkRetriable(old, fresh);
+  const { request } = old.body;
+  const isDeadlineAhead = request.deadline !== undefined && Date.parse(request.deadline) > Date.now();
+  const changed = {
+    group: group ?? request.group,
+    limits: limits ? { ...request.limits, ...limits } : request.limits,
+    deadline: deadline ?? (isDeadlineAhead ? request.deadline : undefined),
+  };
+  const { hash, task, taskVersion, source } = old.fields;
+  const run = {
+    hash,
+    form: CURRENT_FORM,
+    body: { ...old.body, request: { ...request, ...changed } },
+    files: old.files,
+    origin: { task, taskVersion, source, trace: trace ?? old.fields.trace },
+  };
+  await checkConfidentiality(store, run);
+  return submitRun(store, succeeding(old, run, fresh));
+}

@@ -1,0 +1,192 @@
+import { randomUUID } from "node:crypto";
+import type { Task, ValidDefinition } from "@runlease/contract";
+import { canonicalJson, invalid, RunleaseError } from "@runlease/contract";
+import type { NewRun } from "../../engine/runs/new-run.js";
+import { runSpec } from "../../engine/runs/new-run.js";
+import type { Snapshot } from "../../engine/runs/read-runs.js";
+import { fromSnapshot } from "../../engine/runs/read-runs.js";
+import type { Submitted } from "../../engine/runs/submit-runs.js";
+import { redisFull, refusal } from "../../engine/runs/submit-runs.js";
+import { owned } from "../../redis/keys.js";
+import { Content, defineScript } from "../../redis/script.js";
+import { isFull } from "../../redis/server-info.js";
+import type { Store } from "../../redis/store.js";
+import { newRunRef } from "../../request/run-ref.js";
+import { scheduleAmbiguity } from "./ambiguity.js";
+import deleteLua from "./delete-task.lua";
+import putLua from "./put-task.lua";
+import readLua from "./read-tasks.lua";
+import { firstTick } from "./schedule.js";
+import triggerLua from "./trigger-task.lua";
+
+const MAX_TASKS = 10_000;
+const MAX_FOLLOWERS = 100;
+
+/** What showTask returns. */
+type Shown = [id: string, fields: string, definition: string, problem: string | null, lastRun: string | null];
+type Unsaved = "full" | "crowded" | "slug" | "cycle" | "unknown" | "followers";
+
+const put = defineScript<["saved", Shown] | ["raced"] | [Unsaved, string[]?]>(putLua);
+const read = defineScript<[Shown[], hasMore: number]>(readLua);
+const remove = defineScript<1 | null>(deleteLua);
+const trigger = defineScript<["created" | "existing", Snapshot] | ["stale" | "passed" | "full" | "crowded"]>(
+  triggerLua,
+);
+
+export interface TaskName {
+  space: string;
+  id: string;
+}
+
+export interface Tick {
+  id: string;
+  atMs: number;
+}
+
+export interface StoredTask {
+  task: Task;
+  definition: ValidDefinition;
+  /** Differs for every version of every task, where a version's number starts again after a deletion. */
+  stamp: string;
+  tick?: Tick;
+}
+
+export const taskNotFound = (space: string, id: string) =>
+  new RunleaseError("NOT_FOUND", `The space "${space}" has no task "${id}".`);
+
+const place = ({ space, id }: TaskName, part: "definition" | "problem") => owned(`task:${part}`, space, id);
+const iso = (ms: number) => new Date(ms).toISOString();
+
+function fromShown(
+  { codec }: Store,
+  space: string,
+  [id, json, content, problem, lastRunRef]: Shown,
+): StoredTask {
+  const { version, created, updated, stamp, tick, tickAt } = JSON.parse(json);
+  const definition = codec.decode<ValidDefinition>(content, place({ space, id }, "definition"));
+  const task = {
+    id,
+    space,
+    version,
+    ...definition,
+    createdAt: iso(created),
+    updatedAt: iso(updated),
+    ...(tick && { nextRunAt: iso(tickAt) }),
+    ...(lastRunRef && { lastRunRef }),
+    ...(problem && { problem: codec.decode<string>(problem, place({ space, id }, "problem")) }),
+  };
+  return { task, definition, stamp, tick: tick && { id: tick, atMs: tickAt } };
+}
+
+async function readTasks(store: Store, query: { space: string }) {
+  const [shown, hasMore] = await store.run(await store.shardOfSpace(query.space), read, query);
+  return { tasks: shown.map((one) => fromShown(store, query.space, one)), hasMore: hasMore === 1 };
+}
+
+export async function findTask(store: Store, name: TaskName | { space: string; slug: string }) {
+  return (await readTasks(store, name)).tasks[0];
+}
+
+/** In the order of their ids. */
+export const listTasks = (store: Store, page: { space: string; limit: number; after?: string }) =>
+  readTasks(store, page);
+
+/** The awaited tick, which needs no key to read. */
+export async function readTick(store: Store, { space, id }: TaskName): Promise<Tick | undefined> {
+  const shard = await store.shardOfSpace(space);
+  const key = store.key(shard, owned("task:fields", space, id));
+  const [tick, atMs] = await store.command(shard, (redis) => redis.hmget(key, "tick", "tickAt"));
+  return tick ? { id: tick, atMs: Number(atMs) } : undefined;
+}
+
+function whyUnsaved(why: Unsaved, details: string[], space: string, { schedule, webhook }: ValidDefinition) {
+  const limit = (message: string) => new RunleaseError("LIMIT_REACHED", message);
+  switch (why) {
+    case "full":
+      return redisFull("tasks");
+    case "crowded":
+      return limit(`The space "${space}" has ${MAX_TASKS} tasks, which is the most. Delete some.`);
+    case "followers":
+      return limit(`schedule.afterTask: ${MAX_FOLLOWERS} tasks already come after "${schedule?.afterTask}".`);
+    case "slug":
+      return new RunleaseError(
+        "CONFLICT",
+        `webhook.slug: "${webhook?.slug}" belongs to the task "${details[0]}". Choose another.`,
+      );
+    case "cycle":
+      return invalid(
+        `schedule.afterTask: that makes a cycle: ${details.slice(0, 20).join(" after ")}. Break it.`,
+      );
+    case "unknown":
+      return invalid(
+        `schedule.afterTask: the space "${space}" has no task "${schedule?.afterTask}". Save that one first.`,
+      );
+  }
+}
+
+/** Saves a new version, unless the definition is the same as the stored one. */
+export async function putTask(store: Store, name: TaskName, definition: ValidDefinition): Promise<Task> {
+  const shard = await store.shardOfSpace(name.space);
+  const { enabled, schedule, webhook } = definition;
+  const timing = (of: ValidDefinition) => canonicalJson([of.enabled, of.schedule ?? null]);
+  for (;;) {
+    const old = await findTask(store, name);
+    // A schedule that is stored already may be saved again, or its task could not even be disabled.
+    const isNewSchedule = schedule && canonicalJson(schedule) !== canonicalJson(old?.definition.schedule);
+    const ambiguity = isNewSchedule && scheduleAmbiguity(schedule);
+    if (ambiguity) throw invalid(ambiguity);
+    const content = new Content();
+    const args = {
+      ...name,
+      replaces: old?.stamp,
+      stamp: randomUUID(),
+      definition: content.add(store.codec.encode(definition, place(name, "definition"))),
+      isSame: old && canonicalJson(old.definition) === canonicalJson(definition),
+      fields: { enabled: enabled ? 1 : undefined, slug: webhook?.slug, after: schedule?.afterTask },
+      // A change to the request neither restarts an interval nor drops a tick that is due.
+      keepsTick: old && timing(old.definition) === timing(definition),
+      tickAt: enabled && schedule ? firstTick(schedule, Date.now()) : undefined,
+      isOneShot: schedule?.at !== undefined,
+      isFull: await isFull(store, shard),
+      mostTasks: MAX_TASKS,
+      mostFollowers: MAX_FOLLOWERS,
+    };
+    const reply = await store.run(shard, put, args, content);
+    if (reply[0] === "saved") return fromShown(store, name.space, reply[1]).task;
+    if (reply[0] !== "raced") throw whyUnsaved(reply[0], reply[1] ?? [], name.space, definition);
+  }
+}
+
+export async function deleteTask(store: Store, name: TaskName): Promise<void> {
+  const wasThere = await store.run(await store.shardOfSpace(name.space), remove, name);
+  if (!wasThere) throw taskNotFound(name.space, name.id);
+}
+
+/** What a schedule has to have taken off its hands, in the same step that starts the run. */
+export type Occasion = { tick: { id: string; nextId: string; nextAt?: number } } | { item: string };
+
+/**
+ * Stores a task's run, or for a schedule the problem that keeps it from having one. `key` is equal when a trigger
+ * is repeated. "stale" means that the task or its tick has changed since it was read.
+ */
+export async function triggerTask(
+  store: Store,
+  { task: { space, id, overlap }, stamp }: StoredTask,
+  outcome: { run: NewRun; key: string } | { problem: string },
+  occasion?: Occasion,
+): Promise<Submitted | "stale" | "passed"> {
+  const shard = await store.shardOfSpace(space);
+  const content = new Content();
+  const args = {
+    ...{ space, id, stamp, ...occasion },
+    skipsOverlap: overlap === "skip",
+    isFull: await isFull(store, shard),
+    ...("run" in outcome
+      ? { key: outcome.key, spec: runSpec(store.codec, content, newRunRef(shard), outcome.run) }
+      : { problem: content.add(store.codec.encode(outcome.problem, place({ space, id }, "problem"))) }),
+  };
+  const [status, snapshot] = await store.run(shard, trigger, args, content);
+  if (snapshot) return { run: fromSnapshot(store, snapshot).record, deduplicated: status === "existing" };
+  if ("run" in outcome && (status === "full" || status === "crowded")) throw refusal(status, outcome.run);
+  return status === "stale" ? status : "passed";
+}

@@ -1,0 +1,4 @@
+declare module "*.lua" {
+  const source: import("./script.js").LuaSource;
+  export default source;
+}

@@ -1,0 +1,72 @@
+import infoLua from "./info.lua";
+import { GLOBAL } from "./keys.js";
+import { defineScript } from "./script.js";
+import type { Store } from "./store.js";
+
+const info = defineScript<string>(infoLua);
+
+/** New work stops here, which leaves running work the room to finish. */
+export const FULL_AT = 0.8;
+const MEMORY_FRESH_MS = 200;
+
+export type ServerInfo = Record<string, string | undefined>;
+
+export const parseInfo = (text: string): ServerInfo =>
+  Object.fromEntries([...text.matchAll(/^(\w+):(.*?)\r?$/gm)].map(([, name, value]) => [name, value]));
+
+export async function serverInfo(store: Store, shard: number, section = "default"): Promise<ServerInfo> {
+  return parseInfo(await store.run(shard, info, { section }));
+}
+
+/** The part of `maxmemory` in use, or 0 if there is no limit. */
+export function memoryShare({ used_memory, mem_not_counted_for_evict = "0", maxmemory }: ServerInfo): number {
+  const limit = Number(maxmemory);
+  return limit > 0 ? (Number(used_memory) - Number(mem_not_counted_for_evict)) / limit : 0;
+}
+
+const readings = new WeakMap<Store, Map<number, { atMs: number; isFull: Promise<boolean> }>>();
+
+export function isFull(store: Store, shard: number): Promise<boolean> {
+  const byShard = readings.get(store) ?? new Map();
+  readings.set(store, byShard);
+  const last = byShard.get(shard);
+  if (last && performance.now() - last.atMs < MEMORY_FRESH_MS) return last.isFull;
+  const reading = serverInfo(store, shard, "memory").then((memory) => memoryShare(memory) > FULL_AT);
+  byShard.set(shard, { atMs: performance.now(), isFull: reading });
+  reading.catch(() => byShard.delete(shard));
+  return reading;
+}
+
+/** The ways in which this server's settings can lose acknowledged runs. */
+function durabilityWarnings({ maxmemory_policy: policy, aof_enabled: aof }: ServerInfo): string[] {
+  return [
+    policy !== "noeviction" &&
+      `Redis may evict runs and locks (maxmemory-policy is ${policy}). Set maxmemory-policy to noeviction.`,
+    aof !== "1" &&
+      "Redis is not persistent (appendonly is off), so a restart loses runs and can repeat their tools. Set appendonly to yes.",
+  ].filter((warning) => typeof warning === "string");
+}
+
+const NO_KEYS =
+  "This deployment has used encryption keys, and this process has none: it stores content in the clear, and cannot read encrypted runs. Set RUNLEASE_ENCRYPTION_KEYS.";
+
+export async function deploymentWarnings(store: Store): Promise<string[]> {
+  const servers = await Promise.all((await store.shards()).map((shard) => serverInfo(store, shard)));
+  const settings = await store.command(GLOBAL, (redis) => redis.hkeys(store.key(GLOBAL, "settings")));
+  const lacksKeys = !store.codec.keyId && settings.some((name) => name.startsWith("key:"));
+  return [...new Set(servers.flatMap(durabilityWarnings)), ...(lacksKeys ? [NO_KEYS] : [])];
+}
+
+/**
+ * Resolves if every shard takes writes, and throws UNAVAILABLE if not. Both probes change nothing. A full Redis
+ * refuses only the one for `needsRoom`: reading and deleting runs still work then, and are the way out.
+ */
+export async function ping(store: Store, { needsRoom = false } = {}): Promise<void> {
+  const probe = (shard: number) => {
+    const absent = store.key(shard, "absent");
+    return store.command<unknown>(shard, (redis) =>
+      needsRoom ? redis.set(absent, "", "XX") : redis.del(absent),
+    );
+  };
+  await Promise.all((await store.shards()).map(probe));
+}

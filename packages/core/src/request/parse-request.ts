@@ -1,0 +1,48 @@
+import type { AcceptedRequest, JsonSchema, Label, ValidRequest } from "@runlease/contract";
+import {
+  invalid,
+  isJsonObject,
+  MAX_REQUEST_BYTES,
+  parseInput,
+  RunleaseError,
+  requestSchema,
+} from "@runlease/contract";
+import { joinLabels } from "../confidentiality/labels.js";
+import { schemaProblem } from "../schema/schema-check.js";
+import { toJsonSchema } from "../schema/zod-schema.js";
+
+export function checkResultSchema(schema: JsonSchema, field: string): void {
+  const problem = schemaProblem(schema);
+  if (problem) throw invalid(`${field}: ${problem}`);
+}
+
+export function parseRequest(input: unknown): ValidRequest {
+  const plain = isJsonObject(input) ? { ...input, resultSchema: toJsonSchema(input.resultSchema) } : input;
+  const request = parseInput(requestSchema, plain);
+  checkResultSchema(request.resultSchema, "resultSchema");
+  const bytes = Buffer.byteLength(JSON.stringify({ ...request, attachments: undefined }));
+  if (bytes > MAX_REQUEST_BYTES) {
+    const message = `The request has ${bytes} bytes without its attachments, and the limit is ${MAX_REQUEST_BYTES}. Let a tool fetch large data.`;
+    throw new RunleaseError("INVALID_INPUT", message, { status: 413 });
+  }
+  const stray = Object.keys(request.inputLabels ?? {}).find((name) => !Object.hasOwn(request.inputs, name));
+  if (stray !== undefined) {
+    throw invalid(`inputLabels: there is no input named ${JSON.stringify(stray)}. Correct or remove it.`);
+  }
+  return request;
+}
+
+/** In a conversation a second "yes" is new work, unless the caller's key says that it is a resend. */
+export const reuseOf = ({ reuse, sessionId, dedupeKey }: AcceptedRequest) =>
+  reuse ?? (sessionId !== undefined && dedupeKey === undefined ? "live" : "any");
+
+/** The request's labelled data, each with the name that an error calls it by. */
+export function labelledParts({ inputLabels = {}, attachments = [] }: AcceptedRequest): [string, Label][] {
+  return [
+    ...Object.entries(inputLabels).map(([name, label]): [string, Label] => [`input "${name}"`, label]),
+    ...attachments.map(({ name, label = [] }): [string, Label] => [`attachment "${name}"`, label]),
+  ];
+}
+
+export const requestLabel = (request: AcceptedRequest) =>
+  joinLabels(...labelledParts(request).map(([, label]) => label));

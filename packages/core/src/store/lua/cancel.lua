@@ -1,6 +1,0 @@
--- @include ending snapshot
--- In: id. Out: the snapshot, or nil.
-local run = openRun(args.id)
-if not run then return nil end
-stop(run, "CANCELLED", "cancel")
-return snapshot(run)

@@ -1,3 +1,0 @@
--- @include spending
--- Adds a worker's probe of the provider to the fleet's totals, which are to equal the bill. In: settlement.
-countSpending(nil, args.settlement)

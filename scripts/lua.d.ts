@@ -1,4 +1,0 @@
-declare module "*.lua?raw" {
-  const source: string;
-  export default source;
-}

@@ -1,1 +1,0 @@
-export * from "@runlease/core/testing/index.js";
