@@ -57,14 +57,13 @@ test("each recorded request is answered as the service answered it, or the diffe
   }
   expect(counts).toMatchInlineSnapshot(`
     {
+      "a repeated tool_use id is refused": 2,
       "answered as the service did": 319,
       "it has no account, so no wrong key and no quota": 5,
       "it takes any model's name": 2,
       "pending: batches": 3,
       "pending: server tools": 100,
       "sampling settings are now refused on every model": 8,
-      "tests/cassettes/test_tool_search/test_cross_provider_capability_replay[google-gemini-3-flash-preview-anthropic-claude-sonnet-4-5].yaml#3: 400 messages.3.content.0: \`tool_use\` ids must be unique": 1,
-      "tests/cassettes/test_tool_search/test_cross_provider_capability_replay[google-gemini-3-flash-preview-anthropic-claude-sonnet-4-5].yaml#4: 400 messages.3.content.0: \`tool_use\` ids must be unique": 1,
       "the recording lacks the oversized prompt": 1,
     }
   `);

@@ -159,6 +159,20 @@ describe.concurrent("a model's mistakes", () => {
     expect((await client.wait((await client.retry(done.runRef)).runRef)).result).toBe("done");
   });
 
+  test("different unreadable calls are not the same failing call", async () => {
+    const steps = Array.from({ length: 6 }, (_, n) => raw(`{'n': ${n}}`));
+    expect((await runWith([...steps, "done"])).done.result).toBe("done");
+  });
+
+  test("a call of unknown outcome, spelt another way, is still a repeat", async () => {
+    const pay = { inputSchema, timeoutMs: 20, execute: () => new Promise(() => {}) };
+    const script = [reply.toolCall("pay", { ids: "[{}]" }), reply.toolCall("pay", { ids: [{}] })];
+    const { client, worker, waitingFor, effects } = await startFleet({ script, tools: { pay } });
+    await worker();
+    const { waitingFor: wait } = await waitingFor((await client.submit({ task: "Pay" })).runRef, "approval");
+    expect(effects).toMatchObject([{ idempotencyKey: wait.calls[0].idempotencyKey }]);
+  });
+
   test("a failing call between others that succeed may be repeated", async () => {
     const steps = Array.from({ length: 6 }, () => [
       reply.toolCall("pay", { ids: 1 }),

@@ -170,7 +170,26 @@ describe.concurrent("a tool's value or reason", () => {
       () => ({ mean: Number.NaN, rule: /a/, query: new URLSearchParams("a=1") }),
       '{"mean":"NaN","rule":"/a/","query":[["a","1"]]}',
     ],
-    ["a forgotten await", () => ({ order: Promise.resolve(1) }), '"order" is a Promise'],
+    ["a forgotten await", () => ({ order: Promise.resolve(1) }), '{"order":"[a Promise'],
+    [
+      "a class with a field named next",
+      () =>
+        new (class {
+          items = [1];
+          next = null;
+          *[Symbol.iterator]() {}
+        })(),
+      '{"items":[1],"next":null}',
+    ],
+    [
+      "a Response that was read",
+      async () => {
+        const response = new Response("{}", { status: 201 });
+        await response.json();
+        return response;
+      },
+      /"status":201.*could not be read/,
+    ],
     ["private fields", () => new Secretive(), "is a Secretive"],
   ])("%s", async (_, execute, text) => {
     const { told } = await callOnce({ tools: { act: { execute } } }, "act");

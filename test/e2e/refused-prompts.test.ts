@@ -65,6 +65,28 @@ describe.concurrent("a bad block", () => {
     });
   });
 
+  test("a dead link in the history costs a new run neither its own image nor the same link later", async () => {
+    let isDead = false;
+    const script = (request) =>
+      isDead && sent(request).includes(LINKED.url) ? refuse("Unable to download the file.") : "seen";
+    const { run, api } = await started({ script, tools: {} });
+    const data = pngOf(1, 1).toString("base64");
+    await run({ task: "One", sessionId: "s", attachments: [LINKED] });
+    isDead = true;
+    expect(
+      (await run({ task: "Two", sessionId: "s", attachments: [{ name: "b", mediaType: "image/png", data }] }))
+        .result,
+    ).toBe("seen");
+    isDead = false;
+    await run({ task: "Three", sessionId: "s", attachments: [LINKED] });
+    const last = api.requests.at(-1);
+    expect([last.status, sent(last).includes(data), sent(last).split(LINKED.url).length - 1]).toEqual([
+      200,
+      true,
+      1,
+    ]);
+  });
+
   test("a refusal that nothing mends ends the run", async () => {
     const { run, api } = await started({
       script: [reply.toolCall("look"), refuse("bound to a different conversation")],
@@ -103,6 +125,25 @@ describe.concurrent("account trouble", () => {
     for (const { runRef } of results)
       expect(await client.wait(runRef)).toMatchObject({ result: "done", attempts: 1 });
     expect((await own.get("/readyz")).status).toBe(200);
+  });
+
+  test("a probe that says nothing costs an attempt, so the run does not loop", async () => {
+    const { run } = await started({
+      script: ({ task }) => (task === "ping" ? fault.http(500) : refuse("No")),
+    });
+    expect(await run({ task: "Go", limits: { maxAttempts: 2 } })).toMatchObject({
+      errorCode: "PROVIDER_FAILURE",
+      attempts: 2,
+    });
+  });
+
+  test("a key that the provider quotes stays out of the log", async () => {
+    const { client, api, own } = await started({
+      script: ({ apiKey }) => fault.http(401, { message: `Bad key ${apiKey}` }),
+    });
+    await client.submit({ task: "Go" });
+    await until(() => own.logs.join().includes("Bad key [hidden]"));
+    expect(own.logs.join()).not.toContain(api.apiKey);
   });
 
   test("the same words for one run alone fail only that run", async () => {

@@ -42,13 +42,12 @@ export class AccountWatch {
   constructor(private readonly options: AccountWatchOptions) {}
 
   /** `model` is the one that the refused call asked for. */
-  async isAccountFault(fault: ModelFault, model: string): Promise<boolean> {
+  async isAccountFault(fault: ModelFault, model: string): Promise<boolean | "unknown"> {
     if (this.problem) return true;
     // Gateways word account trouble as they like, often as a 400. A plain request tells it from a wrong one.
     const finding = fault.fault === "account" ? "refused" : await this.probe(model);
-    if (finding === "works") return false;
-    if (finding === "unknown") await sleep(FIRST_PROBE_MS, undefined, { ref: false });
-    else if (!this.problem) this.suspend(fault, model).catch(() => {});
+    if (finding !== "refused") return finding === "unknown" && finding;
+    if (!this.problem) this.suspend(fault, model).catch(() => {});
     return true;
   }
 
@@ -75,7 +74,7 @@ export class AccountWatch {
   private async probe(model: string): Promise<Finding> {
     const { modelName } = this.options;
     const finding = await this.probeOnce(modelName);
-    return finding === "refused" && model !== modelName ? this.probeOnce(model) : finding;
+    return finding !== "works" && model !== modelName ? this.probeOnce(model) : finding;
   }
 
   private probeOnce(model: string): Promise<Finding> {

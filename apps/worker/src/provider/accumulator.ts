@@ -62,6 +62,8 @@ export class Accumulator {
   #model = "";
   #stop: Stop = {};
   #hasEnded = false;
+  /** The count in `message_start` says nothing of the output. */
+  #hasFinalUsage = false;
   #chars = 0;
 
   constructor(listener: Listener) {
@@ -98,6 +100,7 @@ export class Accumulator {
       // Usage may follow in a delta of its own.
       if (event.delta?.stop_reason) this.#stop = event.delta;
       this.#count(event.usage);
+      if (typeof event.usage?.output_tokens === "number") this.#hasFinalUsage = true;
     } else if (event.type === "message_stop") this.#hasEnded = true;
     return undefined;
   }
@@ -120,6 +123,8 @@ export class Accumulator {
       const breach = this.#finish(draft, reply);
       if (breach) return breach;
     }
+    // Budgets are then charged all that the call could have cost.
+    if (!this.#hasFinalUsage) counts.output = undefined;
     if (!this.#hasEnded) this.#mended.add("framing");
     if (this.#mended.size > 0) reply.mended = [...this.#mended];
     if (stopReason === "refusal") {
@@ -138,7 +143,7 @@ export class Accumulator {
     this.#mended.add("stop-reason");
     if (given) return STOP_REASON_SYNONYMS.get(given);
     // With no reason given, a reply is whole if it has closed all its blocks with room to spare.
-    const hasRoom = (this.counts?.output ?? Infinity) < this.#listener.maxTokens;
+    const hasRoom = this.#hasFinalUsage && (this.counts?.output ?? Infinity) < this.#listener.maxTokens;
     return hasRoom && this.#drafts.length > 0 && this.#drafts.every(({ closed }) => closed)
       ? "end_turn"
       : undefined;
@@ -190,7 +195,7 @@ export class Accumulator {
       if (breach) return breach;
       if (block.type === "text") this.#listener.onText?.(block.text);
     }
-    if (this.#drafts.length > 0) this.#stop = message;
+    if (this.#drafts.length > 0 && message.stop_reason) [this.#stop, this.#hasFinalUsage] = [message, true];
     return undefined;
   }
 
@@ -198,7 +203,7 @@ export class Accumulator {
   addMessage(message: Anthropic.Message): Cause | undefined {
     const breach = this.#start(message);
     this.#stop = message;
-    this.#hasEnded = true;
+    this.#hasEnded = this.#hasFinalUsage = true;
     return breach;
   }
 

@@ -334,6 +334,10 @@ describe("a client whose stream is not server-sent events", () => {
     ],
     ["malformed_stream", [start, opened, start]],
     ["incomplete_stream", [start, { type: "message_stop" }]],
+    [
+      "incomplete_stream",
+      [start, opened, json(0), { type: "content_block_stop", index: 0 }, { type: "message_stop" }],
+    ],
   ])("events out of order are %s", async (type, events) => {
     expect(await outcomeOf(events)).toMatchObject({ fault: "transient", type, counts: { input: 3 } });
   });
@@ -360,6 +364,14 @@ describe("a client whose stream is not server-sent events", () => {
       content: [{ type: "tool_use", input: {} }],
       mended: [expect.any(String)],
     });
+  });
+
+  test("output that was never counted is unknown, and not the opening count", async () => {
+    const { counts } = await outcomeOf([
+      start,
+      { type: "message_delta", delta: { stop_reason: "end_turn" } },
+    ]);
+    expect(counts).toEqual({ input: 3 });
   });
 
   test("missing credentials are an account fault", async () => {

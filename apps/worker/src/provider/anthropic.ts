@@ -44,12 +44,16 @@ export function createAnthropicModel(options: AnthropicModelOptions = {}): Anthr
   const carrier = client ? userClient(client, idleTimeoutMs) : ownClient(options, idleTimeoutMs);
   const inFlight = new Set<PendingCall>();
   let closed: Promise<void> | undefined;
+  const secret = [options.apiKey, options.authToken].find((each) => each && each.length >= 8);
   let markStyle: MarkStyle = client ? "blocks" : "top-level";
 
   const send = (prompt: Prompt, call: ModelCall, style: MarkStyle) =>
     new Promise<ModelOutcome>((resolve) => {
       const pending = new PendingCall(call, totalTimeoutMs, (outcome) => {
         inFlight.delete(pending);
+        // A gateway may quote the key that it refuses.
+        if (outcome.kind === "fault" && secret)
+          outcome.message = outcome.message.replaceAll(secret, "[hidden]");
         resolve(outcome);
       });
       if (call.signal.aborted || closed) return pending.fail(closed ? CLOSED : ABORTED);

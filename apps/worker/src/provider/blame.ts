@@ -30,6 +30,7 @@ export function blameOf(message: string, errorType: unknown): Blame | undefined 
   if (/\btools\.\d+/.test(message)) return { part: "other-content" };
   if (/schema|output_config|grammar/i.test(message)) return { part: "output-schema" };
   const path = BLOCK_PATH.exec(message)?.slice(1).filter(Boolean).map(Number);
-  if (MEDIA.test(message)) return { part: "media", path: path ?? [] };
+  if (MEDIA.test(message))
+    return { part: "media", path: path ?? [], isDownload: /download|fetch|robots/i.test(message) };
   return path ? { part: "other-content" } : maxTokensBlame(message);
 }

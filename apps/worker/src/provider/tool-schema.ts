@@ -2,7 +2,13 @@ import { unescape as percentDecode } from "node:querystring";
 import type { Json, JsonObject } from "@runlease/contract";
 import { isAnyType, isJsonObject, listOf } from "@runlease/contract";
 import { sha256 } from "@runlease/core/agent";
-import { APPLICATORS, DEFINITIONS, follow, mapSubschemas } from "@runlease/core/schema";
+import {
+  APPLICATORS,
+  DEFINITIONS,
+  follow,
+  mapSubschemas,
+  respellExclusiveBounds,
+} from "@runlease/core/schema";
 
 // The one place that puts a tool's schema into the provider's dialect: draft 2020-12, with plain property
 // names, and a plain object at the root. What it gives is only shown to the model. Arguments are checked
@@ -54,14 +60,7 @@ function inCurrentDraft({ $schema: _, additionalItems, dependencies, ...node }: 
     const keyword = Array.isArray(needs) ? "dependentRequired" : "dependentSchemas";
     node[keyword] = { ...Object(node[keyword]), [name]: needs };
   }
-  for (const [exclusive, inclusive] of [
-    ["exclusiveMinimum", "minimum"],
-    ["exclusiveMaximum", "maximum"],
-  ] as const) {
-    const bound = node[inclusive];
-    if (node[exclusive] === true && bound !== undefined) node[exclusive] = bound;
-    else if (typeof node[exclusive] === "boolean") delete node[exclusive];
-  }
+  respellExclusiveBounds(node);
   if (typeof node.$id === "string" && node.$id.startsWith("#")) {
     if (/^#[a-z_][\w.-]*$/i.test(node.$id)) node.$anchor = node.$id.slice(1);
     delete node.$id;

@@ -1,11 +1,12 @@
 import { setImmediate } from "node:timers/promises";
-import { toJson } from "./to-json.js";
+import { describeError, toJson } from "./to-json.js";
 
 /** A generator that never waits would otherwise keep timers, and so lease renewals, from running. */
 const ITEMS_BETWEEN_BREAKS = 256;
 
 /** Has `next`, which a list, a Map or a Set has not. */
-const isIterator = (value: object) => Symbol.iterator in value && "next" in value;
+const isIterator = (value: object) =>
+  Symbol.iterator in value && typeof Reflect.get(value, "next") === "function";
 
 function sizeOf(item: unknown) {
   try {
@@ -54,9 +55,11 @@ async function gather(
 export async function readToEnd(value: unknown, maxBytes: number, signal: AbortSignal): Promise<unknown> {
   if (typeof value !== "object" || value === null) return value;
   if (value instanceof Response) {
+    // The request was answered. An error result would invite the model to send it again.
+    const unread = (error: unknown) => `[It could not be read: ${describeError(error)}]`;
     return {
       status: value.status,
-      body: value.body ? await gather(value.body, maxBytes, signal) : undefined,
+      body: value.body ? await gather(value.body, maxBytes, signal).catch(unread) : undefined,
     };
   }
   const source = value instanceof Blob ? value.stream() : value;

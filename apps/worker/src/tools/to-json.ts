@@ -27,12 +27,16 @@ function toJsonValue(key: string, value: unknown) {
   if (value instanceof Error) return { name: value.name, message: describeError(value) };
   if (value instanceof Map && [...value.keys()].every((each) => typeof each !== "object"))
     return Object.fromEntries(value);
-  if (Symbol.iterator in value && !("next" in value)) return [...(value as Iterable<unknown>)];
-  const isPending = "then" in value || "next" in value || Symbol.asyncIterator in value;
-  if (!isPending && Object.keys(value).length > 0) return value;
+  const isPending = ["then", "next", Symbol.asyncIterator].some(
+    (name) => typeof Reflect.get(value, name) === "function",
+  );
+  if (!isPending && !ArrayBuffer.isView(value) && Object.keys(value).length > 0) return value;
+  if (!isPending && Symbol.iterator in value) return [...(value as Iterable<unknown>)];
   if (!isPending && value.toString !== Object.prototype.toString) return String(value);
   const kind = value.constructor?.name || Object.prototype.toString.call(value).slice(8, -1);
-  throw new TypeError(`${key ? `"${key}"` : "it"} is a ${kind}, which has no fields to show`);
+  const note = `a ${kind}, which has no fields to show`;
+  if (key === "") throw new TypeError(`it is ${note}`);
+  return `[${note}]`;
 }
 
 /** Throws for what has no faithful form in JSON. */

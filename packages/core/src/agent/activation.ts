@@ -26,8 +26,6 @@ export class Activation {
   setup: Setup = { system: "", tools: [] };
   /** The session's history and the opening message. */
   preamble: ThreadedMessage[] = [];
-  /** What the provider refused in the session's earlier runs. */
-  droppedMedia: string[] = [];
   /** How often the provider has told this claim to wait. */
   waits = 0;
 

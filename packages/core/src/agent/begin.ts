@@ -12,7 +12,7 @@ function journalHistory(agent: Activation, session: Session) {
   // A successor carries its predecessor's turns, which must not also be in its history.
   const inherited = new Set(run.journal.flatMap((entry) => (entry.type === "retry" ? entry.of : [])));
   const exchanges = session.exchanges.filter((each) => !inherited.has(each.id) && !failedUnanswered(each));
-  const { messages, dropped, prefix, thread, droppedMedia } = planHistory(exchanges, {
+  const { messages, dropped, prefix, thread } = planHistory(exchanges, {
     setup: JSON.stringify([state.model, run.request.system ?? setup.system, setup.tools]),
     own: state,
     maxBytes: host.maxSessionBytes,
@@ -30,7 +30,6 @@ function journalHistory(agent: Activation, session: Session) {
       { session: { drop, label: known.length > 0 ? known : undefined } },
     );
   }
-  agent.droppedMedia = droppedMedia;
   return messages;
 }
 

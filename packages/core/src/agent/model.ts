@@ -87,7 +87,7 @@ export type FaultKind =
 export type Blame =
   | { part: "output-schema" | "thinking" | "model" | "other-content" }
   /** `path` has the indexes of the message, the block, and the block within a tool's result. */
-  | { part: "media"; path: number[] }
+  | { part: "media"; path: number[]; isDownload: boolean }
   | { part: "max-tokens"; limit?: number };
 
 export interface ModelFault {

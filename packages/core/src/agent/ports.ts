@@ -129,7 +129,7 @@ export interface AgentHost {
   maxSessionBytes: number;
   retryBackoffMs: number;
   /** Whether no request from this worker can work, as opposed to only this one. If so it stops claiming. */
-  isAccountFault(fault: ModelFault, model: string): Promise<boolean>;
+  isAccountFault(fault: ModelFault, model: string): Promise<boolean | "unknown">;
   /** Counts a reply or a prompt that had to be changed for the run to go on. */
   onMend(kind: Mend | PromptMend): void;
 }

@@ -1,6 +1,6 @@
-import type { Block, Message } from "@runlease/contract";
-import { isThinking, textBlock } from "@runlease/contract";
-import { isLinked, mediaDigest, mediaIn, replaceMedia } from "../journal/media.js";
+import type { Message } from "@runlease/contract";
+import { isThinking } from "@runlease/contract";
+import { isLinked, mediaIn, noteFor, replaceMedia, withoutMedia } from "../journal/media.js";
 import { inThread } from "../journal/transcript.js";
 import { providerSchema } from "../schema/relax.js";
 import type { PromptSize } from "../usage/call-plan.js";
@@ -8,17 +8,10 @@ import { PROMPT_TOKENS, sizeOfMessages, sizeOfText, totalSize } from "../usage/c
 import type { Activation } from "./activation.js";
 import type { Prompt } from "./model.js";
 
-/** Its wording is part of the stored format, since later thinking is bound to it. */
-const noteFor = ({ type }: Block) =>
-  textBlock(`[${type === "image" ? "An image" : "A document"} was left out: the provider refused it.]`);
-
 /** What the model sees. The transcript, which is what happened, keeps what this leaves out. */
-export function contextOf({ state, preamble, droppedMedia }: Activation): Message[] {
+export function contextOf({ state, preamble }: Activation): Message[] {
   const messages = [...preamble, ...state.messages].map((message) => inThread(message, state.thread));
-  const dropped = [...droppedMedia, ...(state.droppedMedia ?? [])];
-  if (dropped.length === 0) return messages;
-  const shown = (media: Block) => (dropped.includes(mediaDigest(media)) ? noteFor(media) : media);
-  return messages.map((message) => replaceMedia(message, shown));
+  return withoutMedia(messages, state.droppedMedia);
 }
 
 export function promptOf(agent: Activation): Prompt {

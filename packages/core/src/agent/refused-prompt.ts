@@ -16,17 +16,23 @@ export interface RefusedCall {
 const hasThinking = (messages: Message[]) => messages.some(({ content }) => content.some(isThinking));
 
 /** The block that the provider named. If it named none, the likeliest ones that are left. */
-function blamedMedia(messages: Message[], [messageAt = -1, blockAt = -1, partAt = -1]: number[]): Block[] {
+function blamedMedia(
+  { prompt: { messages }, unseen }: RefusedCall,
+  blame: Extract<Blame, { part: "media" }>,
+): Block[] {
+  const [messageAt = -1, blockAt = -1, partAt = -1] = blame.path;
   const block = messages[messageAt]?.content[blockAt];
   const part = Array.isArray(block?.content) ? (block.content[partAt] as Block | undefined) : undefined;
   const mediaOf = (some: Message[]) => some.flatMap(({ content }) => mediaIn(content));
   const all = mediaOf(messages);
-  const suspects = [
+  const linked = all.filter(isLinked);
+  const candidates = [
     mediaIn([part ?? block ?? []].flat()),
+    ...(blame.isDownload ? [linked.filter((media) => !unseen.includes(media)), linked] : []),
     mediaOf(messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)),
-    all.filter(isLinked),
+    linked,
   ];
-  return suspects.find((media) => media.length > 0) ?? all;
+  return candidates.find((media) => media.length > 0) ?? all;
 }
 
 /** What to leave out so that the provider takes the prompt. Each change removes something, so they cannot go on for ever. */
@@ -41,7 +47,7 @@ export function changeFor(blame: Blame | undefined, call: RefusedCall): PromptCh
     case "max-tokens":
       return blame.limit && blame.limit < call.maxTokens ? { maxTokens: blame.limit } : undefined;
     case "media": {
-      const dropsMedia = [...new Set(blamedMedia(messages, blame.path).map(mediaDigest))];
+      const dropsMedia = [...new Set(blamedMedia(call, blame).map(mediaDigest))];
       const isDropped = (media: Block) => dropsMedia.includes(mediaDigest(media));
       if (dropsMedia.length === 0 || call.unseen.some(isDropped)) return undefined;
       // Thinking is bound to all that came before it.

@@ -89,8 +89,10 @@ async function afterFault(
   }
   if (fault === "aborted") return undefined;
   const mayBeAccount = fault === "account" || fault === "forbidden" || (fault === "rejected" && !blames);
-  if (mayBeAccount && (await host.isAccountFault(failure, prompt.model))) return agent.handBack("provider");
+  const isAccount = mayBeAccount && (await host.isAccountFault(failure, prompt.model));
+  if (isAccount === true) return agent.handBack("provider");
   if (!mayBeBilled) journal.append(entry);
+  if (isAccount === "unknown") return agent.retryLater();
 
   if (change) {
     host.onMend(blames?.part as PromptMend);

@@ -1,5 +1,5 @@
 export { readArguments } from "../schema/arguments.js";
-export { APPLICATORS, DEFINITIONS, mapSubschemas } from "../schema/keywords.js";
+export { APPLICATORS, DEFINITIONS, mapSubschemas, respellExclusiveBounds } from "../schema/keywords.js";
 export { schemaProblem } from "../schema/schema-check.js";
 export { follow } from "../schema/schema-index.js";
 export { findFaults } from "../schema/validate.js";

@@ -1,7 +1,7 @@
 import type { Block, Message } from "@runlease/contract";
 import { textBlock } from "@runlease/contract";
 import { sha256 } from "../request/request-hash.js";
-import { replaceMedia } from "./media.js";
+import { replaceMedia, withoutMedia } from "./media.js";
 import type { AgentState, ThreadedMessage } from "./state.js";
 import { replay } from "./state.js";
 import type { Exchange } from "./transcript.js";
@@ -13,7 +13,6 @@ export interface History {
   dropped: number;
   prefix: string;
   thread: string;
-  droppedMedia: string[];
 }
 
 /** A run that is cancelled or runs out of time is ended by a script, and has no end entry. */
@@ -92,10 +91,13 @@ export function planHistory(
   const last = kept.at(-1)?.state;
   const followsLast = !own.history && last && last.history?.prefix === prefixOf(kept.slice(0, -1), last);
   return {
-    messages: kept.flatMap(({ messages }) => messages),
+    // What a run dropped is gone from what it saw. A later run may bring the same file again.
+    messages: kept.reduce<ThreadedMessage[]>(
+      (seen, { messages, state }) => withoutMedia(seen.concat(messages), state.droppedMedia),
+      [],
+    ),
     dropped,
     prefix: prefixOf(kept, own),
     thread: (isUnchanged ? own.thread : followsLast && last.thread) || newThread,
-    droppedMedia: kept.flatMap(({ state }) => state.droppedMedia ?? []),
   };
 }

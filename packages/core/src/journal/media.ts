@@ -1,5 +1,5 @@
 import type { Block, Message } from "@runlease/contract";
-import { isJsonObject } from "@runlease/contract";
+import { isJsonObject, textBlock } from "@runlease/contract";
 import { sha256 } from "../request/request-hash.js";
 
 export const isMedia = ({ type }: Block) => type === "image" || type === "document";
@@ -29,4 +29,15 @@ export function mediaDigest(media: Block): string {
   const digest = digests.get(media) ?? sha256(JSON.stringify(media.source ?? null)).slice(0, 16);
   digests.set(media, digest);
   return digest;
+}
+
+/** Its wording is part of the stored format, since later thinking is bound to it. */
+export const noteFor = ({ type }: Block) =>
+  textBlock(`[${type === "image" ? "An image" : "A document"} was left out: the provider refused it.]`);
+
+/** The messages with a note in place of each image or document that has one of these digests. */
+export function withoutMedia<Kind extends Message>(messages: Kind[], dropped: string[] = []): Kind[] {
+  if (dropped.length === 0) return messages;
+  const shown = (media: Block) => (dropped.includes(mediaDigest(media)) ? noteFor(media) : media);
+  return messages.map((message) => replaceMedia(message, shown));
 }

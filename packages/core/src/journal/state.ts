@@ -13,7 +13,7 @@ import type {
   ToolResultBlock,
   TurnEntry,
 } from "@runlease/contract";
-import { canonicalJson, isText, isThinking, isToolUse, promptTokens, textBlock } from "@runlease/contract";
+import { isText, isThinking, isToolUse, promptTokens, textBlock } from "@runlease/contract";
 import { joinLabels } from "../confidentiality/labels.js";
 
 export interface CallState {
@@ -174,8 +174,9 @@ function updateCall(state: AgentState, callId: string, change: Partial<CallState
 
 function withFailures({ failedCalls }: AgentState, calls: CallState[]) {
   const counts = new Map(failedCalls);
-  for (const { name, arguments: args } of calls) {
-    const key = JSON.stringify([name, args]);
+  for (const { name, arguments: args, result } of calls) {
+    // Arguments that could not be read are journalled as empty, and only the notice tells them apart.
+    const key = JSON.stringify([name, Object.keys(args ?? {}).length > 0 ? args : result?.content]);
     counts.set(key, { name, turns: (failedCalls?.get(key)?.turns ?? 0) + 1 });
   }
   return counts;
@@ -288,9 +289,25 @@ export const unresolvedCalls = (state: AgentState) => [
   ...state.calls.filter((call) => call.idempotencyKey && !call.result),
 ];
 
+/** Arguments less the differences that are mended before a tool runs: JSON in a string, and respelt names. */
+function essence(value: Json): Json {
+  if (typeof value === "string" && /^\s*[[{]/.test(value)) {
+    try {
+      return essence(JSON.parse(value));
+    } catch {
+      return value;
+    }
+  }
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(essence);
+  const plain = (name: string) => name.replace(/[^\w.-]/gu, "_");
+  const entries = Object.entries(value).map(([name, item]) => [plain(name), essence(item)] as const);
+  return { entries: entries.sort(([a], [b]) => (a < b ? -1 : 1)).map((entry) => [...entry]) };
+}
+
 /** The key of the call of unknown outcome that this one asks for again, if any. */
 export const repeatedKey = ({ unresolved }: AgentState, call: CallState) =>
   unresolved.find(
     ({ name, arguments: args }) =>
-      name === call.name && canonicalJson(args) === canonicalJson(call.arguments),
+      name === call.name && JSON.stringify(essence(args)) === JSON.stringify(essence(call.arguments)),
   )?.idempotencyKey;

@@ -156,3 +156,15 @@ export function mapSubschemas(
   }
   return mapped;
 }
+
+/** Draft-04 and OpenAPI 3.0 make a bound exclusive with a boolean beside it. This rewrites that in place. */
+export function respellExclusiveBounds(node: JsonObject): void {
+  for (const [exclusive, inclusive] of [
+    ["exclusiveMinimum", "minimum"],
+    ["exclusiveMaximum", "maximum"],
+  ] as const) {
+    const bound = node[inclusive];
+    if (node[exclusive] === true && bound !== undefined) node[exclusive] = bound;
+    else if (typeof node[exclusive] === "boolean") delete node[exclusive];
+  }
+}

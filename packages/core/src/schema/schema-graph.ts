@@ -1,7 +1,14 @@
 import { format as knownFormats } from "@cfworker/json-schema";
 import type { Json, JsonObject } from "@runlease/contract";
 import { isAnyType, isJsonObject } from "@runlease/contract";
-import { APPLICATORS, ASSERTIONS, IN_PLACE, mapSubschemas, SchemaProblem } from "./keywords.js";
+import {
+  APPLICATORS,
+  ASSERTIONS,
+  IN_PLACE,
+  mapSubschemas,
+  respellExclusiveBounds,
+  SchemaProblem,
+} from "./keywords.js";
 import { toUnicodePattern } from "./pattern.js";
 import { indexSchema } from "./schema-index.js";
 
@@ -30,14 +37,7 @@ function copyAssertions(schema: JsonObject) {
   if (isAnyType(node.type)) delete node.type;
   if (typeof node.pattern === "string") node.pattern = toUnicodePattern(node.pattern);
   if (typeof node.format === "string" && !Object.hasOwn(knownFormats, node.format)) delete node.format;
-  for (const [exclusive, inclusive] of [
-    ["exclusiveMinimum", "minimum"],
-    ["exclusiveMaximum", "maximum"],
-  ] as const) {
-    const bound = node[inclusive];
-    if (node[exclusive] === true && bound !== undefined) node[exclusive] = bound;
-    else if (typeof node[exclusive] === "boolean") delete node[exclusive];
-  }
+  respellExclusiveBounds(node);
   return node;
 }
 
