@@ -5,7 +5,7 @@ import { ROOT } from "./workspace.mjs";
 
 export const LUA_ROOT = join(ROOT, "packages/core/src");
 export const INCLUDE = /^( *)-- @include (.+)$/;
-const TEMPLATE = "redis/script.lua";
+export const TEMPLATE = "redis/script.lua";
 
 /**
  * A file's lines, each with where it came from. An `-- @include` line gives way to the files that it names, unless

@@ -1,12 +1,18 @@
 import { readFileSync } from "node:fs";
+import { SETTINGS } from "@runlease/library/setup";
 import * as runlease from "runlease";
 import * as testing from "runlease/testing";
 import { expect, test } from "vitest";
-import { onCleanup } from "../support/cleanup.js";
+import { buildDeclarations } from "../../scripts/declarations.mjs";
+import { DIST } from "../../scripts/workspace.mjs";
+import { onCleanup, tempDir } from "../support/cleanup.js";
 import { startHttpApi } from "../support/http-api.js";
 import { startRedis } from "../support/redis.js";
+import { signaturesOf } from "./signatures.js";
+import { flagsOf, metricsOf } from "./surface.js";
 
-// Users' programs lean on all of this, so a snapshot may only grow.
+// Users' programs lean on all of this, so a snapshot may only grow. test/system/upgrade.test.ts holds the
+// build to that, against the releases themselves.
 
 const methodsOf = (object) =>
   Object.getOwnPropertyNames(Object.getPrototypeOf(object)).filter((name) => name !== "constructor");
@@ -47,4 +53,27 @@ test("the OpenAPI schema", async () => {
   // A line for each route and shape, so that a diff names what changed.
   const text = entries.map((entry) => `${JSON.stringify(entry)}\n`).join("");
   await expect(text).toMatchFileSnapshot("snapshots/openapi.jsonl");
+});
+
+test("the type signatures", async () => {
+  const folder = tempDir();
+  buildDeclarations(folder);
+  const types = ["apps/library/src/index.ts", "packages/simulator/src/entries/index.ts"].flatMap(typesOf);
+  const text = signaturesOf(folder, [...Object.keys(runlease), ...Object.keys(testing), ...types]);
+  expect(text).not.toMatch(/^missing: /m);
+  await expect(text).toMatchFileSnapshot("snapshots/signatures.txt");
+});
+
+test.each([
+  ["flags", () => flagsOf(DIST)],
+  ["metrics", () => metricsOf(DIST)],
+  [
+    "settings",
+    () =>
+      Object.entries(SETTINGS)
+        .map(([option, [variable]]) => `${variable} ${option}`)
+        .sort(),
+  ],
+])("the %s", async (name, namesOf) => {
+  await expect(`${(await namesOf()).join("\n")}\n`).toMatchFileSnapshot(`snapshots/${name}.txt`);
 });

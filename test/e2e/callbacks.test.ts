@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { MAX_DELIVERY_ATTEMPTS } from "@runlease/core/features";
+import { MAX_DELIVERY_ATTEMPTS } from "@runlease/core/service";
 import { Queue } from "bullmq";
 import { createClient } from "runlease";
 import { fault, inOrder, reply } from "runlease/testing";

@@ -16,8 +16,13 @@ const STEPS = {
   begin: undefined,
   call: { type: "call", plan: { ...plan, rates: { input: 1, output: 1 } } },
   park: { type: "park", kind: "approval", calls, entries: [{ type: "ask", calls }] },
-  complete: { type: "finish", entries: [{ type: "end" }] },
-  refuse: { type: "finish", errorCode: "REFUSED", entries: [{ type: "end", error: "No." }] },
+  complete: { type: "finish", entries: [{ type: "end" }], summary: { answer: "" } },
+  refuse: {
+    type: "finish",
+    errorCode: "REFUSED",
+    entries: [{ type: "end", error: "No." }],
+    summary: { error: "No." },
+  },
   fail: { type: "release", kind: "retry", delayMs: 1, isFailure: true },
   drain: { type: "release", delayMs: 0 },
 };

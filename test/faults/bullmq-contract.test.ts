@@ -1,5 +1,5 @@
 // What the scripts and the consumer take for granted and BullMQ does not document. Look here first after an upgrade.
-import { jobId, queuePrefix, RedisLink, RunQueues } from "@runlease/core/redis";
+import { JobQueues, jobId, queuePrefix, RedisLink, Troubles } from "@runlease/core/redis";
 import { Job, Worker } from "bullmq";
 import { expect, it } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
@@ -12,8 +12,8 @@ let queueCount = 0;
 
 function openQueue() {
   const base = `contract:{${queueCount++}}:`;
-  const link = new RedisLink({ redis: redis.url });
-  const queues = new RunQueues(link, () => base);
+  const link = new RedisLink({ redis: redis.url }, expect.unreachable);
+  const queues = new JobQueues(link, new Troubles(console), () => base);
   const worker = new Worker("pool", null, {
     connection: link.connection,
     prefix: queuePrefix(base),

@@ -3,18 +3,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { tempDir } from "../support/cleanup.js";
+import { succeed } from "../support/installing.js";
 import { ROOT, runProcess, spawnProcess } from "../support/process.js";
 
-// npm needs this machine's way to its registry, but not the settings of an npm that runs these tests.
-const NETWORK = /^(npm_config_(registry|cache|userconfig|cafile)|(https?|no)_proxy|node_extra_ca_certs)$/i;
-const NETWORK_ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK.test(name)));
 const { devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
-
-async function succeed(cwd: string, command: string, ...args: string[]) {
-  const { code, stdout, stderr } = await runProcess(command, args, NETWORK_ENV, { cwd });
-  if (code !== 0) throw new Error(`${command} ${args.join(" ")} exited with ${code}\n${stdout}${stderr}`);
-  return stdout;
-}
 
 /** What a commit of the working tree would hold. Building there leaves this checkout's dist/ alone. */
 async function copyCheckout() {

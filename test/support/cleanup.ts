@@ -35,8 +35,8 @@ export async function withCleanup<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
-export function tempDir() {
-  const dir = mkdtempSync(join(tmpdir(), "runlease-"));
+export function tempDir(parent = tmpdir()) {
+  const dir = mkdtempSync(join(parent, "runlease-"));
   onCleanup(() => rm(dir, { recursive: true, force: true, maxRetries: 5 }));
   return dir;
 }

@@ -5,7 +5,7 @@ import { createClient, createWorker } from "runlease";
 import type { SimulatedApiOptions } from "runlease/testing";
 import { startSimulatedApi } from "runlease/testing";
 import { onCleanup } from "./cleanup.js";
-import { spawnCli } from "./process.js";
+import { CLI, spawnNode } from "./process.js";
 import type { TestRedis } from "./redis.js";
 import { startRedis } from "./redis.js";
 import { startToolServer } from "./tool-server.js";
@@ -96,10 +96,10 @@ export async function startFleet(options: FleetOptions = {}) {
   let toolUrl: Promise<string> | undefined;
 
   /** `runlease worker`, with a short lease. Its tools' `needsApproval` can only be a boolean. */
-  async function spawnWorker(own: OwnWorkerOptions = {}) {
+  async function spawnWorker(own: OwnWorkerOptions = {}, cli = CLI) {
     toolUrl ??= startToolServer(tools);
     const settings = { ...store, leaseMs: 1500, ...own };
-    const child = spawnCli(["worker", "--config", PROCESS_CONFIG, "--metrics-port", "0"], {
+    const child = spawnNode([cli, "worker", "--config", PROCESS_CONFIG, "--metrics-port", "0"], {
       TEST_CONFIG: JSON.stringify({ ...configOf(own), toolUrl: await toolUrl }),
       ANTHROPIC_API_KEY: own.provider?.apiKey ?? api.apiKey,
       ANTHROPIC_BASE_URL: api.url,

@@ -91,7 +91,9 @@ export function withStoreSettings<Options extends StoreOptions>(options: Options
 
 const proxyVariable = (name: string) => process.env[name.toLowerCase()] || process.env[name] || undefined;
 
-export function withProviderSettings(given: NonNullable<WorkerOptions["provider"]> = {}) {
+type ProviderOptions = NonNullable<WorkerOptions["provider"]>;
+
+export function withProviderSettings(given: ProviderOptions = {}): ProviderOptions {
   const hasCredentials = given.apiKey !== undefined || given.authToken !== undefined;
   return {
     ...withSettings(

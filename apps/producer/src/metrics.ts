@@ -1,10 +1,12 @@
+import type { Troubles } from "@runlease/core/redis";
 import { ProcessRegistry } from "@runlease/core/service";
 import { Gauge, Histogram } from "prom-client";
 
 export type ProducerMetrics = ReturnType<typeof createMetrics>;
 
-export function createMetrics() {
+export function createMetrics(troubles: Troubles) {
   const registry = new ProcessRegistry();
+  registry.watch(troubles);
   const registers = [registry];
 
   const requestSeconds = new Histogram({

@@ -4,6 +4,7 @@ import { invalid, messageOf, RunleaseError } from "@runlease/contract";
 import type { StoreOptions } from "@runlease/core/features";
 import { Deployment } from "@runlease/core/features";
 import type { Logger } from "@runlease/core/logging";
+import { loggable, markHandled } from "@runlease/core/logging";
 import { defaultLogger, startMaintenance } from "@runlease/core/service";
 import { isLoopback } from "./auth/loopback.js";
 import { createApp } from "./http/app.js";
@@ -23,7 +24,7 @@ export interface Producer {
   url: string;
   /** Ends open streams, answers long polls, and gives other requests a moment to finish. */
   close(): Promise<void>;
-  /** Resolves after `close`. Rejects if the producer closed itself, having found that it may not join. */
+  /** Resolves after `close`. Rejects if the producer closed itself, having found that it may not work with this Redis. */
   stopped: Promise<void>;
 }
 
@@ -63,7 +64,7 @@ export async function createProducer(options: ProducerOptions = {}): Promise<Pro
   const adminKey = givenKey?.trim() || undefined;
   checkExposure(host, adminKey, log);
 
-  const store = new Deployment(settings);
+  const store = new Deployment(settings, { log, isService: true });
   const maintenance = startMaintenance(store, { log });
   const app = createApp({ store, adminKey, log });
 
@@ -80,14 +81,11 @@ export async function createProducer(options: ProducerOptions = {}): Promise<Pro
   }
   const close = () => (closing ??= shutDown());
 
-  const stopped = Promise.race([hasBegunClosing, maintenance.connected.then(() => hasBegunClosing)]).finally(
-    close,
-  );
-  // An embedder that never looks at it must not be brought down by it.
-  stopped.catch(() => {});
+  const stopped = markHandled(Promise.race([hasBegunClosing, maintenance.refused]).finally(close));
 
   try {
     await maintenance.started;
+    maintenance.refused.catch((error) => log.error({ error: loggable(error) }, "the producer is stopping"));
     const url = await listen(app, host, port);
     log.info({ url, authentication: adminKey !== undefined }, "producer listening");
     return { url, close, stopped };

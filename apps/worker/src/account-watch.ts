@@ -5,6 +5,7 @@ import type { Model, ModelFault, ModelOutcome } from "@runlease/core/agent";
 import { findPrice, settleReply } from "@runlease/core/agent";
 import { countProbe } from "@runlease/core/features";
 import type { Logger } from "@runlease/core/logging";
+import { unlessAborted } from "@runlease/core/logging";
 import type { Store } from "@runlease/core/redis";
 
 const FIRST_PROBE_MS = 1000;
@@ -47,7 +48,8 @@ export class AccountWatch {
     // Gateways word account trouble as they like, often as a 400. A plain request tells it from a wrong one.
     const finding = fault.fault === "account" ? "refused" : await this.probe(model);
     if (finding !== "refused") return finding === "unknown" && finding;
-    if (!this.problem) this.suspend(fault, model).catch(() => {});
+    if (!this.problem)
+      unlessAborted(this.suspend(fault, model)).catch(this.options.store.troubles.reporter("probe"));
     return true;
   }
 
@@ -97,7 +99,7 @@ export class AccountWatch {
     );
     if (outcome.kind === "reply") {
       const call = { model: modelName, price: findPrice(modelName, prices), maxTokens: 1, simulated: false };
-      await countProbe(store, settleReply(call, outcome.counts)).catch(() => {});
+      await countProbe(store, settleReply(call, outcome.counts)).catch(store.troubles.reporter("probe"));
     } else if (findingOf(outcome) === "refused" && outcome.message !== this.lastRefusal) {
       // A probe holds nothing of any run, so the provider's own words are safe to show.
       this.lastRefusal = outcome.message;

@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { WorkerInfo } from "@runlease/contract";
 import { CURRENT_FORM, FORMS, RunleaseError, storedPool } from "@runlease/contract";
 import type { AgentHost } from "@runlease/core/agent";
 import { PriceList } from "@runlease/core/agent";
 import type { Logger } from "@runlease/core/logging";
+import { pause } from "@runlease/core/logging";
 import type { Store } from "@runlease/core/redis";
 import { ping } from "@runlease/core/redis";
 import { AccountWatch } from "./account-watch.js";
@@ -54,8 +54,9 @@ export class Engine {
     this.metrics = new WorkerMetrics({
       slots: concurrency,
       slotsInUse: () => this.leases.size,
-      isReady: () => !this.problem() && store.link.isReady,
+      isReady: () => !this.problem() && store.link.isReady && !store.troubles.problem,
     });
+    this.metrics.registry.watch(store.troubles);
     const onChange = () => {
       this.slots.setOpen(!this.account.problem);
       void this.presence.beat();
@@ -69,7 +70,7 @@ export class Engine {
       onChange,
     });
     const graceMs = config.missingToolsGraceMs;
-    this.presence = new Presence({ store, log, leaseMs, graceMs, describe: () => this.describe() });
+    this.presence = new Presence({ store, leaseMs, graceMs, describe: () => this.describe() });
   }
 
   async start(): Promise<void> {
@@ -113,7 +114,7 @@ export class Engine {
     const drained = Promise.all(this.consumers.map((consumer) => consumer.drain()));
     this.leases.beginDrain();
     const timers = new AbortController();
-    const within = (ms: number) => Promise.race([drained, sleep(ms, undefined, timers).catch(() => {})]);
+    const within = (ms: number) => Promise.race([drained, pause(ms, timers.signal)]);
     await within(this.parts.settings.drainMs);
     this.leases.abortAll();
     await within(HAND_BACK_MS);
@@ -130,19 +131,17 @@ export class Engine {
   }
 
   private host(): AgentHost {
-    const { store, config, toolbox, model, log } = this.parts;
+    const { store, config, toolbox, model } = this.parts;
     const tools = new Map([...toolbox.tools].map(([name, tool]) => [name, this.metrics.measureTool(tool)]));
     return {
       model: this.metrics.measureModel(model),
       gate: new FleetGate({
         store,
         runner: this.id,
-        log,
         onWaited: (name, seconds) => this.metrics.countThrottled(name, seconds),
       }),
       cacheGate: new FleetCacheGate({
         store,
-        log,
         onWaited: (seconds) => this.metrics.cacheWait.inc(seconds),
       }),
       tools,

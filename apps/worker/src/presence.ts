@@ -4,10 +4,7 @@ import type { WorkerInfo } from "@runlease/contract";
 import { CURRENT_FORM, storedPool } from "@runlease/contract";
 import { sha256 } from "@runlease/core/agent";
 import { announceWorker, withdrawWorker } from "@runlease/core/engine";
-import type { Logger } from "@runlease/core/logging";
-import { loggable } from "@runlease/core/logging";
 import type { Store } from "@runlease/core/redis";
-import { isUnavailable } from "@runlease/core/redis";
 
 const HEARTBEAT_MS = 1000;
 
@@ -23,7 +20,6 @@ export const toolsetQueue = (pool: string, tools: string[]) =>
 
 export interface PresenceOptions {
   store: Store;
-  log: Logger;
   leaseMs: number;
   graceMs: number;
   describe(): WorkerInfo;
@@ -42,13 +38,11 @@ export class Presence {
   }
 
   beat(): Promise<void> {
-    const { store, log, leaseMs, graceMs, describe } = this.options;
+    const { store, leaseMs, graceMs, describe } = this.options;
     const worker = describe();
     const toolset = toolsetQueue(worker.pool, worker.tools);
     this.beating ??= announceWorker(store, worker, { toolset, ttlMs: leaseMs, graceMs })
-      .catch((error) => {
-        if (!isUnavailable(error)) log.error({ error: loggable(error) }, "heartbeat failed");
-      })
+      .catch(store.troubles.reporter("heartbeat"))
       .finally(() => {
         this.beating = undefined;
       });
@@ -59,6 +53,8 @@ export class Presence {
     if (!this.timer) return;
     clearInterval(this.timer);
     await this.beating;
-    await withdrawWorker(this.options.store, this.options.describe().id).catch(() => {});
+    await withdrawWorker(this.options.store, this.options.describe().id).catch(
+      this.options.store.troubles.reporter("closing"),
+    );
   }
 }

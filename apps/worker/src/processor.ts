@@ -1,6 +1,7 @@
 import { effectiveLimits, formOf, PRIORITIES } from "@runlease/contract";
 import type { AgentHost, ClaimedRun, Exit, Lookups } from "@runlease/core/agent";
-import { drive, emptyWrite, newRunRef } from "@runlease/core/agent";
+import { newRunRef } from "@runlease/core/agent";
+import { drive, emptyWrite } from "@runlease/core/driver";
 import type { LockedJob } from "@runlease/core/engine";
 import { claimRun, findRun, LeaseWriter } from "@runlease/core/engine";
 import { readSession, spaceCeiling } from "@runlease/core/features";
@@ -44,10 +45,12 @@ export class Processor {
 
   /** Never rejects. After a fault of our own the lock runs out, which the run counts as a lost lease. */
   readonly process = async (job: LockedJob): Promise<Exit> => {
-    const { log, metrics } = this.parts;
+    const { store, log, metrics } = this.parts;
     const { runRef } = job;
     const exit = await this.claimAndDrive(job, false).catch((error) => {
-      if (!(error instanceof LeaseLostError)) log.error({ runRef, error: loggable(error) }, "run abandoned");
+      if (error instanceof LeaseLostError) return LOST;
+      store.troubles.count("run");
+      log.error({ runRef, error: loggable(error) }, "run abandoned");
       return LOST;
     });
     if (exit.kind === "lost") {
@@ -146,7 +149,7 @@ export class Processor {
     };
   }
 
-  /** A missing key is this worker's fault, so the run loses nothing by it. */
+  /** A missing key or an older release is this worker's fault, so the run loses nothing by it. */
   private async handBackUnreadable(lease: RunLease, error: UnreadableError): Promise<Exit> {
     this.parts.log.error({ runRef: lease.writer.job.runRef, error: loggable(error) }, "run handed back");
     const step = { type: "release", kind: "worker", delayMs: UNREADABLE_DELAY_MS } as const;

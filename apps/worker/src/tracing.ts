@@ -2,9 +2,8 @@ import type { Attributes, Context, Span } from "@opentelemetry/api";
 import { context, diag, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
 import { poolOf, promptTokens } from "@runlease/contract";
 import type { AgentHost, AgentTool, ClaimedRun, Exit, Model, ModelOutcome } from "@runlease/core/agent";
-import type { RunFields } from "@runlease/core/engine";
 import { findRun, parseTraceparent } from "@runlease/core/engine";
-import type { Store } from "@runlease/core/redis";
+import type { RunFields, Store } from "@runlease/core/redis";
 
 // Spans follow OpenTelemetry's GenAI conventions. They hold names, ids, counts and codes. An error's message
 // can quote content, so only its type is recorded.
@@ -127,7 +126,8 @@ const tracedHost = (host: AgentHost, parent: Context): AgentHost => ({
 
 /** A script may end a run otherwise than its holder asked, as after a cancel, so the outcome is read back. */
 async function describeExit(store: Store, runRef: string, { kind }: Exit): Promise<Attributes> {
-  const ended = kind === "ended" ? await findRun(store, runRef).catch(() => undefined) : undefined;
+  const ended =
+    kind === "ended" ? await findRun(store, runRef).catch(store.troubles.reporter("trace")) : undefined;
   return {
     "runlease.exit": kind,
     "runlease.run.outcome": ended?.fields.state,

@@ -1,4 +1,5 @@
 import { Deployment } from "@runlease/core/features";
+import { loggable, markHandled } from "@runlease/core/logging";
 import { defaultLogger, fleetMetrics, startMaintenance } from "@runlease/core/service";
 import { checkConfig } from "./config/config.js";
 import { Engine } from "./engine.js";
@@ -17,7 +18,7 @@ export interface Worker {
   url?: string;
   /** Drains: nothing new starts, calls in flight get `drainMs`, and runs go back with no attempt spent. */
   close(): Promise<void>;
-  /** Resolves after `close`. Rejects if Redis came up late and this worker's settings disagree with it. */
+  /** Resolves after `close`. Rejects if the worker closed itself, having found that it may not work with this Redis. */
   stopped: Promise<void>;
 }
 
@@ -44,13 +45,15 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Worker>
     const model = createAnthropicModel({
       ...options.provider,
       ...{ client, idleTimeoutMs, totalTimeoutMs },
+      onCountFailed: (type) =>
+        log.warn({ type }, "the provider did not count a prompt, so its upper bound is reserved"),
       onMarkStyle: (style) =>
         log.warn({ style }, "the provider refused cache marks, so their style has changed"),
     });
     closings.push(() => model.close());
     const toolbox = await openToolbox(config, { log, env });
     closings.push(() => toolbox.close());
-    const store = new Deployment(options);
+    const store = new Deployment(options, { log, isService: true });
     const maintenance = startMaintenance(store, { log });
     closings.push(() => Promise.all([maintenance.close(), store.close()]));
 
@@ -73,17 +76,20 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Worker>
     if (isConnected) await working;
     const stopped = new Promise<void>((resolve, reject) => {
       onClosed = resolve;
-      working.catch((error) => {
+      const giveUp = (error: unknown) => {
         if (closing) return;
+        log.error({ error: loggable(error) }, "the worker is stopping");
         reject(error);
-        void close();
-      });
+        close().catch(store.troubles.reporter("closing"));
+      };
+      working.catch(giveUp);
+      maintenance.refused.catch(giveUp);
     });
     log.info(
       { id: engine.id, pool, concurrency, tools: toolbox.tools.size, url: server?.url },
       "worker started",
     );
-    return { id: engine.id, url: server?.url, close, stopped };
+    return { id: engine.id, url: server?.url, close, stopped: markHandled(stopped) };
   } catch (error) {
     await close();
     throw error;

@@ -187,3 +187,27 @@ export type TimedEntry = Entry & { atMs: number };
 
 /** What others leave for the lease holder to journal. */
 export type InboxItem = SteerEntry | DecisionEntry | { type: "child"; childRef: string };
+
+/** Every type that this release can read. */
+export const ENTRY_TYPES: Record<Entry["type"], true> = {
+  ...{
+    start: true,
+    history: true,
+    turn: true,
+    fault: true,
+    lost: true,
+    intent: true,
+    spawn: true,
+    result: true,
+  },
+  ...{
+    ask: true,
+    decision: true,
+    steer: true,
+    repair: true,
+    needs: true,
+    retry: true,
+    end: true,
+    import: true,
+  },
+};

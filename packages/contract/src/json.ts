@@ -23,3 +23,10 @@ export const pathText = (path: PropertyKey[]) =>
 /** Generators write TypeScript's names for a value of any type, which JSON Schema says by naming none. */
 export const isAnyType = (type: Json | undefined) =>
   [type].flat().some((one) => one === "unknown" || one === "any");
+
+/** Absent fields are left out, so that the library's values equal those that came as JSON. */
+export function withoutUndefined<Value extends object>(value: Value): Value {
+  const result: Partial<Value> = {};
+  for (const key in value) if (value[key] !== undefined) result[key] = value[key];
+  return result as Value;
+}

@@ -90,7 +90,8 @@ async function claimDirectory(dir: string): Promise<number | "in-use"> {
 
 // Not rmSync: after a synchronous stat of a pipe, Node's realpathSync stops following links, and the next
 // import from a pnpm tree fails.
-const removePipe = (path: string) => unlink(path).catch(() => {});
+const removePipe = (path: string) =>
+  unlink(path).catch((error) => (error.code === "ENOENT" ? undefined : Promise.reject(error)));
 
 function isHeld(claim: string) {
   const descriptor = openPipe(claim, constants.O_WRONLY);

@@ -54,6 +54,6 @@ export async function diagnose(store: Store): Promise<Finding[]> {
 /** For a caller that has no store of its own. */
 export function diagnoseRedis(settings: StoreSettings): Promise<Finding[]> {
   // No content is read, and opening with keys would register them.
-  const store = new Store({ ...settings, encryptionKeys: undefined });
+  const store = new Store({ ...settings, encryptionKeys: undefined }, { isService: true });
   return diagnose(store).finally(() => store.close());
 }

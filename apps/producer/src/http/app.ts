@@ -51,7 +51,7 @@ export function createApp({
   log: Logger;
 }): Api {
   const callers = new Callers(store, adminKey);
-  const metrics = createMetrics();
+  const metrics = createMetrics(store.troubles);
   const traffic = new Traffic(callers, metrics, log);
   const onError = errorHandler(log);
 

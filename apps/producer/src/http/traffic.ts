@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { RunleaseError } from "@runlease/contract";
 import { shardOfRef } from "@runlease/core/agent";
 import type { Logger } from "@runlease/core/logging";
-import { loggable } from "@runlease/core/logging";
+import { loggable, unlessAborted } from "@runlease/core/logging";
 import type { FastifyInstance, FastifyReply } from "fastify";
 import type { Callers } from "../auth/callers.js";
 import { keyRefused } from "../auth/callers.js";
@@ -47,7 +47,7 @@ export class Traffic {
       clearInterval(recheck);
       for (const controller of this.held.values()) controller.abort(shuttingDown());
       if (this.inFlight === 0) return;
-      await once(this.events, "idle", { signal: AbortSignal.timeout(CLOSING_GRACE_MS) }).catch(() => {});
+      await unlessAborted(once(this.events, "idle", { signal: AbortSignal.timeout(CLOSING_GRACE_MS) }));
     });
   }
 

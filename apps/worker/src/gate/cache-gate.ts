@@ -2,10 +2,8 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import type { CacheGate, CachePass } from "@runlease/core/agent";
 import { abandonPrefix, enterPrefix, markPrefixWarm, subscribeToPrefixes } from "@runlease/core/features";
-import type { Logger } from "@runlease/core/logging";
-import { loggable } from "@runlease/core/logging";
+import { unlessAborted } from "@runlease/core/logging";
 import type { Store } from "@runlease/core/redis";
-import { isUnavailable } from "@runlease/core/redis";
 
 /** The longest that a call waits for others' replies to begin. It then pays for the write itself. */
 const MAX_WAIT_MS = 10_000;
@@ -19,7 +17,6 @@ const MAX_REMEMBERED = 5000;
 
 export interface FleetCacheGateOptions {
   store: Store;
-  log: Logger;
   onWaited(seconds: number): void;
 }
 
@@ -71,7 +68,7 @@ export class FleetCacheGate implements CacheGate {
       const done = new AbortController();
       const stop = () => done.abort();
       // Listening starts before asking, or a change just after the answer would be missed.
-      const changed = once(this.changes, digest, done).catch(stop);
+      const changed = unlessAborted(once(this.changes, digest, done));
       const timer = setTimeout(stop, LOOK_AGAIN_MS);
       signal.addEventListener("abort", stop);
       try {
@@ -95,7 +92,5 @@ export class FleetCacheGate implements CacheGate {
     this.warmUntilMs.set(digest, untilMs);
   }
 
-  private readonly report = (error: unknown) => {
-    if (!isUnavailable(error)) this.options.log.error({ error: loggable(error) }, "cache gate failed");
-  };
+  private readonly report = (error: unknown) => this.options.store.troubles.report("gate", error);
 }

@@ -1,11 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Gate, GatePass, GateRequest } from "@runlease/core/agent";
-import { backoffMs } from "@runlease/core/agent";
+import { backoffMs } from "@runlease/core/driver";
 import { askGate, subscribeToGates } from "@runlease/core/features";
-import type { Logger } from "@runlease/core/logging";
-import { loggable } from "@runlease/core/logging";
+import { pause } from "@runlease/core/logging";
 import type { Store } from "@runlease/core/redis";
-import { isUnavailable } from "@runlease/core/redis";
 import { isRefusal } from "./meter.js";
 import { ModelLine } from "./model-line.js";
 
@@ -16,7 +13,6 @@ const FIRST_BACKOFF_MS = 200;
 export interface FleetGateOptions {
   store: Store;
   runner: string;
-  log: Logger;
   /** Called while calls wait, with their time summed. */
   onWaited(model: string, seconds: number): void;
 }
@@ -53,7 +49,7 @@ export class FleetGate implements Gate {
   /** A request that is refused every time must not keep pausing the calls that would pass. */
   private async backOff(model: string, refusals: number, signal: AbortSignal) {
     const startMs = performance.now();
-    await sleep(backoffMs(FIRST_BACKOFF_MS, refusals - 1), undefined, { signal }).catch(() => {});
+    await pause(backoffMs(FIRST_BACKOFF_MS, refusals - 1), signal);
     this.options.onWaited(model, (performance.now() - startMs) / 1000);
   }
 
@@ -64,13 +60,10 @@ export class FleetGate implements Gate {
       if (this.lines.size < MOST_LINES) break;
       if (line.isIdle) this.lines.delete(name);
     }
-    const { store, runner, log, onWaited } = this.options;
+    const { store, runner, onWaited } = this.options;
     const line = new ModelLine({
       ask: (question) =>
-        askGate(store, { ...question, model, runner }).catch((error) => {
-          if (!isUnavailable(error)) log.error({ error: loggable(error) }, "provider gate failed");
-          return undefined;
-        }),
+        askGate(store, { ...question, model, runner }).catch(store.troubles.reporter("gate")),
       isClosed: () => store.isClosed,
       onWaited: (seconds) => onWaited(model, seconds),
     });

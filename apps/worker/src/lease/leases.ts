@@ -94,8 +94,8 @@ export class Leases {
     const due = [...this.held.values()].filter((lease) => lease.writer.job.shard === shard && lease.isLive());
     const batches = [];
     while (due.length > 0) batches.push(this.renewBatch(shard, due.splice(0, LEASES_PER_SCRIPT)));
-    // A renewal that fails leaves the deadlines as they were, and that is all that it need do.
-    await Promise.allSettled(batches);
+    // A renewal that fails leaves the deadlines as they were, so each lease ends by itself in time.
+    await Promise.all(batches.map((batch) => batch.catch(this.store.troubles.reporter("renew-leases"))));
     this.renewing.delete(shard);
   }
 

@@ -2,6 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CallToolRequestParams } from "@modelcontextprotocol/client";
 import { messageOf, RunleaseError } from "@runlease/contract";
+import { unlessAborted } from "@runlease/core/logging";
 import type { Logger } from "pino";
 import type { McpServerConfig } from "../config/mcp-server.js";
 import type { CallEnding, McpSession } from "./session.js";
@@ -42,7 +43,7 @@ export class McpConnection {
 
   async start(): Promise<Pick<McpSession, "tools" | "instructions">> {
     const opening = this.#open();
-    this.#connecting = opening.catch(() => {});
+    this.#connecting = Promise.allSettled([opening]);
     try {
       return await opening;
     } catch (error) {
@@ -96,7 +97,7 @@ export class McpConnection {
     const abort = () => giveUp.abort();
     const timer = setTimeout(abort, signal.aborted ? 0 : waitMs);
     signal.addEventListener("abort", abort);
-    await once(this.#events, "attempt", { signal: giveUp.signal }).catch(() => {});
+    await unlessAborted(once(this.#events, "attempt", { signal: giveUp.signal }));
     clearTimeout(timer);
     signal.removeEventListener("abort", abort);
   }

@@ -91,10 +91,7 @@ async function httpTransport(url: string, headers: McpServerConfig["headers"]): 
   let stopping: Promise<void> | undefined;
   transport.close = () => {
     // Ending the session is a courtesy: a server that does not hear it expires the session by itself.
-    stopping ??= within(
-      transport.terminateSession().catch(() => {}),
-      TERM_AFTER_MS,
-    ).then(abort);
+    stopping ??= within(Promise.allSettled([transport.terminateSession()]), TERM_AFTER_MS).then(abort);
     return stopping;
   };
   return { transport, stderr: () => "" };

@@ -1,7 +1,7 @@
 import { invalid } from "@runlease/contract";
 import type { Model, ModelCall, ModelOutcome, Prompt } from "@runlease/core/agent";
 import { MAX_TIMER_MS } from "@runlease/core/agent";
-import { cause } from "./faults.js";
+import { cause, failureOf } from "./faults.js";
 import type { OwnClientOptions } from "./own-client.js";
 import { ownClient } from "./own-client.js";
 import { ABORTED, PendingCall } from "./pending-call.js";
@@ -19,6 +19,7 @@ export interface AnthropicModelOptions extends OwnClientOptions {
   totalTimeoutMs?: number;
   /** The endpoint has refused one style of cache marks, so this one is used from now on. */
   onMarkStyle?(style: MarkStyle): void;
+  onCountFailed?(type: string): void;
 }
 
 export interface AnthropicModel extends Model {
@@ -79,7 +80,9 @@ export function createAnthropicModel(options: AnthropicModelOptions = {}): Anthr
     },
 
     async countTokens(prompt, signal) {
-      const count = await carrier.countTokens(promptBody(prompt, "none"), signal).catch(() => undefined);
+      const count = await carrier.countTokens(promptBody(prompt, "none"), signal).catch((error) => {
+        if (!signal.aborted) options.onCountFailed?.(failureOf(error).cause.type);
+      });
       return Number.isInteger(count?.input_tokens) ? count?.input_tokens : undefined;
     },
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Exit } from "@runlease/core/agent";
 import type { LockedJob } from "@runlease/core/engine";
 import { STALL_SWEEP_MS, sweepStalled } from "@runlease/core/engine";
-import type { Store } from "@runlease/core/redis";
+import type { Activity, Store } from "@runlease/core/redis";
 import { parseJobId, queuePrefix } from "@runlease/core/redis";
 import { Job, Worker } from "bullmq";
 import type { Slots } from "./slots.js";
@@ -57,9 +57,9 @@ export class Consumer {
       maxStalledCount: Number.MAX_SAFE_INTEGER,
       settings: { backoffStrategy: (_, __, error) => (error instanceof RetryLater ? error.delayMs : 0) },
     });
-    // Outages show in /readyz, and every call here is tried again or left to the stall sweep.
-    this.worker.on("error", () => {});
-    void sweepStalled(this.worker, () => this.isStopped);
+    // Every call here that fails is tried again, or left to the stall sweep.
+    this.worker.on("error", this.reporter("connection"));
+    void sweepStalled(this.worker, store.troubles, () => this.isStopped);
     void this.consume();
   }
 
@@ -67,16 +67,13 @@ export class Consumer {
   async drain(): Promise<void> {
     this.isStopped = true;
     // Blocked, we could swallow the marker that is to wake the worker who takes over.
-    this.worker
-      .getBackend()
-      .disconnectBlocking(false)
-      .catch(() => {});
+    this.worker.getBackend().disconnectBlocking(false).catch(this.reporter("closing"));
     while (this.working.size > 0) await Promise.all(this.working);
   }
 
   close() {
     this.isStopped = true;
-    this.worker.close(true).catch(() => {});
+    this.worker.close(true).catch(this.reporter("closing"));
   }
 
   private async consume() {
@@ -109,7 +106,8 @@ export class Consumer {
       if (data) return void this.track(this.work(Job.fromJSON(this.worker, data, id), id, token));
       this.options.slots.give();
       return delayedUntil || 0;
-    } catch {
+    } catch (error) {
+      this.reporter("take-job")(error);
       this.options.slots.give();
       await sleep(PAUSE_AFTER_ERROR_MS);
       return Date.now();
@@ -126,7 +124,10 @@ export class Consumer {
     this.blocking ??= this.worker
       .getBackend()
       .waitForJob(IDLE_SECONDS)
-      .catch(() => sleep(PAUSE_AFTER_ERROR_MS))
+      .catch((error) => {
+        if (!this.isStopped) this.reporter("take-job")(error);
+        return sleep(PAUSE_AFTER_ERROR_MS);
+      })
       .then(() => {
         this.blocking = undefined;
         this.mayHaveWork = true;
@@ -145,7 +146,7 @@ export class Consumer {
     const exit = await process({ shard, ...parseJobId(id), token, lockKey: `${this.worker.toKey(id)}:lock` });
     slots.give();
     // If this fails the job stalls, and its next claim finds the run as we left it.
-    await this.settle(job, token, exit).catch(() => {});
+    await this.settle(job, token, exit).catch(this.reporter("finish-job"));
   }
 
   private async settle(job: Job, token: string, exit: Exit) {
@@ -154,6 +155,10 @@ export class Consumer {
     else if (exit.isFailure) await job.moveToFailed(new RetryLater(exit.delayMs), token, false);
     // Not moveToWait, which wakes nobody for a job that has a priority.
     else await job.moveToDelayed(Date.now() + exit.delayMs, token);
+  }
+
+  private reporter(activity: Activity) {
+    return this.options.store.troubles.reporter(activity);
   }
 
   private track<Result>(work: Promise<Result>): Promise<Result> {

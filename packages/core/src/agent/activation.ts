@@ -1,6 +1,7 @@
-import type { Label, RunErrorCode, Setup } from "@runlease/contract";
+import type { EndEntry, Label, RunErrorCode, Setup } from "@runlease/contract";
 import { fits } from "../confidentiality/labels.js";
 import type { ThreadedMessage } from "../journal/state.js";
+import { summaryOf } from "../journal/summary.js";
 import { JournalWriter } from "./journal-writer.js";
 import type { AgentHost, ClaimedRun, Exit, Lease, Lookups, Step, Verdict } from "./ports.js";
 import { SPAWN_AGENT } from "./spawn.js";
@@ -54,7 +55,11 @@ export class Activation {
   }
 
   fail(errorCode: RunErrorCode, error: string): Progress {
-    return this.take({ type: "finish", errorCode, entries: [{ type: "end", error }] });
+    return this.finish({ type: "end", error }, errorCode);
+  }
+
+  finish(end: EndEntry, errorCode?: RunErrorCode): Progress {
+    return this.take({ type: "finish", errorCode, entries: [end], summary: summaryOf(this.state, end) });
   }
 
   /** Routes by all that is needed: by only what is missing here, two workers could pass the run back and forth. */

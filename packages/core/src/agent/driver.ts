@@ -25,10 +25,7 @@ async function complete(agent: Activation, answer: "whole" | undefined): Progres
       "The result's confidentiality no longer fits the space's maxConfidentiality.",
     );
   }
-  return agent.take({
-    type: "finish",
-    entries: [{ type: "end", answer, label: label.length > 0 ? label : undefined }],
-  });
+  return agent.finish({ type: "end", answer, label: label.length > 0 ? label : undefined });
 }
 
 async function advance(agent: Activation): Progress {

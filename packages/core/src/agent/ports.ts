@@ -15,6 +15,7 @@ import type {
   Setup,
   ValidRequest,
 } from "@runlease/contract";
+import type { Summary } from "../journal/summary.js";
 import type { Exchange } from "../journal/transcript.js";
 import type { CallPlan } from "../usage/call-plan.js";
 import type { PriceList } from "../usage/price-list.js";
@@ -44,7 +45,7 @@ export type Step =
       calls: { callId: string; kind: DecisionKind }[];
       timeoutMs?: number;
     }
-  | { type: "finish"; entries: Entry[]; errorCode?: RunErrorCode }
+  | { type: "finish"; entries: Entry[]; summary: Summary; errorCode?: RunErrorCode }
   | { type: "release"; kind?: "retry" | "provider" | "worker"; delayMs: number; isFailure?: boolean };
 
 /** One fenced write. */

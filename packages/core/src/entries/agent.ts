@@ -1,7 +1,4 @@
-export { backoffMs } from "../agent/activation.js";
-export { drive } from "../agent/driver.js";
 export type { CacheGate, CachePass, Gate, GatePass, GateRequest } from "../agent/gate.js";
-export { emptyWrite } from "../agent/journal-writer.js";
 export type {
   Blame,
   CachePlan,

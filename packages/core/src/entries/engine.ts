@@ -5,4 +5,3 @@ export { announceWorker, listWorkers, withdrawWorker } from "../engine/leases/wo
 export { findRun, readField } from "../engine/runs/read-runs.js";
 export { parseTraceparent, submitterTrace } from "../engine/runs/traceparent.js";
 export { publishDelta, subscribeAsRunner, WATCH_MS } from "../engine/runs/watching.js";
-export type { RunFields } from "../engine/state/stored-run.js";

@@ -1,6 +1,5 @@
 export { type ClientOptions, RedisClient } from "../client/client.js";
 export { decide, listApprovals } from "../features/approvals/deciding.js";
-export { MAX_DELIVERY_ATTEMPTS } from "../features/callbacks/deliveries.js";
 export { Deployment, type StoreOptions } from "../features/callbacks/deployment.js";
 export { countProbe, type PoolLoad, readTotals, type Total } from "../features/fleet/totals.js";
 export {

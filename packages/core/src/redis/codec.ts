@@ -1,14 +1,22 @@
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
+import type { ErrorCode } from "@runlease/contract";
 import { invalid, RunleaseError } from "@runlease/contract";
 
 const SEALED = "enc1:";
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
 
-/** Content is encrypted with a key that this process lacks. Nothing is wrong with what is stored. */
+/** This process cannot read the content, as when it lacks the key. Nothing is wrong with what is stored. */
 export class UnreadableError extends RunleaseError {
-  constructor(message: string, options?: ErrorOptions) {
-    super("UNAVAILABLE", message, options);
+  constructor(message: string, options?: ErrorOptions, code: ErrorCode = "UNAVAILABLE") {
+    super(code, message, options);
+  }
+}
+
+/** The content is of a kind that only a newer release knows. */
+export class NewerDataError extends UnreadableError {
+  constructor(message: string) {
+    super(message, undefined, "CONFLICT");
   }
 }
 

@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import { invalid } from "@runlease/contract";
 import type { ClusterNode, RedisOptions } from "ioredis";
 import { Cluster, Redis } from "ioredis";
+import { guardCluster, guardSockets } from "./socket-guard.js";
 import { batchWrites } from "./write-batching.js";
 
 const REDIS_MODES = ["single", "sentinel", "cluster"] as const;
@@ -67,24 +68,6 @@ function parseUrls(text: string, defaultPort: number) {
   };
 }
 
-/**
- * ioredis listens for only a socket's first error. A TLS socket can report a second, which would end the process.
- * BullMQ and ioredis open connections that we never see, so the listener is added where any socket is stored.
- */
-function outliveRepeatedSocketErrors() {
-  if (Object.hasOwn(Redis.prototype, "stream")) return;
-  const streams = new WeakMap<Redis, Redis["stream"] | undefined>();
-  Object.defineProperty(Redis.prototype, "stream", {
-    get() {
-      return streams.get(this);
-    },
-    set(stream: Redis["stream"] | undefined) {
-      streams.set(this, stream);
-      stream?.on("error", () => {});
-    },
-  });
-}
-
 /** Hosts with an IPv6-only private network tell their users to add `?family=0`. */
 function takeFamily(query: URLSearchParams) {
   const family = query.get("family");
@@ -93,6 +76,8 @@ function takeFamily(query: URLSearchParams) {
   query.delete("family");
   return { family: Number(family) };
 }
+
+const prepared = (redis: Redis) => batchWrites(redis.options.tls ? guardSockets(redis) : redis);
 
 function connectToCluster(nodes: ClusterNode[], redisOptions: RedisOptions): Cluster {
   const seeds = [...nodes];
@@ -103,6 +88,7 @@ function connectToCluster(nodes: ClusterNode[], redisOptions: RedisOptions): Clu
     dnsLookup: (host, done) => done(null, host),
   });
   cluster.on("+node", batchWrites);
+  if (redisOptions.tls) guardCluster(cluster);
   // Reconnections and BullMQ's copies start from the seeds alone, and the URL's nodes may be gone by then.
   cluster.on("refresh", () => {
     const known = cluster.nodes().map(({ options: { host, port } }) => ({ host, port }));
@@ -123,7 +109,6 @@ export function connect({
 }: ConnectionOptions): Connection {
   const { nodes, path, query, access } = parseUrls(redis, redisMode === "sentinel" ? 26379 : 6379);
   const options = { ...BASE_OPTIONS, ...access, ...takeFamily(query), ...redisOptions };
-  if (options.tls) outliveRepeatedSocketErrors();
   const db = /^\d+$/.test(path) ? Number(path) : undefined;
   // An ignored `?db=2` or `?ssl=true` would quietly connect in another way than was meant.
   if ([...query.keys()].some((name) => redisMode !== "sentinel" || !SENTINEL_PARAMETERS.includes(name))) {
@@ -151,7 +136,7 @@ export function connect({
       failoverDetector: true,
       ...options,
     });
-    return batchWrites(master);
+    return prepared(master);
   }
   if (nodes.length > 1)
     throw invalid("REDIS_URL has several hosts. Set RUNLEASE_REDIS_MODE to sentinel or cluster.");
@@ -160,7 +145,7 @@ export function connect({
   // ioredis sends no server name by itself, and hosted services route by it.
   const tls =
     options.tls && node && !isIP(node.host) ? { servername: node.host, ...options.tls } : options.tls;
-  return batchWrites(new Redis({ ...node, db, ...options, tls }));
+  return prepared(new Redis({ ...node, db, ...options, tls }));
 }
 
 /** The address without its credentials, for messages. */

@@ -1,5 +1,5 @@
 -- Stores the settings that all processes must agree on, unless they are stored already.
--- In: settings (name to text), checked (the names on which this process insists). Out: the stored settings.
+-- Out: the stored settings.
 local key = base .. "settings"
 for _, name in ipairs(args.checked) do
   local value = call("HGET", key, name)

@@ -1,9 +1,20 @@
 import type { JobsOptions } from "bullmq";
 import { Queue } from "bullmq";
+import type { Shape } from "./field-types.js";
+import { shaped } from "./field-types.js";
+import halfAddedLua from "./half-added.lua";
 import type { RedisLink } from "./redis-link.js";
+import { isOutage } from "./redis-link.js";
+import { defineScript } from "./script.js";
+import type { Troubles } from "./troubles.js";
 
 /** A job that a script wants added. It stays in the due set until that is done. */
 export type JobOffer = [runRef: string, generation: number, queue: string, priority: number];
+
+const halfAdded = defineScript(halfAddedLua, {
+  args: { jobs: shaped<{ queue: string; id: string }[]>("queue", "id") },
+  reply: shaped<null>(),
+});
 
 const MAX_OPEN_QUEUES = 256;
 
@@ -27,12 +38,13 @@ export function parseJobId(id: string) {
 export const queuePrefix = (shardPrefix: string) => `${shardPrefix}queue`;
 
 /** Adds the jobs that scripts offer. A failure is left to the reconciler, so nobody need wait for this. */
-export class RunQueues {
+export class JobQueues {
   private readonly queues = new Map<string, Queue>();
   private readonly adding = new Set<Promise<unknown>>();
 
   constructor(
     private readonly link: RedisLink,
+    private readonly troubles: Troubles,
     private readonly shardPrefix: (shard: number) => string,
   ) {}
 
@@ -51,7 +63,10 @@ export class RunQueues {
         const items = offers.map(([runRef, generation]) => `job:${runRef}:${generation}`);
         await redis.zrem(`${this.shardPrefix(shard)}due`, items);
       })
-      .catch(() => {})
+      .catch((error) => {
+        this.troubles.report("add-job", error);
+        return isOutage(error) ? undefined : this.removeHalfAdded(shard, offers);
+      })
       .finally(() => this.adding.delete(adding));
     this.adding.add(adding);
   }
@@ -63,7 +78,19 @@ export class RunQueues {
 
   async close(): Promise<void> {
     await this.flush();
-    for (const queue of this.queues.values()) queue.close().catch(() => {});
+    for (const queue of this.queues.values()) queue.close().catch(this.troubles.reporter("closing"));
+  }
+
+  /** BullMQ stores a job before it queues it. If it fails in between, adding that id again would do nothing. */
+  private async removeHalfAdded(shard: number, offers: JobOffer[]) {
+    const jobs = offers.map(([runRef, generation, queue]) => ({
+      queue: `${queuePrefix("")}:${queue}:`,
+      id: jobId(runRef, generation),
+    }));
+    const args: Shape<typeof halfAdded.args> = { jobs };
+    await this.link
+      .send(shard, (redis) => redis.eval(halfAdded.text, 1, this.shardPrefix(shard), JSON.stringify(args)))
+      .catch(this.troubles.reporter("add-job"));
   }
 
   private queue(shard: number, name: string): Queue {
@@ -73,7 +100,7 @@ export class RunQueues {
     const [oldest] = this.queues;
     if (oldest && this.queues.size >= MAX_OPEN_QUEUES) {
       this.queues.delete(oldest[0]);
-      void this.flush().then(() => oldest[1].close().catch(() => {}));
+      void this.flush().then(() => oldest[1].close().catch(this.troubles.reporter("closing")));
     }
     const queue = new Queue(name, {
       connection: this.link.connection,
@@ -83,7 +110,7 @@ export class RunQueues {
       skipVersionCheck: true,
       streams: { events: { maxLen: 100 } },
     });
-    queue.on("error", () => {});
+    queue.on("error", this.troubles.reporter("connection"));
     this.queues.set(key, queue);
     return queue;
   }

@@ -30,7 +30,10 @@ export class RedisLink {
   private lastError: unknown;
   private isClosed = false;
 
-  constructor(options: ConnectionOptions) {
+  constructor(
+    options: ConnectionOptions,
+    private readonly onError: (error: unknown) => void,
+  ) {
     this.address = describeAddress(options);
     this.connection = connect(options);
     // BullMQ adds listeners for every queue, and adds to this limit, so 0 would not stay "none".
@@ -38,6 +41,7 @@ export class RedisLink {
     this.trackCopies();
     this.connection.on("error", (error) => {
       this.lastError = error;
+      onError(error);
     });
     this.connection.on("ready", () => {
       this.lastError = undefined;
@@ -101,7 +105,7 @@ export class RedisLink {
       duplicate: (...args: unknown[]) => {
         const copy: Connection = Reflect.apply(duplicate, this.connection, args);
         // BullMQ takes its own listener off at closing, and ioredis would then print errors.
-        copy.on("error", () => {});
+        copy.on("error", this.onError);
         this.copies.push(copy);
         return copy;
       },
@@ -137,3 +141,14 @@ export class RedisLink {
 
 export const isUnavailable = (error: unknown) =>
   error instanceof RunleaseError && error.code === "UNAVAILABLE";
+
+/** Redis is away, or not able just now. Any other error needs someone to mend something. */
+export function isOutage(error: unknown): boolean {
+  const { name, code, message = "", cause } = Object(error) as NodeJS.ErrnoException;
+  if (name === "ReplyError") return PASSING.test(message) && !/\b(NOAUTH|WRONGPASS|NOPERM)\b/.test(message);
+  if (isUnavailable(error)) return Object(cause).name !== "ReplyError" || isOutage(cause);
+  return (
+    /^E[A-Z_]+$/.test(code ?? "") ||
+    /connection is closed|socket timeout|stream isn't writeable|cluster|sentinel/i.test(message)
+  );
+}

@@ -13,13 +13,7 @@ local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 local function digits(number) return string.format("%.0f", number) end
 
 -- Hashes are read into tables once, changed as tables, and written back when the script returns.
-local TEXT = {
-  state = true, waiting = true, stop = true, cause = true, hash = true, space = true, piece = true,
-  pool = true, queue = true, runner = true, token = true, verdict = true, model = true, setup = true,
-  group = true, session = true, task = true, source = true, trace = true, parent = true, root = true,
-  retryOf = true, successor = true, basis = true, ceiling = true, label = true,
-  triggerKey = true, stamp = true, tick = true, slug = true, after = true, route = true,
-}
+local TEXT = {} -- Filled in from hash-fields.ts.
 local opened = {}
 
 -- An opened hash is an empty table in front of its fields, so that every assignment is seen.
@@ -70,9 +64,25 @@ end
 -- The BullMQ jobs that the caller is to add once the script has returned.
 local jobs = {}
 
+-- Messages go out after every write, and a refusal is only reported. A failure amid the writes would leave half of them.
+local messages = {}
+local function publish(channel, message) messages[#messages + 1] = { channel, message } end
+
+-- A newer release may have raised the stored format since this process last looked. The settings are in another
+-- hash slot, which not every server lets a script read.
+if args.format then
+  local format = redis.pcall("HGET", (string.gsub(base, "{%w+}:$", "{global}:settings")), "format")
+  if type(format) == "string" and format ~= args.format then return redis.error_reply("FORMAT " .. format) end
+end
+
 local reply = (function()
   -- @body
 end)()
 
 writeBack()
-return { reply or false, jobs }
+local refusal
+for _, each in ipairs(messages) do
+  local sent = redis.pcall("PUBLISH", each[1], each[2])
+  if type(sent) == "table" then refusal = sent.err end
+end
+return { reply or false, jobs, refusal }

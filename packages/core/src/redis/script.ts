@@ -1,5 +1,7 @@
 /// <reference path="./lua.d.ts" />
 import { createHash } from "node:crypto";
+import type { Fields, FieldType } from "./field-types.js";
+import { TEXT_FIELDS } from "./hash-fields.js";
 
 /** A Lua file with its includes, as the build gives it. */
 export interface LuaSource {
@@ -9,15 +11,45 @@ export interface LuaSource {
   origins: [line: number, file: string, lineInFile: number][];
 }
 
-/** `Reply` is the type of what the Lua returns. */
-export interface Script<Reply> {
-  source: string;
-  sha: string;
-  reply?: Reply;
+export interface ScriptContract<Args extends Fields, Reply> {
+  /** What the Lua finds in `args`. A test holds the two to the same names. */
+  args: Args;
+  reply: FieldType<Reply>;
+  isReadOnly?: boolean;
 }
 
-export function defineScript<Reply>({ text: source }: LuaSource): Script<Reply> {
-  return { source, sha: createHash("sha1").update(source).digest("hex") };
+export interface Script<Args extends Fields = Fields, Reply = unknown>
+  extends ScriptContract<Args, Reply>,
+    LuaSource {
+  sha: string;
+  /** The Redis commands that it may send. */
+  commands: Set<string>;
+}
+
+/** With `Given` inferred from a call, a name that the script does not take is a type error even in a spread. */
+export type ExactArgs<Args extends Fields, Given> = Given & Record<Exclude<keyof Given, keyof Args>, never>;
+
+const TEXT_TABLE = `local TEXT = { ${[...TEXT_FIELDS].map((name) => `${name} = true`).join(", ")} }`;
+
+export const ALL_SCRIPTS: Script[] = [];
+
+export function defineScript<Args extends Fields, Reply>(
+  lua: LuaSource,
+  contract: ScriptContract<Args, Reply>,
+): Script<Args, Reply> {
+  const text = lua.text.replace("local TEXT = {}", TEXT_TABLE);
+  const commands = new Set(Array.from(text.matchAll(/\bcall\("(\w+)"/g), ([, name = ""]) => name));
+  const script = { ...lua, ...contract, text, commands, sha: createHash("sha1").update(text).digest("hex") };
+  ALL_SCRIPTS.push(script);
+  return script;
+}
+
+/** Redis counts the lines of the whole script. This puts the source file and its line in their place. */
+export function withSourceLines({ origins }: LuaSource, message: string): string {
+  return message.replace(/@?user_script: ?(\d+)/g, (_, digits) => {
+    const [start = 0, file, line = 0] = origins.findLast(([from]) => from <= Number(digits)) ?? [];
+    return `${file}:${line + Number(digits) - start}`;
+  });
 }
 
 /** Content for a script. Control arguments carry the index that `add` returns. */

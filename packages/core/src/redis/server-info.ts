@@ -1,9 +1,15 @@
+import { RunleaseError } from "@runlease/contract";
+import { shaped, TEXT } from "./field-types.js";
 import infoLua from "./info.lua";
 import { GLOBAL } from "./keys.js";
 import { defineScript } from "./script.js";
 import type { Store } from "./store.js";
 
-const info = defineScript<string>(infoLua);
+const info = defineScript(infoLua, {
+  args: { section: TEXT },
+  reply: shaped<string>(),
+  isReadOnly: true,
+});
 
 /** New work stops here, which leaves running work the room to finish. */
 export const FULL_AT = 0.8;
@@ -58,7 +64,7 @@ export async function deploymentWarnings(store: Store): Promise<string[]> {
 }
 
 /**
- * Resolves if every shard takes writes, and throws UNAVAILABLE if not. Both probes change nothing. A full Redis
+ * Resolves if every shard takes writes and the background work is well, and throws UNAVAILABLE if not. Both probes change nothing. A full Redis
  * refuses only the one for `needsRoom`: reading and deleting runs still work then, and are the way out.
  */
 export async function ping(store: Store, { needsRoom = false } = {}): Promise<void> {
@@ -69,4 +75,6 @@ export async function ping(store: Store, { needsRoom = false } = {}): Promise<vo
     );
   };
   await Promise.all((await store.shards()).map(probe));
+  const { problem } = store.troubles;
+  if (problem) throw new RunleaseError("UNAVAILABLE", problem);
 }

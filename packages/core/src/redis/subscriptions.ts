@@ -1,5 +1,6 @@
 import type { Connection, ConnectionOptions } from "./connection.js";
 import { connect } from "./connection.js";
+import type { Troubles } from "./troubles.js";
 
 /** Called with null whenever messages may have been missed: once subscribed, and after each reconnection. */
 export type Listener = (message: string | null) => void;
@@ -13,7 +14,10 @@ export class Subscriptions {
   private pinger: NodeJS.Timeout | undefined;
   private isClosed = false;
 
-  constructor(private readonly options: ConnectionOptions) {}
+  constructor(
+    private readonly options: ConnectionOptions,
+    private readonly troubles: Troubles,
+  ) {}
 
   /** Returns the function that unsubscribes. */
   subscribe(name: string, listener: Listener): () => void {
@@ -25,7 +29,7 @@ export class Subscriptions {
     const connection = this.open();
     const channel = this.channels.get(name) ?? {
       listeners: new Set(),
-      subscribed: connection.subscribe(name).catch(() => {}),
+      subscribed: connection.subscribe(name).catch(this.troubles.reporter("subscribe")),
     };
     this.channels.set(name, channel);
     channel.listeners.add(listener);
@@ -33,7 +37,7 @@ export class Subscriptions {
     return () => {
       if (!channel.listeners.delete(listener) || channel.listeners.size > 0) return;
       this.channels.delete(name);
-      connection.unsubscribe(name).catch(() => {});
+      connection.unsubscribe(name).catch(this.troubles.reporter("subscribe"));
     };
   }
 
@@ -53,14 +57,14 @@ export class Subscriptions {
     if (this.connection) return this.connection;
     const connection = connect(this.options);
     this.connection = connection;
-    connection.on("error", () => {});
+    connection.on("error", this.troubles.reporter("connection"));
     connection.on("message", (name: string, message: string) => {
       for (const listener of this.channels.get(name)?.listeners ?? []) listener(message);
     });
     connection.on("ready", () => this.tellAll());
     // Only a command that goes unanswered reveals a half-open connection.
     this.pinger = setInterval(() => {
-      if (connection.status === "ready") connection.ping().catch(() => {});
+      if (connection.status === "ready") connection.ping().catch(this.troubles.reporter("connection"));
     }, PING_EVERY_MS).unref();
     return connection;
   }

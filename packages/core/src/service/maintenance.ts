@@ -5,7 +5,7 @@ import { startCallbacks } from "../features/callbacks/deliveries.js";
 import type { Deployment } from "../features/callbacks/deployment.js";
 import { startSchedules } from "../features/tasks/scheduler.js";
 import type { Logger } from "../logging/loggable.js";
-import { loggable } from "../logging/loggable.js";
+import { markHandled } from "../logging/promises.js";
 import { isUnavailable } from "../redis/redis-link.js";
 import { deploymentWarnings } from "../redis/server-info.js";
 
@@ -14,6 +14,8 @@ export interface Maintenance {
   started: Promise<boolean>;
   /** Resolves once Redis has been reached, and rejects if this process may not join, or is closed first. */
   connected: Promise<void>;
+  /** Rejects if this process may not join, or may no longer stay. It never resolves. */
+  refused: Promise<never>;
   close(): Promise<void>;
 }
 
@@ -42,19 +44,26 @@ export function startMaintenance(store: Deployment, { log }: { log: Logger }): M
     while (await tryToJoin());
   });
 
-  const onError = (error: unknown) => log.error({ error: loggable(error) }, "maintenance failed");
+  const refused = new Promise<never>((_, reject) => {
+    store.onRefusal = reject;
+    connected.catch((error) => signal.aborted || reject(error));
+  });
+
   async function work() {
     const shards = await store.shards();
-    signal.throwIfAborted();
+    if (signal.aborted) return;
     const options = { shards, log, signal };
     const handlers = { ...startSchedules(store, options), ...startCallbacks(store, options) };
-    await runReconciler(store, { handlers, signal, onError });
+    await runReconciler(store, { handlers, signal });
   }
-  const working = connected.then(work).catch(() => {});
+  const working = Promise.allSettled([
+    connected.then(() => work().catch(store.troubles.reporter("reconcile"))),
+  ]);
 
   return {
     started: firstTry.then((outage) => !outage),
     connected,
+    refused: markHandled(refused),
     async close() {
       closing.abort();
       await working;

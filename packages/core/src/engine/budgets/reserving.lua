@@ -10,10 +10,9 @@ end
 
 local function waitForMidnight(run)
   local midnight = (math.floor(now / DAY_MS) + 1) * DAY_MS
-  park(run, "budget", midnight)
-  standInLine(run, "overbudget:" .. run.space)
+  park(run, "budget", { "overbudget:" .. run.space }, midnight)
   call("ZADD", base .. "due", "NX", midnight, "budget:" .. run.space)
-  wakeContenders(run)
+  signalBudgetLines(run)
   return { "parked" }
 end
 
@@ -50,12 +49,11 @@ local function reserveCall(run, plan)
     space.contended = 1
   end
   if line then
-    park(run, "budget")
-    standInLine(run, line)
+    park(run, "budget", { line })
     return { "parked" }
   end
   reserve(run, tokens, cost)
   -- There may be room for the next in line as well.
-  wakeContenders(run)
+  signalBudgetLines(run)
   return { "reserved", maxTokens, clamp }
 end

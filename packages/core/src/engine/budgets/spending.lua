@@ -68,7 +68,7 @@ local function settle(run, settlement)
     if root.group then addUsage(open(ownedKey("group", root.space, root.group)), settlement) end
     countSpending(run.space, settlement)
   end
-  wakeContenders(run)
+  signalBudgetLines(run)
 end
 
 -- The call died with its worker. Budgets are charged all that it could have cost; usage only counts it.

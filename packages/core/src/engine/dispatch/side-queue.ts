@@ -1,8 +1,6 @@
 import type { Job, JobsOptions } from "bullmq";
 import { Queue, Worker } from "bullmq";
 import type { Logger } from "../../logging/loggable.js";
-import { loggable } from "../../logging/loggable.js";
-import { isUnavailable } from "../../redis/redis-link.js";
 import type { Store } from "../../redis/store.js";
 import { STALL_SWEEP_MS, sweepStalled } from "./stall-sweep.js";
 
@@ -45,8 +43,11 @@ export class SideQueue<Data extends object> {
         skipWaitingForReady: true,
         streams: { events: { maxLen: 100 } },
       });
-      queue.on("error", () => {});
-      options.signal.addEventListener("abort", () => void queue.close().catch(() => {}));
+      queue.on("error", this.store.troubles.reporter("side-queue"));
+      options.signal.addEventListener(
+        "abort",
+        () => void queue.close().catch(this.store.troubles.reporter("closing")),
+      );
       return queue;
     });
   }
@@ -70,11 +71,10 @@ export class SideQueue<Data extends object> {
   }
 
   consume({ concurrency, process, backoffMs }: Work<Data>): void {
-    const { shards, log, signal } = this.options;
+    const { shards, signal } = this.options;
     const processor = async (job: Job<Data>) => {
       const isDone = await process(job).catch((error) => {
-        if (!signal.aborted && !isUnavailable(error))
-          log.error({ error: loggable(error) }, `${this.name} failed`);
+        if (!signal.aborted) this.store.troubles.report("side-queue", error, { queue: this.name });
       });
       // BullMQ stores the message in the clear.
       if (!isDone) throw new Error("RETRY");
@@ -91,9 +91,12 @@ export class SideQueue<Data extends object> {
         skipStalledCheck: true,
         settings: { backoffStrategy: backoffMs },
       });
-      worker.on("error", () => {});
-      signal.addEventListener("abort", () => void worker.close(true).catch(() => {}));
-      void sweepStalled(worker, () => signal.aborted);
+      worker.on("error", this.store.troubles.reporter("side-queue"));
+      signal.addEventListener(
+        "abort",
+        () => void worker.close(true).catch(this.store.troubles.reporter("closing")),
+      );
+      void sweepStalled(worker, this.store.troubles, () => signal.aborted);
     }
   }
 

@@ -1,7 +1,7 @@
 -- @include engine/waits/asks engine/runs/ending engine/runs/erasing
 -- Works through what is due. Items are "<kind>:<subject>". Kinds that need more than Redis go to the caller,
 -- who clears each one when it is done, and they come up again until then.
--- In: most. Out: { is more due, the caller's items }.
+-- Out: { is more due, the caller's items }.
 local HANDED_OUT_MS = 10000
 local handlers, work = {}, 0
 
@@ -49,7 +49,7 @@ function handlers.budget(space)
   work = work + args.most
   if call("EXISTS", waiting) == 1 then return schedule("budget:" .. space, now) end
   openSpace(space).contended = 1
-  wakeFirst(line, args.most)
+  signalLine(line, args.most)
 end
 
 local items, handedOut = call("ZRANGEBYSCORE", base .. "due", "-inf", now, "LIMIT", 0, args.most), {}

@@ -1,10 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { isUnavailable } from "../../redis/redis-link.js";
+import { pause } from "../../logging/promises.js";
+import { NUMBER, shaped } from "../../redis/field-types.js";
 import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import reconcileLua from "./reconcile.lua";
 
-const reconcile = defineScript<[hasMore: number, items: string[]]>(reconcileLua);
+const reconcile = defineScript(reconcileLua, {
+  args: { most: NUMBER },
+  reply: shaped<[hasMore: number, items: string[]]>(),
+});
 
 const BATCH = 100;
 const EVERY_MS = 250;
@@ -27,22 +30,23 @@ export async function reconcileShard(store: Store, shard: number, handlers: DueH
     }),
   );
   await store.queues.flush();
-  for (const outcome of handled) if (outcome.status === "rejected") throw outcome.reason;
+  for (const outcome of handled)
+    if (outcome.status === "rejected") store.troubles.report("due-item", outcome.reason);
   return hasMore === 1;
 }
 
 /** Works through what is due until the signal fires. Any number of processes may do so at once. */
 export async function runReconciler(
   store: Store,
-  options: { handlers?: DueHandlers; signal: AbortSignal; onError(error: unknown): void },
+  options: { handlers?: DueHandlers; signal: AbortSignal },
 ): Promise<void> {
-  const { handlers, signal, onError } = options;
+  const { handlers, signal } = options;
   const loop = async (shard: number) => {
     while (!signal.aborted) {
-      const hasMore = await reconcileShard(store, shard, handlers).catch((error) => {
-        if (!isUnavailable(error)) onError(error);
-      });
-      if (!hasMore) await sleep(EVERY_MS, undefined, { signal }).catch(() => {});
+      const hasMore = await reconcileShard(store, shard, handlers).catch(
+        store.troubles.reporter("reconcile"),
+      );
+      if (!hasMore) await pause(EVERY_MS, signal);
     }
   };
   await Promise.all((await store.shards()).map(loop));

@@ -1,6 +1,5 @@
 -- @include engine/budgets/spending
 -- Takes up a run whose job the worker has just locked.
--- In: id, generation, token, leaseMs, runner, defaultAttempts, mostAttempts?, acceptsSuspect.
 -- Out: { "claimed", fields as JSON, request, journal, setup, files, inbox }, or { "stale" | "lost" | "suspect" }.
 local run = openRun(args.id)
 if not run or ENDED[run.state] or run.parked or run.generation ~= args.generation then return { "stale" } end
@@ -37,7 +36,7 @@ if run.token ~= args.token then
   dropRank(run, true)
   if isOverCap() then
     holdForSpace(run)
-    wakeContenders(run)
+    signalBudgetLines(run)
     return { "stale" }
   end
   if not run.permit then grantPermit(run) end

@@ -1,6 +1,6 @@
--- @include engine/budgets/reserving
+-- @include engine/budgets/reserving engine/state/summary
 -- Every write by a lease holder: journal entries, the settling of a call, and then at most one step.
--- In: a Write, with its fence and its content, from lease-store.ts. Out: { verdict as JSON, inbox, is the run to stop }.
+-- Out: { verdict as JSON, inbox, is the run to stop }.
 local run = openRun(args.id)
 
 local function answer(verdict)
@@ -26,10 +26,10 @@ local function keepSetup(setup)
   run.setup = setup.digest
 end
 
-local function updateSession(session)
+local function updateSession(change)
   -- @include engine/runs/erasing
-  for _, id in ipairs(session.drop) do dropExchange(run.space, run.session, id) end
-  if session.label then call("SET", ownedKey("session:label", run.space, run.session), ARGV[session.label]) end
+  for _, id in ipairs(change.drop) do dropExchange(run.space, run.session, id) end
+  if change.label then call("SET", ownedKey("session:label", run.space, run.session), ARGV[change.label]) end
   run.inSession = 1
 end
 
@@ -66,17 +66,20 @@ function steps.park(step)
   if step.tools then
     route(run, step.tools)
   else
-    park(run, step.kind, step.calls and openAsks(run, step.calls, step.timeoutMs))
+    park(run, step.kind, nil, step.calls and openAsks(run, step.calls, step.timeoutMs))
     if step.calls then callBack(run) end
   end
-  wakeContenders(run)
+  signalBudgetLines(run)
   return { "parked" }
 end
 
 function steps.finish(step)
   append(step.entries)
   run.stop = step.errorCode
-  return endRun()
+  local verdict = endRun()
+  -- The worker's summary knows nothing of children that are still to end, or whose end it never journalled.
+  if ENDED[run.state] and not run.doubted then keepSummary(run, ARGV[args.summary]) end
+  return verdict
 end
 
 -- The job goes back to the queue. Only a failure spends an attempt.
@@ -90,7 +93,7 @@ function steps.release(step)
   end
   move(run, "queued", { kind = step.kind, untilMs = step.delayMs > 0 and now + step.delayMs or nil })
   if step.delayMs > 0 then releasePermit(run) end
-  wakeContenders(run)
+  signalBudgetLines(run)
   return { "released" }
 end
 

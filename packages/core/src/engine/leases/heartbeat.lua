@@ -1,7 +1,6 @@
 -- @include engine/runs/ending
 -- Keeps a worker and its toolset registered, and looks after the pool's runs that wait for tools. Only a live
 -- worker runs this, so such a run never fails while no worker is up.
--- In: runner, pools (one for each form), toolset, tools, info, ttlMs, graceMs, isServing.
 local BATCH = 200
 local tools = base .. "toolset:" .. args.toolset
 
@@ -42,7 +41,7 @@ local function serve(pool)
   for i = 1, #waiting, 2 do
     local run = openRun(waiting[i])
     if run.waiting == "worker" then
-      if tonumber(waiting[i + 1]) <= changedAt then wake(run) else stop(run, "INVALID_INPUT", "unrouted") end
+      if tonumber(waiting[i + 1]) <= changedAt then signal(run, "turn") else stop(run, "INVALID_INPUT", "unrouted") end
     end
   end
 end

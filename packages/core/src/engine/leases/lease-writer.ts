@@ -1,24 +1,27 @@
-import type { InboxItem, Setup } from "@runlease/contract";
+import type { Entry, Setup } from "@runlease/contract";
 import { formOf } from "@runlease/contract";
 import type { Child, Step, Verdict, Write } from "../../agent/ports.js";
 import type { Codec } from "../../redis/codec.js";
+import { BOOLEAN, CONTENT_INDEX, listOf, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
+import type { RunFields } from "../../redis/hash-fields.js";
 import { Content, defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import { sha256 } from "../../request/request-hash.js";
-import type { NewRun } from "../runs/new-run.js";
-import { newRun, runSpec, succeeding } from "../runs/new-run.js";
+import { SETTLEMENT } from "../budgets/settlement-type.js";
+import type { NewRun, RunSpec } from "../runs/new-run.js";
+import { newRun, RUN_SPEC, runSpec, succeeding } from "../runs/new-run.js";
 import { findRun, WHOLE_RUN } from "../runs/read-runs.js";
 import { submitterTrace } from "../runs/traceparent.js";
-import type { RunFields } from "../state/stored-run.js";
 import {
   decodeBody,
   decodeFiles,
+  decodeInbox,
   decodeJournal,
   decodeSetup,
   encodeEntry,
   encodeSessionLabel,
   encodeSetup,
-  inboxPlace,
+  encodeSummary,
 } from "../state/stored-run.js";
 import claimLua from "./claim.lua";
 import commitLua from "./commit.lua";
@@ -36,9 +39,85 @@ type ClaimReply =
     ]
   | ["stale" | "lost" | "suspect"];
 
-const claim = defineScript<ClaimReply>(claimLua);
-const commit = defineScript<[verdict: string, inbox: string[], mustStop: number]>(commitLua);
-const renew = defineScript<[status: "held" | "stop" | "lost", watchedMs: number][]>(renewLua);
+/** A step with its content taken out. `entries` are indexes into the script's content. */
+type SentStep<Each = Step> = Each extends { entries: unknown }
+  ? Omit<Each, "entries" | "children" | "summary"> & { entries: number[] }
+  : Each;
+
+const STEP = shaped<SentStep>(
+  ...([
+    "type",
+    "entries",
+    "toolCalls",
+    "kind",
+    "tools",
+    "calls",
+    "callId",
+    "timeoutMs",
+    "errorCode",
+    "delayMs",
+    "isFailure",
+    "plan",
+  ] as const),
+  ...([
+    "inputTokens",
+    "slackTokens",
+    "maxTokens",
+    "minTokens",
+    "minTokensForDay",
+    "maxTotalTokens",
+    "maxCost",
+    "rates",
+  ] as const),
+);
+
+const claim = defineScript(claimLua, {
+  args: {
+    id: TEXT,
+    generation: NUMBER,
+    token: TEXT,
+    runner: TEXT,
+    leaseMs: NUMBER,
+    defaultAttempts: NUMBER,
+    mostAttempts: optional(NUMBER),
+    acceptsSuspect: BOOLEAN,
+  },
+  reply: shaped<ClaimReply>(),
+});
+const commit = defineScript(commitLua, {
+  args: {
+    id: TEXT,
+    token: TEXT,
+    epoch: optional(NUMBER),
+    write: NUMBER,
+    sequence: NUMBER,
+    entries: shaped<number[]>(),
+    consumed: NUMBER,
+    hasBegun: BOOLEAN,
+    madeProgress: BOOLEAN,
+    fields: shaped<Pick<RunFields, keyof Write["fields"]>>(),
+    settlement: optional(SETTLEMENT),
+    setup: optional(shaped<{ digest: string; content: number }>("digest", "content")),
+    session: optional(shaped<{ drop: string[]; label?: number }>("drop", "label")),
+    step: optional(STEP),
+    summary: optional(CONTENT_INDEX),
+    children: listOf(RUN_SPEC),
+    needsEmptyInbox: optional(BOOLEAN),
+  },
+  reply: shaped<[verdict: string, inbox: string[], mustStop: number]>(),
+});
+const renew = defineScript(renewLua, {
+  args: {
+    leases: shaped<{ id: string; lock: string; token: string; epoch?: number }[]>(
+      "id",
+      "lock",
+      "token",
+      "epoch",
+    ),
+    leaseMs: NUMBER,
+  },
+  reply: shaped<[status: "held" | "stop" | "lost", watchedMs: number][]>(),
+});
 
 /** A job that BullMQ has locked for this worker. */
 export interface LockedJob {
@@ -56,9 +135,6 @@ export interface ClaimTerms {
   mostAttempts?: number;
   acceptsSuspect: boolean;
 }
-
-const decodeInbox = (codec: Codec, id: string, items: string[]) =>
-  items.map((item) => codec.decode<InboxItem>(item, inboxPlace(id)));
 
 /** The content is decoded apart, so that a worker that lacks the key still holds the run and can hand it back. */
 export async function claimRun(store: Store, job: LockedJob, terms: ClaimTerms) {
@@ -129,10 +205,10 @@ export class LeaseWriter {
     const { step, setup, session } = write;
     const content = new Content();
     const stepEntries = step && "entries" in step ? step.entries : [];
-    const [entries, ownEntries] = [write.entries, stepEntries].map((list) =>
-      list.map((entry) => content.add(encodeEntry(codec, id, entry))),
-    );
-    const children = [];
+    const addEntry = (entry: Entry) => content.add(encodeEntry(codec, id, entry));
+    const entries = write.entries.map(addEntry);
+    const ownEntries = stepEntries.map(addEntry);
+    const children: RunSpec[] = [];
     for (const child of step?.type === "act" ? step.children : []) {
       children.push(runSpec(codec, content, child.childRef, await this.childRun(child)));
     }
@@ -155,7 +231,11 @@ export class LeaseWriter {
         drop: session.drop,
         label: session.label && content.add(encodeSessionLabel(codec, name, session.label)),
       },
-      step: step && "entries" in step ? { ...step, entries: ownEntries, children: undefined } : step,
+      step:
+        step && "entries" in step
+          ? { ...step, entries: ownEntries, children: undefined, summary: undefined }
+          : step,
+      summary: step?.type === "finish" ? content.add(encodeSummary(codec, id, step.summary)) : undefined,
       children,
       needsEmptyInbox: step && needsEmptyInbox(step),
     };

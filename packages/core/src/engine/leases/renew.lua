@@ -1,6 +1,6 @@
 -- Extends a worker's locks, and tells it what a lost push would have.
 -- It uses PEXPIRE, which still works when Redis is out of memory.
--- In: leases of { id, lock, token, epoch }, leaseMs. Out: for each, { "lost" | "stop" | "held", ms still watched }.
+-- Out: for each, { "lost" | "stop" | "held", ms still watched }.
 local results = {}
 for index, lease in ipairs(args.leases) do
   local run = call("HMGET", base .. "run:" .. lease.id, "epoch", "stop", "watchedUntil")

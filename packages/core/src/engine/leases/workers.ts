@@ -1,12 +1,29 @@
 import type { WorkerInfo } from "@runlease/contract";
 import { FORMS, storedPool } from "@runlease/contract";
+import { BOOLEAN, CONTENT_INDEX, NUMBER, shaped, TEXT } from "../../redis/field-types.js";
 import { Content, defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import heartbeatLua from "./heartbeat.lua";
 import workersLua from "./workers.lua";
 
-const heartbeat = defineScript<null>(heartbeatLua);
-const liveWorkers = defineScript<string[]>(workersLua);
+const heartbeat = defineScript(heartbeatLua, {
+  args: {
+    runner: TEXT,
+    pools: shaped<string[]>(),
+    toolset: TEXT,
+    tools: shaped<string[]>(),
+    info: CONTENT_INDEX,
+    ttlMs: NUMBER,
+    graceMs: NUMBER,
+    isServing: BOOLEAN,
+  },
+  reply: shaped<null>(),
+});
+const liveWorkers = defineScript(workersLua, {
+  args: {},
+  reply: shaped<string[]>(),
+  isReadOnly: true,
+});
 
 /** Each shard keeps its own register, so that its scripts can route runs by it. */
 export async function announceWorker(

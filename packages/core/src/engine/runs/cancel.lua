@@ -1,5 +1,5 @@
 -- @include engine/runs/ending engine/runs/snapshot
--- In: id. Out: the snapshot, or nil.
+-- Out: the snapshot, or nil.
 local run = openRun(args.id)
 if not run then return nil end
 stop(run, "CANCELLED", "cancel")

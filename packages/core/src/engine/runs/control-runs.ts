@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { DecisionEntry, InboxItem, RunRecord, SteerEntry } from "@runlease/contract";
+import type { DecisionEntry, RunRecord, SteerEntry } from "@runlease/contract";
 import { RunleaseError, runNotFound } from "@runlease/contract";
 import { UnreadableError } from "../../redis/codec.js";
+import { CONTENT_INDEX, NUMBER, shaped, TEXT } from "../../redis/field-types.js";
 import { Content, defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import { sha256 } from "../../request/request-hash.js";
-import { decodeJournal, inboxPlace } from "../state/stored-run.js";
+import { decodeInbox, decodeJournal, inboxPlace } from "../state/stored-run.js";
 import cancelLua from "./cancel.lua";
 import decideLua from "./decide.lua";
 import eraseLua from "./erase.lua";
@@ -13,13 +14,25 @@ import type { Snapshot } from "./read-runs.js";
 import { fromSnapshot } from "./read-runs.js";
 import steerLua from "./steer.lua";
 
-const cancel = defineScript<Snapshot | null>(cancelLua);
-const erase = defineScript<"erased" | "live" | "child" | null>(eraseLua);
-const steer = defineScript<"accepted" | "ended" | "full" | null>(steerLua);
-const decide = defineScript<
-  | [status: "decided" | "repeated" | "asked-again" | "ended", Snapshot, inbox: string[], journal: string[]]
-  | null
->(decideLua);
+const cancel = defineScript(cancelLua, {
+  args: { id: TEXT },
+  reply: shaped<Snapshot | null>(),
+});
+const erase = defineScript(eraseLua, {
+  args: { id: TEXT },
+  reply: shaped<"erased" | "live" | "child" | null>(),
+});
+const steer = defineScript(steerLua, {
+  args: { id: TEXT, messageId: TEXT, item: CONTENT_INDEX, most: NUMBER },
+  reply: shaped<"accepted" | "ended" | "full" | null>(),
+});
+const decide = defineScript(decideLua, {
+  args: { id: TEXT, callId: TEXT, entry: NUMBER, decision: TEXT, item: CONTENT_INDEX },
+  reply: shaped<
+    | [status: "decided" | "repeated" | "asked-again" | "ended", Snapshot, inbox: string[], journal: string[]]
+    | null
+  >(),
+});
 
 const MAX_STEERING_POSTS = 200;
 
@@ -79,9 +92,6 @@ export async function decideCall(store: Store, id: string, askEntry: number, ent
   const reply = await store.run(await store.shardOfRun(id), decide, args, content);
   if (!reply) throw runNotFound(id);
   const [status, snapshot, inbox, journal] = reply;
-  const earlier = [
-    ...decodeJournal(store.codec, id, journal),
-    ...inbox.map((stored) => store.codec.decode<InboxItem>(stored, inboxPlace(id))),
-  ];
+  const earlier = [...decodeJournal(store.codec, id, journal), ...decodeInbox(store.codec, id, inbox)];
   return { status, record: fromSnapshot(store, snapshot).record, earlier };
 }

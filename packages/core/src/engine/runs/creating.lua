@@ -33,8 +33,8 @@ local function inheritJournal(run, spec)
 end
 
 -- Why a space takes no new run now, if it does not.
-local function refusalOf(name)
-  if args.isFull then return "full" end
+local function refusalOf(name, isFull)
+  if isFull then return "full" end
   local space = openSpace(name)
   if (space.queued or 0) >= (space.maxQueued or math.huge) then return "crowded" end
 end

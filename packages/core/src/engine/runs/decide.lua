@@ -1,6 +1,5 @@
 -- @include engine/waits/asks engine/runs/ending engine/runs/snapshot
 -- Records a person's decision on one call, and wakes the run.
--- In: id, callId, entry (which ask of that call was seen), decision, item.
 -- Out: { status, snapshot, inbox, journal }, or nil. With "repeated", one of the last two holds the earlier decision.
 local run = openRun(args.id)
 if not run then return nil end
@@ -16,9 +15,8 @@ local function decide()
 
   ask.decision = args.decision
   writeAsk(run, args.callId, ask)
-  postToInbox(run, ARGV[args.item])
   refreshAsks(run)
-  if run.waiting == "approval" or run.waiting == "tool-outcome" then wake(run) end
+  signal(run, "decision", ARGV[args.item])
   return "decided"
 end
 

@@ -8,8 +8,6 @@ local function retain(run)
   schedule("erase:" .. refs[run], now + (openSpace(run.space).retentionMs or DEFAULT_RETENTION_MS))
 end
 
-local function postToInbox(run, item) run.inbox = call("RPUSH", runKey("inbox", run), item) end
-
 -- The run's exchange joins the conversation, and the next run in line takes its turn.
 local function leaveSession(run)
   local line = ownedKey("session:line", run.space, run.session)
@@ -23,13 +21,13 @@ end
 
 -- A child whose end was never journalled may have calls of unknown outcome. It is listed, for the record to show.
 local function dropInbox(run)
-  local function doubt(id) run.doubted = call("RPUSH", runKey("doubted", run), id) end
+  local function list(id) run.doubted = call("RPUSH", runKey("doubted", run), id) end
   for _, item in ipairs(call("LRANGE", runKey("inbox", run), 0, -1)) do
     local id = string.match(item, '^{"type":"child","childRef":"(.-)"')
     local child = id and openRun(id)
     if child and (child.doubts or (child.stop and child.toolCalls)) then
-      doubt(id)
-      for _, descendant in ipairs(call("LRANGE", runKey("doubted", child), 0, -1)) do doubt(descendant) end
+      list(id)
+      for _, descendant in ipairs(call("LRANGE", runKey("doubted", child), 0, -1)) do list(descendant) end
     end
   end
   call("DEL", runKey("inbox", run))
@@ -37,9 +35,11 @@ end
 
 local function reportToParent(run)
   local parent = openRun(run.parent)
-  postToInbox(parent, '{"type":"child","childRef":"' .. refs[run] .. '"}')
-  if add(parent, "liveChildren", -1) > 0 or parent.waiting ~= "children" then return end
-  if parent.stop then conclude(parent) else wake(parent) end
+  local isLast = add(parent, "liveChildren", -1) == 0
+  local item = '{"type":"child","childRef":"' .. refs[run] .. '"}'
+  -- A parent that is being stopped needs no worker to end it.
+  signal(parent, isLast and not parent.stop and "last-child" or "child", item)
+  if isLast and isWaitingFor(parent, "last-child") then conclude(parent) end
 end
 
 -- A completion is listed as due for each enabled task that comes after this run's.
@@ -62,7 +62,7 @@ local function finish(run)
   dropRank(run)
   move(run, outcome)
   releasePermit(run)
-  wakeContenders(run)
+  signalBudgetLines(run)
   count(1, "finished", outcome, run.stop or "")
   countMinute(outcome, 1)
 
@@ -79,7 +79,7 @@ local function finish(run)
   if run.task then leaveTask(run) end
   if run.session then leaveSession(run) end
   if run.parent then reportToParent(run) else retain(run) end
-  call("PUBLISH", runKey("done", run), "")
+  publish(runKey("done", run), "")
 end
 
 local function stopChildren(run)
@@ -95,7 +95,7 @@ function conclude(run)
   forfeitCall(run)
   if (run.liveChildren or 0) == 0 then return finish(run) end
   park(run, "children")
-  wakeContenders(run)
+  signalBudgetLines(run)
   stopChildren(run)
 end
 
@@ -105,9 +105,9 @@ function stop(run, code, cause)
   mark(run, code, cause)
   local leaseLeftMs = isLeased(run) and call("GET", lockKey(run)) == run.token and call("PTTL", lockKey(run))
   if not leaseLeftMs then return conclude(run) end
-  -- A full Redis refuses the first write but not a PUBLISH, and a stop that is not stored must abort nothing.
+  -- If the worker dies before it has obeyed, the reconciler stops the run once the lock has run out.
   schedule("stop:" .. refs[run], now + leaseLeftMs + 1)
-  call("PUBLISH", base .. "runner:" .. run.runner, "stop " .. refs[run])
+  publish(base .. "runner:" .. run.runner, "stop " .. refs[run])
   tellWatchers(run)
   stopChildren(run)
 end

@@ -1,6 +1,6 @@
 -- @include engine/runs/erasing
 -- Erases a finished run with its descendants, and its part of any conversation.
--- In: id. Out: "erased", "live", "child", or nil.
+-- Out: "erased", "live", "child", or nil.
 local run = openRun(args.id)
 if not run then return nil end
 if not ENDED[run.state] then return "live" end

@@ -1,6 +1,6 @@
 -- @include engine/runs/snapshot
 -- Pages through the smallest of some indexes, keeping the runs that are in all of them.
--- In: indexes, spaces?, before?, limit. Out: { snapshots, the order to go on from, or false at the end }.
+-- Out: { snapshots, the order to go on from, or false at the end }.
 local MOST_SCANNED = 2000
 local MOST_BYTES = 8 * 1024 * 1024
 

@@ -1,11 +1,13 @@
 import type { AcceptedRequest, Block, Form, TimedEntry, ValidRequest } from "@runlease/contract";
 import { CURRENT_FORM, canonicalJson, formOf, PRIORITIES, storedPool } from "@runlease/contract";
 import type { Codec } from "../../redis/codec.js";
+import { shaped } from "../../redis/field-types.js";
+import type { CreationFields } from "../../redis/hash-fields.js";
 import type { Content } from "../../redis/script.js";
 import { attachmentBlock, summarizeAttachments } from "../../request/attachments.js";
 import { reuseOf } from "../../request/parse-request.js";
 import { requestHash, sha256 } from "../../request/request-hash.js";
-import type { CreationFields, RequestBody } from "../state/stored-run.js";
+import type { RequestBody } from "../state/stored-run.js";
 import { encodeBody, encodeCallback, encodeEntry, encodeFiles } from "../state/stored-run.js";
 import type { RunWithJournal } from "./read-runs.js";
 
@@ -51,6 +53,21 @@ function callbackSpec(codec: Codec, content: Content, { hash, body: { request } 
   const digest = sha256(canonicalJson({ hash, url, metadata })).slice(0, 20);
   return { digest, target: content.add(encodeCallback(codec, digest, { url, metadata })) };
 }
+
+export type RunSpec = ReturnType<typeof runSpec>;
+
+export const RUN_SPEC = shaped<RunSpec>(
+  "id",
+  "fields",
+  "request",
+  "files",
+  "journal",
+  "retryOf",
+  "reuse",
+  "callback",
+  "digest",
+  "target",
+);
 
 /** What creating.lua is given. The numbers are indexes into the script's content. */
 export function runSpec(codec: Codec, content: Content, id: string, run: NewRun) {

@@ -1,13 +1,25 @@
 import type { Block, RunRecord, RunState, Setup, TimedEntry } from "@runlease/contract";
-import { runNotFound } from "@runlease/contract";
+import { isTerminal, runNotFound } from "@runlease/contract";
+import type { Summary } from "../../journal/summary.js";
+import { NewerDataError } from "../../redis/codec.js";
+import { BOOLEAN, CONTENT_INDEX, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import { owned } from "../../redis/keys.js";
-import { defineScript, fromPairs } from "../../redis/script.js";
+import { Content, defineScript, fromPairs } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
-import { decodeBody, decodeFiles, decodeJournal, decodeSetup } from "../state/stored-run.js";
+import { shardOfRef } from "../../request/run-ref.js";
+import {
+  decodeBody,
+  decodeFiles,
+  decodeJournal,
+  decodeSetup,
+  decodeSummary,
+  encodeSummary,
+} from "../state/stored-run.js";
 import listLua from "./list.lua";
 import readLua from "./read.lua";
 import type { RunParts } from "./record-of.js";
-import { recordOf } from "./record-of.js";
+import { recordOf, summaryFromEntries } from "./record-of.js";
+import summariseLua from "./summarise.lua";
 
 /** What snapshot.lua returns. */
 export type Snapshot = [
@@ -17,12 +29,30 @@ export type Snapshot = [
   entries: string[],
   asks: string[],
   lease: number,
-  doubted: [id: string, entries: string[]][],
+  descendants: [id: string, entries: string[]][],
   order: string,
+  summary: string | null,
 ];
 
-const read = defineScript<[Snapshot, string[], string | null, string | null] | null>(readLua);
-const list = defineScript<[Snapshot[], string | null]>(listLua);
+const read = defineScript(readLua, {
+  args: { id: TEXT, journalFrom: optional(NUMBER), wantsPrompt: optional(BOOLEAN) },
+  reply: shaped<[Snapshot, string[], string | null, string | null] | null>(),
+  isReadOnly: true,
+});
+const list = defineScript(listLua, {
+  args: {
+    indexes: shaped<string[]>(),
+    spaces: optional(shaped<string[]>()),
+    limit: NUMBER,
+    before: optional(TEXT),
+  },
+  reply: shaped<[Snapshot[], string | null]>(),
+  isReadOnly: true,
+});
+const summarise = defineScript(summariseLua, {
+  args: { id: TEXT, summary: CONTENT_INDEX },
+  reply: shaped<null>(),
+});
 
 export interface StoredRun extends RunParts {
   record: RunRecord;
@@ -30,19 +60,49 @@ export interface StoredRun extends RunParts {
   order: number;
 }
 
-export function fromSnapshot({ codec }: Store, snapshot: Snapshot): StoredRun {
-  const [runRef, fieldsJson, body, entries, asks, leaseUntilMs, doubted, order] = snapshot;
-  const fields = JSON.parse(fieldsJson);
-  const parts = {
+/** The first reader of a run that has no summary stores one, so that its journal is read for this only once. */
+function storeSummary(store: Store, { runRef: id, fields }: RunParts, summary: Summary) {
+  // A process with other keys than the run's would seal what was open, or the reverse.
+  if (Boolean(store.codec.keyId) !== Boolean(fields.encrypted)) return;
+  const content = new Content();
+  const args = { id, summary: content.add(encodeSummary(store.codec, id, summary)) };
+  store.run(shardOfRef(id) ?? 0, summarise, args, content).catch(store.troubles.reporter("store-summary"));
+}
+
+export function fromSnapshot(store: Store, snapshot: Snapshot): StoredRun {
+  const { codec } = store;
+  const [runRef, fieldsJson, body, entries, asks, leaseUntilMs, descendants, order, summary] = snapshot;
+  const parts: RunParts = {
     runRef,
-    fields,
+    fields: JSON.parse(fieldsJson),
     body: decodeBody(codec, runRef, body),
     entries: decodeJournal(codec, runRef, entries),
     asks: new Map(Object.entries(fromPairs(asks)).map(([callId, ask]) => [callId, JSON.parse(ask)])),
     leaseUntilMs,
-    doubted: doubted.map(([id, lines]) => ({ runRef: id, entries: decodeJournal(codec, id, lines) })),
+    summary: summary === null ? undefined : decodeSummary(codec, runRef, summary),
   };
+  if (!parts.summary && isTerminal(parts.fields.state)) {
+    const theirs = descendants.map(([id, lines]) => ({
+      runRef: id,
+      entries: decodeJournal(codec, id, lines),
+    }));
+    parts.summary = summaryFromEntries(parts, theirs);
+    if (entries.length > 0) storeSummary(store, parts, parts.summary);
+  }
   return { ...parts, record: recordOf(parts), order: Number(order) };
+}
+
+/** One run that only a newer release can read must not hide the rest of a list. Its record says so instead. */
+function listed(store: Store, snapshot: Snapshot): StoredRun {
+  try {
+    return fromSnapshot(store, snapshot);
+  } catch (error) {
+    if (!(error instanceof NewerDataError)) throw error;
+    const [runRef, fields, body, , , leaseUntilMs, , order] = snapshot;
+    const summary = encodeSummary(store.codec, runRef, {});
+    const run = fromSnapshot(store, [runRef, fields, body, [], [], leaseUntilMs, [], order, summary]);
+    return { ...run, record: { ...run.record, error: error.message } };
+  }
 }
 
 export interface RunWithJournal extends StoredRun {
@@ -128,7 +188,7 @@ export async function listRuns(
   // Below the point where any shard stopped, that shard may hold runs that we have not seen.
   const floor = Math.max(0, ...pages.map(([, before]) => Number(before)));
   const found = pages
-    .flatMap(([snapshots]) => snapshots.map((snapshot) => fromSnapshot(store, snapshot)))
+    .flatMap(([snapshots]) => snapshots.map((snapshot) => listed(store, snapshot)))
     .filter(({ order }) => order >= floor)
     .sort((a, b) => b.order - a.order);
   const runs = found.slice(0, page.limit);

@@ -1,5 +1,4 @@
 -- @include engine/runs/snapshot
--- In: id, and journalFrom to read entries too, with the setup and the files if wantsPrompt.
 -- Out: { snapshot, entries, setup, files }, or nil.
 local run = openRun(args.id)
 if not run then return nil end

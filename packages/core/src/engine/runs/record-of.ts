@@ -1,39 +1,34 @@
 import type { AcceptedRequest, Entry, PendingCall, RunRecord, Usage, WaitingFor } from "@runlease/contract";
-import { isTerminal, PRIORITIES, poolOf, promptTokens, shorten } from "@runlease/contract";
-import { answerText } from "../../journal/answer.js";
-import type { CallState } from "../../journal/state.js";
+import { isTerminal, PRIORITIES, poolOf, promptTokens, shorten, withoutUndefined } from "@runlease/contract";
 import { repeatedKey, replay, unresolvedCalls } from "../../journal/state.js";
+import type { Summary } from "../../journal/summary.js";
+import { shownCall, summaryOf } from "../../journal/summary.js";
+import type { RunFields, UsageFields } from "../../redis/hash-fields.js";
 import { parseAnswer } from "../../schema/result.js";
 import { toUsd } from "../../usage/cost.js";
-import type { RequestBody, RunFields, StoredAsk, UsageFields } from "../state/stored-run.js";
+import type { RequestBody, StoredAsk } from "../state/stored-run.js";
 
-/** A run as read in one step. `entries` are those since its last turn, where the record needs any. */
+/** A run as read in one step. */
 export interface RunParts {
   runRef: string;
   fields: RunFields;
   body: RequestBody;
+  /** Those since its last turn, if it waits for a person or a tool. */
   entries: Entry[];
   asks: Map<string, StoredAsk>;
   leaseUntilMs: number;
-  /** The descendants whose end it never journalled, where they may have calls of unknown outcome. */
-  doubted: { runRef: string; entries: Entry[] }[];
+  /** Once it has finished. */
+  summary?: Summary;
 }
 
 const iso = (ms: number) => new Date(ms).toISOString();
 const isoIfSet = (ms: number | undefined) => (ms === undefined ? undefined : iso(ms));
 
-/** Absent fields are left out, so that the library's records equal the API's. */
-function defined<Value extends object>(value: Value): Value {
-  const result: Partial<Value> = {};
-  for (const key in value) if (value[key] !== undefined) result[key] = value[key];
-  return result as Value;
-}
-
 export function usageOf(fields: UsageFields): Usage | undefined {
   const { input, output, basis, unmetered } = fields;
   if (!basis && !unmetered) return undefined;
   const inputTokens = input === undefined ? undefined : promptTokens(fields);
-  return defined({
+  return withoutUndefined({
     inputTokens,
     cachedInputTokens: fields.cacheRead,
     cacheWriteTokens: fields.cacheWrite,
@@ -49,9 +44,6 @@ export function usageOf(fields: UsageFields): Usage | undefined {
 const lastOf = <Type extends Entry["type"]>(entries: Entry[], type: Type) =>
   entries.findLast((entry): entry is Extract<Entry, { type: Type }> => entry.type === type);
 
-const shownCall = ({ callId, name, arguments: args, idempotencyKey, runRef }: CallState) =>
-  defined({ callId, name, arguments: args, idempotencyKey, runRef });
-
 export function pendingCalls({ entries, asks }: RunParts): PendingCall[] {
   const state = replay(entries);
   return state.calls.flatMap((call) => {
@@ -60,14 +52,14 @@ export function pendingCalls({ entries, asks }: RunParts): PendingCall[] {
     const times = { requestedAt: iso(ask.askedAt), expiresAt: isoIfSet(ask.expiresAt) };
     // Whoever is asked to approve a repeat must be able to see that it is one.
     const idempotencyKey = call.idempotencyKey ?? repeatedKey(state, call);
-    return defined({ ...shownCall({ ...call, idempotencyKey }), kind: ask.kind, ...times });
+    return withoutUndefined({ ...shownCall({ ...call, idempotencyKey }), kind: ask.kind, ...times });
   });
 }
 
 function waitingFor(parts: RunParts): WaitingFor | undefined {
   const { waiting: kind, wakeAt } = parts.fields;
   if (!kind) return undefined;
-  return defined({
+  return withoutUndefined({
     kind,
     until: isoIfSet(wakeAt),
     calls: kind === "approval" || kind === "tool-outcome" ? pendingCalls(parts) : undefined,
@@ -96,42 +88,45 @@ function errorSentence({ fields, entries, body }: RunParts): string | undefined 
   }
 }
 
-/** The result is read from the last turn each time, so that it is stored once. */
-function resultOf(entries: Entry[], request: AcceptedRequest) {
-  const text = answerText(replay(entries), lastOf(entries, "end")?.answer);
-  const answer = parseAnswer(text, request.resultSchema);
-  const result = answer.ok ? answer.value : undefined;
-  return {
-    result,
-    resultSummary: shorten(typeof result === "string" ? result : JSON.stringify(result ?? text), 500),
-    resultLabel: lastOf(entries, "end")?.label,
-  };
+/** For a finished run that has no stored summary. `descendants` are those whose end it never journalled. */
+export function summaryFromEntries(
+  parts: RunParts,
+  descendants: { runRef: string; entries: Entry[] }[],
+): Summary {
+  const { entries, fields } = parts;
+  const error = fields.stop && (errorSentence(parts) ?? "");
+  const own = summaryOf(replay(entries), { ...lastOf(entries, "end"), error });
+  const theirs = descendants.flatMap(({ runRef, entries: journal }) =>
+    unresolvedCalls(replay(journal)).map((call) => shownCall({ ...call, runRef: call.runRef ?? runRef })),
+  );
+  return theirs.length > 0 ? { ...own, unresolvedCalls: [...(own.unresolvedCalls ?? []), ...theirs] } : own;
 }
 
-function ending(parts: RunParts): Partial<RunRecord> {
-  const { state, since, stop } = parts.fields;
+function resultOf({ answer: text, label }: Summary, request: AcceptedRequest) {
+  if (text === undefined) return {};
+  const answer = parseAnswer(text, request.resultSchema);
+  const result = answer.ok ? answer.value : undefined;
+  const resultSummary = shorten(typeof result === "string" ? result : JSON.stringify(result ?? text), 500);
+  return { result, resultSummary, resultLabel: label };
+}
+
+function ending({ fields: { state, since, stop }, summary = {}, body }: RunParts): Partial<RunRecord> {
   if (!isTerminal(state)) return {};
-  const doubtsIn = (entries: Entry[]) => unresolvedCalls(replay(entries)).map(shownCall);
-  const unresolved = [
-    ...doubtsIn(parts.entries),
-    ...parts.doubted.flatMap(({ runRef, entries }) =>
-      doubtsIn(entries).map((call) => ({ ...call, runRef: call.runRef ?? runRef })),
-    ),
-  ];
+  const { error, unresolvedCalls: unresolved } = summary;
   return {
     outcome: state,
     finishedAt: iso(since),
-    ...(stop
-      ? { errorCode: stop, error: errorSentence(parts) }
-      : resultOf(parts.entries, parts.body.request)),
-    unresolvedCalls: unresolved.length > 0 ? unresolved : undefined,
+    errorCode: stop,
+    error,
+    ...resultOf(summary, body.request),
+    unresolvedCalls: unresolved,
   };
 }
 
 export function recordOf(parts: RunParts): RunRecord {
   const { runRef, fields, body } = parts;
   const { request } = body;
-  return defined({
+  return withoutUndefined({
     runRef,
     state: fields.state,
     waitingFor: waitingFor(parts),

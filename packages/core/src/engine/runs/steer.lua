@@ -1,6 +1,6 @@
--- @include engine/runs/ending
+-- @include engine/waits/waits
 -- Leaves messages for a live run's next turn.
--- In: id, messageId, item, most. Out: "accepted", "ended", "full", or nil.
+-- Out: "accepted", "ended", "full", or nil.
 local run = openRun(args.id)
 if not run then return nil end
 local seen = runKey("steered", run)
@@ -8,5 +8,5 @@ if call("SISMEMBER", seen, args.messageId) == 1 then return "accepted" end
 if ENDED[run.state] or run.stop then return "ended" end
 if call("SCARD", seen) >= args.most then return "full" end
 call("SADD", seen, args.messageId)
-postToInbox(run, ARGV[args.item])
+signal(run, "message", ARGV[args.item])
 return "accepted"

@@ -1,11 +1,12 @@
 import type { Accepted, RunRecord, RunState } from "@runlease/contract";
 import { RunleaseError, runNotFound } from "@runlease/contract";
+import { BOOLEAN, listOf, NUMBER, shaped } from "../../redis/field-types.js";
 import { Content, defineScript } from "../../redis/script.js";
 import { FULL_AT, isFull } from "../../redis/server-info.js";
 import type { Store } from "../../redis/store.js";
 import { newRunRef } from "../../request/run-ref.js";
 import type { NewRun } from "./new-run.js";
-import { runSpec, succeeding } from "./new-run.js";
+import { RUN_SPEC, runSpec, succeeding } from "./new-run.js";
 import type { Snapshot } from "./read-runs.js";
 import { findRun, fromSnapshot, WHOLE_RUN } from "./read-runs.js";
 import submitLua from "./submit.lua";
@@ -14,7 +15,10 @@ type Reply =
   | [status: "created" | "existing" | "retry", id: string, state: RunState, snapshot?: Snapshot]
   | [status: "full" | "crowded" | "callbacks" | "gone" | "superseded"];
 
-const submit = defineScript<Reply[]>(submitLua);
+const submit = defineScript(submitLua, {
+  args: { specs: listOf(RUN_SPEC), wantsRecords: BOOLEAN, mostCallbacks: NUMBER, isFull: BOOLEAN },
+  reply: shaped<Reply[]>(),
+});
 
 const MAX_CALLBACKS = 20;
 

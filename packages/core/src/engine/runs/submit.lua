@@ -1,6 +1,6 @@
 -- @include engine/runs/creating engine/runs/snapshot
 -- Creates runs, or finds the equal ones.
--- In: specs, isFull, mostCallbacks, wantsRecords. Out: for each spec { status, id, state, snapshot? }.
+-- Out: for each spec { status, id, state, snapshot? }.
 
 -- A run that others also asked for is spared by a group's cancel.
 local function joinAsker(run, group)
@@ -24,7 +24,7 @@ end
 local function addCallback(run, callback)
   local target = ARGV[callback.target]
   if not keepCallback(run, callback.digest, target) then return end
-  if ENDED[run.state] or run.waiting == "approval" or run.waiting == "tool-outcome" then
+  if ENDED[run.state] or isWaitingFor(run, "decision") then
     deliver(run, callback.digest, target)
   end
 end
@@ -87,8 +87,8 @@ local function submit(spec)
     end
   end
 
-  local refusal = refusalOf(fields.space)
-  if refusal then return refusal end
+  local reason = refusalOf(fields.space, args.isFull)
+  if reason then return reason end
   call("HSET", base .. "hashes", fields.hash, spec.id)
   return "created", createRun(spec, old and function(run) succeed(old, run) end)
 end

@@ -1,8 +1,12 @@
+import { NUMBER, shaped, TEXT } from "../../redis/field-types.js";
 import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import watchLua from "./watch.lua";
 
-const watch = defineScript<null>(watchLua);
+const watch = defineScript(watchLua, {
+  args: { id: TEXT, forMs: NUMBER },
+  reply: shaped<null>(),
+});
 
 /** Longer than any renewal interval that is worth having, so that a worker never takes a watcher for gone. */
 export const WATCH_MS = 30_000;
@@ -28,7 +32,9 @@ export async function announceWatcher(store: Store, id: string): Promise<void> {
 export function publishDelta(store: Store, shard: number, id: string, delta: TextDelta): void {
   if (!store.link.isReady) return;
   const message = store.codec.encode(delta, deltaPlace(id));
-  store.link.connection.publish(store.key(shard, `live:${id}`), message).catch(() => {});
+  store.link.connection
+    .publish(store.key(shard, `live:${id}`), message)
+    .catch(store.troubles.reporter("publish"));
 }
 
 /** `onGap` is called when messages may have been missed, and first when the subscription is in place. */

@@ -30,5 +30,5 @@ local function appendEntry(run, entry)
 end
 
 local function tellWatchers(run)
-  if (run.watchedUntil or 0) > now then call("PUBLISH", runKey("live", run), "") end
+  if (run.watchedUntil or 0) > now then publish(runKey("live", run), "") end
 end

@@ -3,90 +3,18 @@ import type {
   Block,
   DecisionKind,
   Entry,
+  InboxItem,
   Json,
   JsonObject,
   Label,
-  RunErrorCode,
-  RunState,
   Setup,
   TimedEntry,
-  TriggerSource,
-  WaitingKind,
-  WithheldReason,
 } from "@runlease/contract";
-import type { StopCause } from "../../journal/events.js";
+import { ENTRY_TYPES } from "@runlease/contract";
+import type { Summary } from "../../journal/summary.js";
 import type { Codec } from "../../redis/codec.js";
+import { NewerDataError } from "../../redis/codec.js";
 import { owned } from "../../redis/keys.js";
-
-/** Usage as a run's or a group's hash keeps it. `cost` is in nano-dollars. */
-export interface UsageFields {
-  input?: number;
-  cacheRead?: number;
-  cacheWrite?: number;
-  output?: number;
-  reasoning?: number;
-  cost?: number;
-  basis?: "priced" | WithheldReason;
-  unmetered?: number;
-}
-
-/** What a run is created with. None of it is content. */
-export interface CreationFields {
-  hash: string;
-  space: string;
-  piece: string;
-  pool: string;
-  /** An index into PRIORITIES. */
-  priority: number;
-  group?: string;
-  /** Someone asked for this run outside any group. */
-  direct?: 1;
-  session?: string;
-  deadline?: number;
-  maxAttempts?: number;
-  parent?: string;
-  depth?: number;
-  task?: string;
-  taskVersion?: number;
-  source?: TriggerSource;
-  /** The submitter's `traceparent`. */
-  trace?: string;
-  encrypted?: 1;
-  hasFiles?: 1;
-}
-
-/** A run's hash, as far as code outside the scripts reads it. Times are epoch milliseconds. */
-export interface RunFields extends CreationFields, UsageFields {
-  state: RunState;
-  since: number;
-  submitted: number;
-  started?: number;
-  cancelAt?: number;
-  waiting?: WaitingKind;
-  wakeAt?: number;
-  /** The error code that the run is to end with, or ended with. */
-  stop?: RunErrorCode;
-  cause?: StopCause;
-  runner?: string;
-  epoch?: number;
-  attempts?: number;
-  allowedAttempts?: number;
-  failures?: number;
-  losses?: number;
-  queuedMs?: number;
-  workedMs?: number;
-  watchedUntil?: number;
-  /** The journal's length. */
-  entries?: number;
-  turns?: number;
-  toolCalls?: number;
-  model?: string;
-  setup?: string;
-  simulated?: 1;
-  spawned?: 1;
-  retryOf?: string;
-  successor?: string;
-}
 
 /** The content that a run is created with. */
 export interface RequestBody {
@@ -123,11 +51,33 @@ export const decodeSetup = (codec: Codec, digest: string | undefined, stored: st
 
 export const encodeEntry = (codec: Codec, id: string, entry: Entry) => codec.encode(entry, `${id}:journal`);
 
+export const encodeSummary = (codec: Codec, id: string, summary: Summary) =>
+  codec.encode(summary, `${id}:summary`);
+export const decodeSummary = (codec: Codec, id: string, stored: string) =>
+  codec.decode<Summary>(stored, `${id}:summary`);
+
+/** Passing over an entry could repeat a side effect or misreport a result, so its run is not read at all. */
+function checkKnown(id: string, { type }: Entry) {
+  if (Object.hasOwn(ENTRY_TYPES, type)) return;
+  throw new NewerDataError(
+    `${id} has a journal entry of the type ${JSON.stringify(type)}, which a newer release wrote. Upgrade this process.`,
+  );
+}
+
+export function decodeInbox(codec: Codec, id: string, items: string[]): InboxItem[] {
+  return items.map((stored) => {
+    const item = codec.decode<InboxItem>(stored, inboxPlace(id));
+    if (item.type !== "child") checkKnown(id, item);
+    return item;
+  });
+}
+
 /** A journal line is the time that Redis gave it, a space, and the entry. */
 export function decodeJournal(codec: Codec, id: string, lines: string[]): TimedEntry[] {
   return lines.map((line) => {
     const space = line.indexOf(" ");
     const entry = codec.decode<Entry>(line.slice(space + 1), `${id}:journal`);
+    checkKnown(id, entry);
     return Object.assign(entry, { atMs: Number(line.slice(0, space)) });
   });
 }

@@ -1,18 +1,32 @@
 -- @include engine/dispatch/jobs
+-- The one way to wait. `park` takes a run's job away, and `signal` gives it a new one.
 
--- Takes the run out of whichever line it stands in.
+-- Each kind of wait has the signal that ends it. `lines` gives the sorted sets that such a run may stand in.
+local WAITS = {
+  approval = { endedBy = "decision" },
+  ["tool-outcome"] = { endedBy = "decision" },
+  children = { endedBy = "last-child" },
+  session = { endedBy = "turn" },
+  space = { endedBy = "turn", lines = function(run) return "held:" .. run.space end },
+  worker = { endedBy = "turn", lines = function(run) return "unrouted:" .. run.pool end },
+  budget = {
+    endedBy = "turn",
+    lines = function(run)
+      return "overbudget:" .. run.space, "contending:space:" .. run.space, "contending:tree:" .. (run.root or refs[run])
+    end,
+  },
+}
+
+-- A run whose pool has no worker would never pass on its turn in a line, so it does not count as having had one.
+local MAX_PASSED_OVER = 100
+local function hasWorker(run) return call("ZCOUNT", base .. "toolsets:" .. run.pool, now, "+inf") > 0 end
+
 local function leaveLines(run)
-  local id = refs[run]
-  if run.waiting == "space" then
-    call("ZREM", base .. "held:" .. run.space, id)
-  elseif run.waiting == "budget" then
-    call("ZREM", base .. "overbudget:" .. run.space, id)
-    call("ZREM", base .. "contending:space:" .. run.space, id)
-    call("ZREM", base .. "contending:tree:" .. (run.root or id), id)
-  elseif run.waiting == "worker" then
-    call("ZREM", base .. "unrouted:" .. run.pool, id)
+  local wait = WAITS[run.waiting]
+  if wait and wait.lines then
+    for _, line in ipairs({ wait.lines(run) }) do call("ZREM", base .. line, refs[run]) end
   end
-  if run.queue then call("SREM", base .. "routed:" .. run.queue, id) end
+  if run.queue then call("SREM", base .. "routed:" .. run.queue, refs[run]) end
   run.queue = nil
 end
 
@@ -26,92 +40,52 @@ local function wake(run, queue)
   offerJob(run)
 end
 
-local function standInLine(run, line)
-  call("ZADD", base .. line, run.priority * 1e15 + math.floor(run.order / 64), refs[run])
+local function isWaitingFor(run, key) return WAITS[run.waiting] ~= nil and WAITS[run.waiting].endedBy == key end
+
+-- Leaves `item` in the run's inbox, and wakes the run if it waits for `key`. A run on a worker cannot park while its
+-- inbox holds anything, so a signal that comes just before the park is not missed.
+local function signal(run, key, item)
+  if item then run.inbox = call("RPUSH", runKey("inbox", run), item) end
+  if isWaitingFor(run, key) then wake(run) end
 end
 
--- A run whose pool has no worker would never pass on its turn in a line, so it does not count as having had one.
-local MOST_PASSED_OVER = 100
-local function hasWorker(run) return call("ZCOUNT", base .. "toolsets:" .. run.pool, now, "+inf") > 0 end
-
--- Returns false if the line ran out first.
-local function wakeFirst(line, most)
-  for _ = 1, most + MOST_PASSED_OVER do
+-- Gives the first `wanted` runs of a line their turn. Returns false if the line ran out first.
+local function signalLine(line, wanted)
+  for _ = 1, wanted + MAX_PASSED_OVER do
     local id = call("ZRANGE", base .. line, 0, 0)[1]
     if not id then return false end
-    wake(openRun(id))
-    if hasWorker(openRun(id)) then most = most - 1 end
-    if most == 0 then break end
+    local run = openRun(id)
+    signal(run, "turn")
+    if hasWorker(run) then wanted = wanted - 1 end
+    if wanted == 0 then break end
   end
   return true
 end
 
 -- Called whenever a reservation ends or a run steps aside, so the line moves as long as anyone is in it.
-local function wakeContenders(run)
-  if openSpace(run.space).contended then
-    if not wakeFirst("contending:space:" .. run.space, 1) then openSpace(run.space).contended = nil end
-  end
-  if run.root then wakeFirst("contending:tree:" .. run.root, 2) end
+local function signalBudgetLines(run)
+  local space = openSpace(run.space)
+  if space.contended and not signalLine("contending:space:" .. run.space, 1) then space.contended = nil end
+  if run.root then signalLine("contending:tree:" .. run.root, 2) end
 end
 
--- A permit belongs to a run, not to a worker, so a dead worker cannot leak one.
-local function hasRoom(space)
-  return not space.paused and (space.permits or 0) < (space.maxConcurrent or math.huge)
-end
+-- @include engine/waits/permits
 
-local function grantPermit(run)
-  run.permit = 1
-  add(openSpace(run.space), "permits", 1)
-end
-
--- Lets held runs in while their space has room. After `most` of them, the reconciler goes on.
-local function admitHeld(name, most)
-  local space = openSpace(name)
-  for _ = 1, most + MOST_PASSED_OVER do
-    if not (space.holding and hasRoom(space)) then return end
-    if most == 0 then break end
-    local id = call("ZRANGE", base .. "held:" .. name, 0, 0)[1]
-    if not id then
-      space.holding = nil
-      return
-    end
-    local run = openRun(id)
-    if hasWorker(run) then
-      grantPermit(run)
-      most = most - 1
-    end
-    if not (run.attempts or run.parent) then takeRank(run) end
-    local isRouteLive = run.route and call("ZSCORE", base .. "toolsets:" .. run.pool, run.route)
-    wake(run, isRouteLive and run.route or nil)
-    run.route = nil
-  end
-  schedule("admit:" .. name, now)
-end
-
-local function releasePermit(run)
-  if not run.permit then return end
-  run.permit = nil
-  add(openSpace(run.space), "permits", -1)
-  admitHeld(run.space, 1)
-end
-
-local function listApproval(run, isPending)
-  for _, key in ipairs({ base .. "approvals", base .. "approvals:" .. run.space }) do
-    if isPending then call("ZADD", key, run.order, refs[run]) else call("ZREM", key, refs[run]) end
-  end
-end
-
-local function park(run, kind, untilMs)
+-- `keys` are the lines that the run joins, by priority and then by age. `untilMs` is when the wait is due to end.
+local function park(run, kind, keys, untilMs)
+  assert(WAITS[kind], "unknown kind of wait")
   leaveLines(run)
   dropRank(run)
   move(run, "queued", { kind = kind, untilMs = untilMs, parked = true })
   releasePermit(run)
+  for _, line in ipairs(keys or {}) do
+    call("ZADD", base .. line, run.priority * 1e15 + math.floor(run.order / 64), refs[run])
+  end
 end
 
 local function holdForSpace(run)
   run.route = run.queue
-  park(run, "space")
-  standInLine(run, "held:" .. run.space)
+  park(run, "space", { "held:" .. run.space })
   openSpace(run.space).holding = 1
   admitHeld(run.space, 1)
 end
@@ -121,6 +95,13 @@ local function enqueue(run)
   local space = openSpace(run.space)
   if space.holding or not hasRoom(space) then return holdForSpace(run) end
   if not run.parent then takeRank(run) end
-  if run.parked then return wake(run) end
+  if run.parked then return signal(run, "turn") end
   offerJob(run)
+end
+
+-- Keeps the lists of runs that wait for a person.
+local function listApproval(run, isPending)
+  for _, key in ipairs({ base .. "approvals", base .. "approvals:" .. run.space }) do
+    if isPending then call("ZADD", key, run.order, refs[run]) else call("ZREM", key, refs[run]) end
+  end
 end

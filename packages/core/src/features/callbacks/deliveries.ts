@@ -22,7 +22,7 @@ function sender(store: Deployment, secret: string, { log, signal }: BackgroundOp
   const webhook = new Webhook(secret);
   // An agent of our own follows no redirect, whatever the application has made the global one do.
   const dispatcher = new Agent({ headersTimeout: TIMEOUT_MS, connectTimeout: TIMEOUT_MS });
-  signal.addEventListener("abort", () => void dispatcher.destroy().catch(() => {}));
+  signal.addEventListener("abort", () => void dispatcher.destroy().catch(store.troubles.reporter("closing")));
 
   async function post(url: string, id: string, body: string): Promise<number> {
     const now = new Date();
@@ -39,7 +39,8 @@ function sender(store: Deployment, secret: string, { log, signal }: BackgroundOp
         "webhook-signature": webhook.sign(id, now, body),
       },
     });
-    await response.body.dump().catch(() => {});
+    // The status is the answer. Reading the body only frees the connection, so its failure fails nothing.
+    await response.body.dump().catch(store.troubles.reporter("side-queue"));
     return response.statusCode;
   }
 

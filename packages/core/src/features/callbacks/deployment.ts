@@ -1,4 +1,4 @@
-import type { StoreSettings } from "../../redis/store.js";
+import type { StoreRole, StoreSettings } from "../../redis/store.js";
 import { Store } from "../../redis/store.js";
 import { CallbackHosts } from "./hosts.js";
 import { checkSecret } from "./secret.js";
@@ -14,10 +14,10 @@ export class Deployment extends Store {
   readonly callbackHosts: CallbackHosts;
   readonly webhookSecret: string | undefined;
 
-  constructor(options: StoreOptions = {}) {
+  constructor(options: StoreOptions = {}, role?: StoreRole) {
     // Before a connection is opened, which a bad setting would leave behind.
     const [hosts, secret] = [new CallbackHosts(options.callbackHosts), checkSecret(options.webhookSecret)];
-    super(options);
+    super(options, role);
     this.callbackHosts = hosts;
     this.webhookSecret = secret;
   }

@@ -1,3 +1,3 @@
 -- @include engine/budgets/spending
--- Adds a worker's probe of the provider to the fleet's totals, which are to equal the bill. In: settlement.
+-- Adds a worker's probe of the provider to the fleet's totals, which are to equal the bill.
 countSpending(nil, args.settlement)

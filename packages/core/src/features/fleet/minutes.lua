@@ -1,5 +1,5 @@
 -- A shard's recent history. The cost follows the number of minutes, not of runs.
--- In: minutes. Out: { now, { minute since the epoch, its counts } for each minute that has any }.
+-- Out: { now, { minute since the epoch, its counts } for each minute that has any }.
 local last, found = math.floor(now / 60000), {}
 for minute = last - args.minutes + 1, last do
   local counts = call("HGETALL", base .. "minute:" .. minute)

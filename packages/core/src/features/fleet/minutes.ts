@@ -1,10 +1,15 @@
 import type { Minute } from "@runlease/contract";
+import { NUMBER, shaped } from "../../redis/field-types.js";
 import { defineScript, fromPairs } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import { toUsd } from "../../usage/cost.js";
 import minutesLua from "./minutes.lua";
 
-const script = defineScript<[nowMs: number, [minute: number, counts: string[]][]]>(minutesLua);
+const script = defineScript(minutesLua, {
+  args: { minutes: NUMBER },
+  reply: shaped<[nowMs: number, [minute: number, counts: string[]][]]>(),
+  isReadOnly: true,
+});
 
 /** What all shards finished and spent in the last minutes, oldest first. Idle minutes are left out. */
 export async function readMinutes(store: Store, minutes: number) {

@@ -1,5 +1,4 @@
 -- A shard's totals, and the state of its pools. The cost follows the number of labels, not of runs.
--- In: pools? (only these, and no totals).
 -- Out: { totals, pools of { name, running, runnable, oldest wait in ms }, when each space and each model was first seen }.
 local pools = {}
 for index, pool in ipairs(args.pools or call("ZRANGE", base .. "labels:pool", 0, -1)) do

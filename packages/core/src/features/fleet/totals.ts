@@ -1,4 +1,6 @@
 import { FORMS, poolOf, storedPool } from "@runlease/contract";
+import { SETTLEMENT } from "../../engine/budgets/settlement-type.js";
+import { optional, shaped } from "../../redis/field-types.js";
 import { SEP } from "../../redis/keys.js";
 import { defineScript, fromPairs } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
@@ -8,9 +10,15 @@ import totalsLua from "./read-totals.lua";
 
 type StoredPool = [name: string, running: number, runnable: number, oldestRunnableMs: number];
 
-const totals =
-  defineScript<[totals: string[], pools: StoredPool[], spaces: string[], models: string[]]>(totalsLua);
-const probe = defineScript<null>(countProbeLua);
+const totals = defineScript(totalsLua, {
+  args: { pools: optional(shaped<string[]>()) },
+  reply: shaped<[totals: string[], pools: StoredPool[], spaces: string[], models: string[]]>(),
+  isReadOnly: true,
+});
+const probe = defineScript(countProbeLua, {
+  args: { settlement: SETTLEMENT },
+  reply: shaped<null>(),
+});
 
 /** The labels of each total, in the order in which the scripts join them. Costs are in nano-dollars. */
 const LABELS = {
@@ -49,7 +57,7 @@ export async function readTotals(
 ): Promise<{ totals: Total[]; pools: PoolLoad[] }> {
   const shards = await Promise.all(
     (await store.shards()).map((shard) =>
-      store.run(shard, totals, { pools: pool && FORMS.map((form) => storedPool(pool, form)) }),
+      store.run(shard, totals, { pools: pool ? FORMS.map((form) => storedPool(pool, form)) : undefined }),
     ),
   );
   const surplus: Record<string, Set<string>> = {

@@ -1,6 +1,4 @@
 -- One worker's exchange with a model's gate: it reports what its calls met, and asks for passes.
--- In: model, runner, asks (the head of its line, each { rank, waitedMs, cost }), waiting, isNear, hadReply,
--- refusal { cause, retryAfterMs, jitter }, readings and refunds (by bucket).
 -- Out: JSON of { granted, waitMs, pauseMs, isPaced, workers, levels, marks }.
 -- A pass is a debit that time refills, and is never held. So a dead worker or a resent script leaks nothing.
 local MOST_GATES, KEPT_MS = 100, 3600000
@@ -150,7 +148,7 @@ gate.workers[args.runner], gate.at = me, now
 if args.isNear or (waitMs > 0 and not gate.ramp) then gate.pacedUntil = now + PACED_MS end
 local isPaced = gate.ramp ~= nil or gate.pacedUntil > now
 save()
-if hasNews or (isPaced and not wasPaced) then call("PUBLISH", index, args.model) end
+if hasNews or (isPaced and not wasPaced) then publish(index, args.model) end
 
 local levels, marks = {}, {}
 for name, bucket in pairs(buckets) do levels[name], marks[name] = bucket.level, bucket.flow end

@@ -1,5 +1,6 @@
 import type { GateState } from "@runlease/contract";
 import type { Quota } from "../../agent/model.js";
+import { BOOLEAN, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import { GLOBAL } from "../../redis/keys.js";
 import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
@@ -7,8 +8,25 @@ import type { Listener } from "../../redis/subscriptions.js";
 import gateLua from "./gate.lua";
 import gatesLua from "./gates.lua";
 
-const exchange = defineScript<string>(gateLua);
-const allGates = defineScript<[number, [model: string, state: string][]]>(gatesLua);
+const exchange = defineScript(gateLua, {
+  args: {
+    model: TEXT,
+    runner: TEXT,
+    asks: shaped<GateQuestion["asks"]>("rank", "waitedMs", "cost", "requests"),
+    waiting: NUMBER,
+    isNear: BOOLEAN,
+    hadReply: BOOLEAN,
+    refusal: optional(shaped<Refusal>("cause", "retryAfterMs", "jitter")),
+    readings: shaped<ByBucket<Reading>>("limit", "remaining", "owed", "mark"),
+    refunds: shaped<Amounts>(),
+  },
+  reply: shaped<string>(),
+});
+const allGates = defineScript(gatesLua, {
+  args: {},
+  reply: shaped<[number, [model: string, state: string][]]>(),
+  isReadOnly: true,
+});
 
 export type BucketName = keyof Quota;
 export type Amounts = Record<BucketName, number>;

@@ -1,5 +1,5 @@
 -- Who is writing a shared prefix into the provider's cache, or that it is there.
--- In: digest, action, holder, forMs. Out: for "enter", { "first" | "wait" | "warm", ms for which that holds }.
+-- Out: for "enter", { "first" | "wait" | "warm", ms for which that holds }.
 local key = base .. "prefix:" .. args.digest
 local held = call("GET", key)
 
@@ -13,4 +13,4 @@ if args.action == "warm" then
 elseif held == args.holder then
   call("DEL", key)
 end
-if held ~= "warm" then call("PUBLISH", base .. "prefixes", args.digest) end
+if held ~= "warm" then publish(base .. "prefixes", args.digest) end

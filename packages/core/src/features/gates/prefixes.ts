@@ -1,10 +1,19 @@
+import { NUMBER, optional, shaped, TEXT, textOf } from "../../redis/field-types.js";
 import { GLOBAL } from "../../redis/keys.js";
 import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import type { Listener } from "../../redis/subscriptions.js";
 import prefixLua from "./prefix.lua";
 
-const prefix = defineScript<[status: "first" | "wait" | "warm", forMs: number]>(prefixLua);
+const prefix = defineScript(prefixLua, {
+  args: {
+    action: textOf<"enter" | "warm" | "abandon">(),
+    digest: TEXT,
+    holder: optional(TEXT),
+    forMs: optional(NUMBER),
+  },
+  reply: shaped<[status: "first" | "wait" | "warm", forMs: number]>(),
+});
 
 /** Makes `holder` the first, for `forMs`, unless another is or the prefix is warm. */
 export const enterPrefix = (store: Store, digest: string, holder: string, forMs: number) =>

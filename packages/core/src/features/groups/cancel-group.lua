@@ -1,6 +1,6 @@
 -- @include engine/runs/ending
 -- Withdraws a group's interest in a batch of its runs, and cancels those that nobody else asked for.
--- In: space, group, before?. Out: the order to go on from, or nil at the end.
+-- Out: the order to go on from, or nil at the end.
 local BATCH = 200
 local index = ownedKey("index:group", args.space, args.group)
 local page = call("ZREVRANGEBYSCORE", index, args.before and "(" .. args.before or "+inf", "-inf", "LIMIT", 0, BATCH)

@@ -1,12 +1,18 @@
 import type { Group } from "@runlease/contract";
 import { RunleaseError, STATES } from "@runlease/contract";
 import { usageOf } from "../../engine/runs/record-of.js";
+import { optional, shaped, TEXT } from "../../redis/field-types.js";
+import type { GroupFields } from "../../redis/hash-fields.js";
+import { TEXT_FIELDS } from "../../redis/hash-fields.js";
 import { owned } from "../../redis/keys.js";
 import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import cancelGroupLua from "./cancel-group.lua";
 
-const cancelBatch = defineScript<string | null>(cancelGroupLua);
+const cancelBatch = defineScript(cancelGroupLua, {
+  args: { space: TEXT, group: TEXT, before: optional(TEXT) },
+  reply: shaped<string | null>(),
+});
 
 export const groupNotFound = (space: string, group: string) =>
   new RunleaseError("NOT_FOUND", `The space "${space}" has no group "${group}" with a retained run.`);
@@ -16,8 +22,8 @@ export async function readGroup(store: Store, space: string, group: string): Pro
   const key = store.key(shard, owned("group", space, group));
   const stored = Object.entries(await store.command(shard, (redis) => redis.hgetall(key)));
   if (stored.length === 0) throw groupNotFound(space, group);
-  const fields = Object.fromEntries(
-    stored.map(([name, value]) => [name, name === "basis" ? value : Number(value)]),
+  const fields: GroupFields = Object.fromEntries(
+    stored.map(([name, value]) => [name, TEXT_FIELDS.has(name) ? value : Number(value)]),
   );
   const counts = Object.fromEntries(STATES.map((state) => [state, fields[state] ?? 0])) as Group["counts"];
   return { group, space, counts, usage: usageOf(fields) ?? {} };

@@ -1,5 +1,5 @@
 -- @include engine/state/open
--- In: space, session, wantsExchanges. Out: { label, exchanges of { id, request, files, journal } }.
+-- Out: { label, exchanges of { id, request, files, journal } }.
 local exchanges = {}
 if args.wantsExchanges then
   for index, id in ipairs(call("LRANGE", ownedKey("session:exchanges", args.space, args.session), 0, -1)) do

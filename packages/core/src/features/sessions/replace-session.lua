@@ -1,6 +1,6 @@
 -- @include engine/runs/erasing
 -- Replaces a conversation with an imported one, or erases it together with its runs.
--- In: space, session, imported? { exchanges of { id, entry }, label? }. Out: "replaced", "missing" or "busy".
+-- Out: "replaced", "missing" or "busy".
 local function key(kind) return ownedKey("session:" .. kind, args.space, args.session) end
 local imported = args.imported
 local ids = call("LRANGE", key("exchanges"), 0, -1)

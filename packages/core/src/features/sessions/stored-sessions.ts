@@ -10,6 +10,7 @@ import {
   labelPlace,
 } from "../../engine/state/stored-run.js";
 import type { Exchange } from "../../journal/transcript.js";
+import { BOOLEAN, optional, shaped, TEXT } from "../../redis/field-types.js";
 import { Content, defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import readSessionLua from "./read-session.lua";
@@ -17,8 +18,26 @@ import replaceSessionLua from "./replace-session.lua";
 
 type StoredExchange = [id: string, body: string | null, files: string | null, journal: string[]];
 
-const read = defineScript<[label: string | null, StoredExchange[]]>(readSessionLua);
-const replace = defineScript<"replaced" | "missing" | "busy">(replaceSessionLua);
+const read = defineScript(readSessionLua, {
+  args: { space: TEXT, session: TEXT, wantsExchanges: BOOLEAN },
+  reply: shaped<[label: string | null, StoredExchange[]]>(),
+  isReadOnly: true,
+});
+const replace = defineScript(replaceSessionLua, {
+  args: {
+    space: TEXT,
+    session: TEXT,
+    imported: optional(
+      shaped<{ exchanges: { id: string; entry: number }[]; label?: number }>(
+        "exchanges",
+        "id",
+        "entry",
+        "label",
+      ),
+    ),
+  },
+  reply: shaped<"replaced" | "missing" | "busy">(),
+});
 
 /** A conversation is a list of its runs' own journals, so nothing in it is stored twice. */
 export interface StoredSession {

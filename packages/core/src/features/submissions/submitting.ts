@@ -18,6 +18,7 @@ import { readRun, WHOLE_RUN } from "../../engine/runs/read-runs.js";
 import type { Submitted } from "../../engine/runs/submit-runs.js";
 import { submitRun, submitRuns } from "../../engine/runs/submit-runs.js";
 import { submitterTrace } from "../../engine/runs/traceparent.js";
+import { markHandled } from "../../logging/promises.js";
 import { shardOfSpace } from "../../redis/keys.js";
 import { labelledParts, parseRequest } from "../../request/parse-request.js";
 import type { Deployment } from "../callbacks/deployment.js";
@@ -105,8 +106,7 @@ export async function submitBulk(
     });
     const storing = storeBatch(store, await Promise.all(admitting));
     // It is awaited below. Until then Redis stores this batch while the next is checked.
-    storing.catch(() => {});
-    batches.push(storing);
+    batches.push(markHandled(storing));
     await setImmediate();
   }
   return (await Promise.all(batches)).flat();

@@ -1,7 +1,6 @@
 -- @include features/tasks/tasks
 -- Saves a task, unless it has changed since the caller read it.
--- In: space, id, replaces (the stamp that was read), stamp, definition, isSame, fields { enabled?, slug?, after? },
--- keepsTick, tickAt?, isOneShot, isFull, mostTasks, mostFollowers. Out: { "saved", the task }, or { why not, details }.
+-- Out: { "saved", the task }, or { why not, details }.
 local space, id, fields = args.space, args.id, args.fields
 local ids, slugs = base .. "task:ids:" .. space, base .. "task:slugs:" .. space
 local old = openTask(space, id) or {}

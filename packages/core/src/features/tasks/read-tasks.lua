@@ -1,5 +1,5 @@
 -- @include features/tasks/tasks
--- In: space, and one of id, slug, or limit with the id to go on after. Out: { tasks, are there more }.
+-- Out: { tasks, are there more }.
 local MOST_BYTES = 8 * 1024 * 1024
 local space = args.space
 

@@ -2,11 +2,14 @@ import { randomUUID } from "node:crypto";
 import type { Task, ValidDefinition } from "@runlease/contract";
 import { canonicalJson, invalid, RunleaseError } from "@runlease/contract";
 import type { NewRun } from "../../engine/runs/new-run.js";
-import { runSpec } from "../../engine/runs/new-run.js";
+import { RUN_SPEC, runSpec } from "../../engine/runs/new-run.js";
 import type { Snapshot } from "../../engine/runs/read-runs.js";
 import { fromSnapshot } from "../../engine/runs/read-runs.js";
 import type { Submitted } from "../../engine/runs/submit-runs.js";
 import { redisFull, refusal } from "../../engine/runs/submit-runs.js";
+import type { Shape } from "../../redis/field-types.js";
+import { BOOLEAN, CONTENT_INDEX, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
+import type { TaskFields } from "../../redis/hash-fields.js";
 import { owned } from "../../redis/keys.js";
 import { Content, defineScript } from "../../redis/script.js";
 import { isFull } from "../../redis/server-info.js";
@@ -26,12 +29,54 @@ const MAX_FOLLOWERS = 100;
 type Shown = [id: string, fields: string, definition: string, problem: string | null, lastRun: string | null];
 type Unsaved = "full" | "crowded" | "slug" | "cycle" | "unknown" | "followers";
 
-const put = defineScript<["saved", Shown] | ["raced"] | [Unsaved, string[]?]>(putLua);
-const read = defineScript<[Shown[], hasMore: number]>(readLua);
-const remove = defineScript<1 | null>(deleteLua);
-const trigger = defineScript<["created" | "existing", Snapshot] | ["stale" | "passed" | "full" | "crowded"]>(
-  triggerLua,
-);
+const put = defineScript(putLua, {
+  args: {
+    space: TEXT,
+    id: TEXT,
+    replaces: optional(TEXT),
+    stamp: TEXT,
+    definition: CONTENT_INDEX,
+    isSame: optional(BOOLEAN),
+    fields: shaped<Pick<TaskFields, "enabled" | "slug" | "after">>(),
+    keepsTick: optional(BOOLEAN),
+    tickAt: optional(NUMBER),
+    isOneShot: BOOLEAN,
+    isFull: BOOLEAN,
+    mostTasks: NUMBER,
+    mostFollowers: NUMBER,
+  },
+  reply: shaped<["saved", Shown] | ["raced"] | [Unsaved, string[]?]>(),
+});
+const read = defineScript(readLua, {
+  args: {
+    space: TEXT,
+    id: optional(TEXT),
+    slug: optional(TEXT),
+    limit: optional(NUMBER),
+    after: optional(TEXT),
+  },
+  reply: shaped<[Shown[], hasMore: number]>(),
+  isReadOnly: true,
+});
+const remove = defineScript(deleteLua, {
+  args: { space: TEXT, id: TEXT },
+  reply: shaped<1 | null>(),
+});
+const trigger = defineScript(triggerLua, {
+  args: {
+    space: TEXT,
+    id: TEXT,
+    stamp: TEXT,
+    key: optional(TEXT),
+    skipsOverlap: BOOLEAN,
+    isFull: BOOLEAN,
+    spec: optional(RUN_SPEC),
+    problem: optional(CONTENT_INDEX),
+    tick: optional(shaped<{ id: string; nextId: string; nextAt?: number }>("id", "nextId", "nextAt")),
+    item: optional(TEXT),
+  },
+  reply: shaped<["created" | "existing", Snapshot] | ["stale" | "passed" | "full" | "crowded"]>(),
+});
 
 export interface TaskName {
   space: string;
@@ -62,7 +107,7 @@ function fromShown(
   space: string,
   [id, json, content, problem, lastRunRef]: Shown,
 ): StoredTask {
-  const { version, created, updated, stamp, tick, tickAt } = JSON.parse(json);
+  const { version, created, updated, stamp, tick, tickAt = 0 }: TaskFields = JSON.parse(json);
   const definition = codec.decode<ValidDefinition>(content, place({ space, id }, "definition"));
   const task = {
     id,
@@ -75,10 +120,10 @@ function fromShown(
     ...(lastRunRef && { lastRunRef }),
     ...(problem && { problem: codec.decode<string>(problem, place({ space, id }, "problem")) }),
   };
-  return { task, definition, stamp, tick: tick && { id: tick, atMs: tickAt } };
+  return { task, definition, stamp, tick: tick ? { id: tick, atMs: tickAt } : undefined };
 }
 
-async function readTasks(store: Store, query: { space: string }) {
+async function readTasks(store: Store, query: Shape<typeof read.args>) {
   const [shown, hasMore] = await store.run(await store.shardOfSpace(query.space), read, query);
   return { tasks: shown.map((one) => fromShown(store, query.space, one)), hasMore: hasMore === 1 };
 }
@@ -142,7 +187,11 @@ export async function putTask(store: Store, name: TaskName, definition: ValidDef
       stamp: randomUUID(),
       definition: content.add(store.codec.encode(definition, place(name, "definition"))),
       isSame: old && canonicalJson(old.definition) === canonicalJson(definition),
-      fields: { enabled: enabled ? 1 : undefined, slug: webhook?.slug, after: schedule?.afterTask },
+      fields: {
+        enabled: enabled ? (1 as const) : undefined,
+        slug: webhook?.slug,
+        after: schedule?.afterTask,
+      },
       // A change to the request neither restarts an interval nor drops a tick that is due.
       keepsTick: old && timing(old.definition) === timing(definition),
       tickAt: enabled && schedule ? firstTick(schedule, Date.now()) : undefined,

@@ -1,7 +1,5 @@
 -- @include engine/runs/creating engine/runs/snapshot features/tasks/tasks
 -- Starts one run of a task, if the task is still as the caller read it.
--- In: space, id, stamp, key (equal for a repeat of the trigger), skipsOverlap, isFull, spec or else problem,
--- and for a schedule either tick { id, nextId, nextAt? } or item (its entry in the due set).
 -- Out: { "created" | "existing", snapshot }, or { "stale" | "passed" | "full" | "crowded" }.
 local space, id, spec, tick = args.space, args.id, args.spec, args.tick
 local resent = spec and openRun(spec.id)
@@ -23,7 +21,7 @@ end
 local function start()
   local earlier = earlierRun()
   if earlier then return { "existing", snapshot(earlier) } end
-  local refusal = refusalOf(space)
+  local refusal = refusalOf(space, args.isFull)
   if refusal then return { refusal } end
   spec.fields.triggerKey = args.key
   call("HSET", base .. "hashes", spec.fields.hash, spec.id, args.key, spec.id)

@@ -1,0 +1,4 @@
+-- @include engine/state/summary
+-- Stores the summary of a run that a script or an older release ended.
+local run = openRun(args.id)
+if run and ENDED[run.state] and not run.summarised then keepSummary(run, ARGV[args.summary]) end

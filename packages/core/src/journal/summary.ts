@@ -1,0 +1,28 @@
+import type { EndEntry, Label, RunRecord } from "@runlease/contract";
+import { withoutUndefined } from "@runlease/contract";
+import { answerText } from "./answer.js";
+import type { AgentState, CallState } from "./state.js";
+import { unresolvedCalls } from "./state.js";
+
+/** What a finished run's record shows of its journal. It is stored, so that reading the record reads no journal. */
+export interface Summary {
+  /** The text that a completed run's result is read from. */
+  answer?: string;
+  label?: Label;
+  error?: string;
+  unresolvedCalls?: RunRecord["unresolvedCalls"];
+}
+
+export const shownCall = ({ callId, name, arguments: args, idempotencyKey, runRef }: CallState) =>
+  withoutUndefined({ callId, name, arguments: args, idempotencyKey, runRef });
+
+/** A run that a script ends has no end entry, and its error is given in its place. */
+export function summaryOf(state: AgentState, end: Omit<EndEntry, "type">): Summary {
+  const unresolved = unresolvedCalls(state).map(shownCall);
+  return {
+    ...(end.error === undefined
+      ? { answer: answerText(state, end.answer), label: end.label }
+      : { error: end.error }),
+    unresolvedCalls: unresolved.length > 0 ? unresolved : undefined,
+  };
+}

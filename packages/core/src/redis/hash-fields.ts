@@ -1,0 +1,218 @@
+import type { RunErrorCode, RunState, TriggerSource, WaitingKind, WithheldReason } from "@runlease/contract";
+import type { StopCause } from "../journal/events.js";
+import type { Fields, Shape } from "./field-types.js";
+import { FLAG, NUMBER, optional, TEXT, textOf } from "./field-types.js";
+
+// Every field of every hash that scripts open as a table. The Lua's view and the TypeScript types both come from
+// here. The names are the stored format, so they stay. Times are epoch milliseconds, and money is nano-dollars.
+
+const count = optional(NUMBER);
+const time = optional(NUMBER);
+const money = optional(NUMBER);
+const name = optional(TEXT);
+
+export const USAGE_FIELDS = {
+  input: count,
+  cacheRead: count,
+  cacheWrite: count,
+  output: count,
+  reasoning: count,
+  cost: money,
+  basis: optional(textOf<"priced" | WithheldReason>()),
+  /** Calls that may have been billed and reported nothing. */
+  unmetered: count,
+};
+
+/** What a run is created with. None of it is content. */
+export const CREATION_FIELDS = {
+  hash: TEXT,
+  space: TEXT,
+  piece: TEXT,
+  /** With the run's form: see `storedPool`. */
+  pool: TEXT,
+  /** An index into PRIORITIES. */
+  priority: NUMBER,
+  group: name,
+  /** Someone asked for this run outside any group. */
+  direct: FLAG,
+  session: name,
+  deadline: time,
+  maxAttempts: count,
+  parent: name,
+  depth: count,
+  task: name,
+  taskVersion: count,
+  source: optional(textOf<TriggerSource>()),
+  /** The submitter's `traceparent`. */
+  trace: name,
+  encrypted: FLAG,
+  hasFiles: FLAG,
+};
+
+const LIFE_FIELDS = {
+  state: textOf<RunState>(),
+  since: NUMBER,
+  submitted: NUMBER,
+  /** Its place in lists. */
+  order: NUMBER,
+  started: time,
+  cancelAt: time,
+  /** The error code that the run is to end with, or ended with. */
+  stop: optional(textOf<RunErrorCode>()),
+  cause: optional(textOf<StopCause>()),
+  /** Its summary is stored. */
+  summarised: FLAG,
+  watchedUntil: time,
+};
+
+const QUEUE_FIELDS = {
+  /** Names its current job. Any earlier one is stale. */
+  generation: NUMBER,
+  /** A toolset's queue, if its job is not in the pool's. */
+  queue: name,
+  /** The toolset's queue to go back to, once its space has room. */
+  route: name,
+  rank: count,
+  /** It counts against its space's maxConcurrent. */
+  permit: FLAG,
+  waiting: optional(textOf<WaitingKind>()),
+  wakeAt: time,
+  /** It has no job. */
+  parked: FLAG,
+  /** Its pool has no metric label of its own. */
+  otherPool: FLAG,
+  queuedMs: count,
+};
+
+const LEASE_FIELDS = {
+  runner: name,
+  token: name,
+  /** Rises with each claim. */
+  epoch: count,
+  /** The number of the claim's last write, and its answer, for when it is sent again. */
+  write: count,
+  verdict: name,
+  attempts: count,
+  allowedAttempts: count,
+  /** In a row: attempts that failed, and leases that were lost. */
+  failures: count,
+  losses: count,
+  /** The next claim is a new attempt. */
+  failed: FLAG,
+  workedMs: count,
+};
+
+const JOURNAL_FIELDS = {
+  /** The journal's length, and the index from which its last turn is read. */
+  entries: count,
+  turnAt: count,
+  turns: count,
+  toolCalls: count,
+  model: name,
+  /** The digest of its system prompt and tools. */
+  setup: name,
+  simulated: FLAG,
+  /** An earlier turn has an unresolved call. */
+  doubts: FLAG,
+  /** How many descendants may have unresolved calls that its journal lacks. */
+  doubted: count,
+  inbox: count,
+  /** Calls that wait for a person. */
+  asks: count,
+};
+
+const BUDGET_FIELDS = {
+  /** The reservation of the call in flight. */
+  callTokens: count,
+  callCost: money,
+  /** On a root, for its whole tree. */
+  heldTokens: count,
+  heldCost: money,
+  spentTokens: count,
+  spentCost: money,
+};
+
+const RELATION_FIELDS = {
+  root: name,
+  spawned: FLAG,
+  liveChildren: count,
+  retryOf: name,
+  successor: name,
+  /** Its conversation holds its content. */
+  inSession: FLAG,
+  /** Further groups asked for it. */
+  joined: FLAG,
+  /** Its own group has been cancelled. */
+  withdrawn: FLAG,
+  callbacks: count,
+  triggerKey: name,
+};
+
+export const SPACE_SETTING_FIELDS = {
+  maxConcurrent: count,
+  maxQueued: count,
+  maxCostPerDay: money,
+  retentionMs: count,
+  paused: FLAG,
+  /** Its maxConfidentiality, as JSON. */
+  ceiling: name,
+};
+
+export const HASH_FIELDS = {
+  run: {
+    ...CREATION_FIELDS,
+    ...LIFE_FIELDS,
+    ...QUEUE_FIELDS,
+    ...LEASE_FIELDS,
+    ...JOURNAL_FIELDS,
+    ...USAGE_FIELDS,
+    ...BUDGET_FIELDS,
+    ...RELATION_FIELDS,
+  },
+  space: {
+    ...SPACE_SETTING_FIELDS,
+    queued: count,
+    permits: count,
+    /** Runs stand in its line for a permit, or for a reservation. */
+    holding: FLAG,
+    contended: FLAG,
+    /** The UTC day that `spent` is of. */
+    day: count,
+    spent: money,
+    held: money,
+  },
+  group: {
+    ...USAGE_FIELDS,
+    ...{ queued: count, claimed: count, running: count },
+    ...{ completed: count, failed: count, refused: count, cancelled: count },
+  },
+  task: {
+    /** Differs for every saved version. */
+    stamp: TEXT,
+    version: NUMBER,
+    created: NUMBER,
+    updated: NUMBER,
+    enabled: FLAG,
+    slug: name,
+    after: name,
+    /** The one tick that is awaited. */
+    tick: name,
+    tickAt: time,
+    firedAt: time,
+  },
+  shard: { order: count },
+};
+
+export type UsageFields = Shape<typeof USAGE_FIELDS>;
+export type CreationFields = Shape<typeof CREATION_FIELDS>;
+export type RunFields = Shape<typeof HASH_FIELDS.run>;
+export type SpaceFields = Shape<typeof HASH_FIELDS.space>;
+export type SpaceSettingFields = Shape<typeof SPACE_SETTING_FIELDS>;
+export type GroupFields = Shape<typeof HASH_FIELDS.group>;
+export type TaskFields = Shape<typeof HASH_FIELDS.task>;
+
+export const TEXT_FIELDS = new Set(
+  Object.values<Fields>(HASH_FIELDS).flatMap((fields) =>
+    Object.keys(fields).filter((field) => fields[field]?.isText),
+  ),
+);
