@@ -203,6 +203,14 @@ const fleet = () => [
     "runs reclaimed": `60 * ${rate("runlease_runs_reclaimed_total")}`,
     "noticed by the worker": `60 * ${rate("runlease_leases_lost_total")}`,
   }),
+  chart(
+    "Background errors a minute",
+    "short",
+    "Work that has no caller to report to. The log has the causes.",
+    {
+      "{{activity}}": `60 * ${rate("runlease_background_errors_total", "activity")}`,
+    },
+  ),
   chart("Redis memory", "percentunit", "Of maxmemory, or 0 without one. Submissions stop at 80%.", {
     "shard {{shard}}": "runlease_redis_memory_ratio",
   }).max(1),

@@ -317,3 +317,22 @@ tests:
         values: 0+9x60
     alert_rule_test:
       - { alertname: RunleaseApiErrors, eval_time: 10m, exp_alerts: [] }
+
+  - interval: 1m
+    input_series:
+      - series: runlease_background_errors_total{activity="add-job"}
+        values: 0+5x60
+    alert_rule_test:
+      - alertname: RunleaseBackgroundErrors
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { severity: warning, activity: add-job }
+            exp_annotations:
+              summary: The background work add-job keeps failing.
+              runbook: docs/runbook.md#runleasebackgrounderrors
+  - interval: 1m
+    input_series:
+      - series: runlease_background_errors_total{activity="connection"}
+        values: 0+5x5 25x55
+    alert_rule_test:
+      - { alertname: RunleaseBackgroundErrors, eval_time: 15m, exp_alerts: [] }

@@ -128,3 +128,11 @@ groups:
         annotations:
           summary: Over 5% of API requests get a server error.
           runbook: docs/runbook.md#runleaseapierrors
+
+      - alert: RunleaseBackgroundErrors
+        expr: sum by (activity) (rate(runlease_background_errors_total[2m])) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The background work {{ $labels.activity }} keeps failing.
+          runbook: docs/runbook.md#runleasebackgrounderrors

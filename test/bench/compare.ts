@@ -1,6 +1,7 @@
-// runlease beside four baselines, on one workload and in interleaved rounds.
+// runlease beside its last release and four baselines, on one workload and in interleaved rounds.
 import assert from "node:assert/strict";
 import { withCleanup } from "../support/cleanup.js";
+import { buildRelease, isInHistory, RELEASES } from "../support/releases.js";
 import { TURNS } from "./programs/workload.js";
 import { meterCpu, startDurableRedis } from "./support/meters.js";
 import { startPostgres, startRestate } from "./support/peers.js";
@@ -21,15 +22,17 @@ type Store = { pid?: number; url?: string; adminUrl?: string };
 
 const STORES: Record<string, (appendfsync?: string) => Promise<Store>> = {
   runlease: startDurableRedis,
+  released: startDurableRedis,
   bare: async () => ({}),
   bullmq: startDurableRedis,
   restate: startRestate,
   dbos: startPostgres,
 };
+const LAST_RELEASE = RELEASES.at(-1)!;
 const DURABLE_PEERS = ["restate", "dbos"];
 
 const DEFAULTS = {
-  contenders: Object.keys(STORES),
+  contenders: Object.keys(STORES).filter((name) => name !== "released" || isInHistory(LAST_RELEASE)),
   variants: Object.keys(VARIANTS),
   rounds: 3,
   seconds: 3,
@@ -46,7 +49,10 @@ async function startContender(name: string, variant: Variant, api: Api, { concur
   const { pid, url, adminUrl } = await STORES[name](variant.appendfsync);
   const { ourTransport } = variant;
   const settings = { store: { url, adminUrl }, provider: api.provider, concurrency, ourTransport };
-  const driver = await startProgram(`contenders/${name}`, settings);
+  const driver =
+    name === "released"
+      ? await startProgram("contenders/runlease", settings, await buildRelease(LAST_RELEASE))
+      : await startProgram(`contenders/${name}`, settings);
   return { name, driver, storePid: pid, rounds: [] as Record<string, number>[] };
 }
 

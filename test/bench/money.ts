@@ -8,7 +8,7 @@ import { startRedis } from "../support/redis.js";
 import { startProgram } from "./support/program.js";
 import { figure, printTable, printTarget, readOptions } from "./support/report.js";
 
-const MOST_TIMES_LEAST = 1.1;
+const MAX_COST_RATIO = 1.1;
 /** Sonnet 5.6's list prices, in dollars for a million tokens. */
 const RATES = { input: 2, cacheRead: 0.1, cacheWrite: 2.5, output: 10 };
 const usd = (tokens: Partial<BilledTokens>) =>
@@ -82,8 +82,8 @@ export async function run(args: string[]) {
   printTable(`${runs} runs that share ${figure(tokens)} tokens, started at once on ${workers} workers`, rows);
   for (const { "shared in": where, "times the least": ratio } of rows) {
     printTarget(
-      `With ${where} shared, at most ${MOST_TIMES_LEAST} times the least bill`,
-      ratio <= MOST_TIMES_LEAST,
+      `With ${where} shared, at most ${MAX_COST_RATIO} times the least bill`,
+      ratio <= MAX_COST_RATIO,
       `${figure(ratio)} times`,
     );
   }

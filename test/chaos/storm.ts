@@ -27,7 +27,7 @@ export interface StormOptions {
   onProgress(line: string): void;
 }
 
-const MOST_BACKLOG = 150;
+const MAX_BACKLOG = 150;
 /** About half of what a run costs. */
 const CAP_USD_PER_RUN = 0.002;
 /** With nothing moving for this many leases, whatever is left is stranded. */
@@ -104,7 +104,7 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
   const submitting: Promise<unknown>[] = [];
   for (let round = 0; round < faults; round++) {
     await until(() => crew.healthy.size >= 2, { timeoutMs: 120_000 });
-    if (!(await workDownTo(MOST_BACKLOG))) break;
+    if (!(await workDownTo(MAX_BACKLOG))) break;
     const share = requests.slice(
       Math.floor((round * runs) / faults),
       Math.floor(((round + 1) * runs) / faults),

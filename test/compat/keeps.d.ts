@@ -17,9 +17,7 @@ type Some<Answers> = true extends Answers ? true : false;
 
 type KeepsOne<Old, New, Depth extends 0[]> = Old extends (...args: infer OldArgs) => infer OldResult
   ? New extends (...args: infer NewArgs) => infer NewResult
-    ? OldArgs extends [...NewArgs] | Partial<NewArgs>
-      ? All<Keeps<OldResult, NewResult, Depth> | Keeps<OldArgs["length"], NewArgs["length"]>>
-      : false
+    ? All<Keeps<OldResult, NewResult, Depth> | Takes<OldArgs, NewArgs, Depth>>
     : false
   : Old extends PromiseLike<infer Value>
     ? Keeps<Value, Awaited<New>, Depth>
@@ -36,3 +34,29 @@ type KeepsOne<Old, New, Depth extends 0[]> = Old extends (...args: infer OldArgs
         : Old extends New
           ? true
           : false;
+
+/** The same for what a program passes in. A callback is called with values that `Keeps` must hold for. */
+type Takes<Old, New, Depth extends 0[]> = [Old] extends [New]
+  ? true
+  : Depth["length"] extends 6
+    ? true
+    : All<Old extends New ? true : Some<New extends unknown ? TakesOne<Old, New, [...Depth, 0]> : never>>;
+
+type TakesOne<Old, New, Depth extends 0[]> = Old extends (...args: infer OldArgs) => infer OldResult
+  ? New extends (...args: infer NewArgs) => infer NewResult
+    ? All<Keeps<OldArgs, NewArgs, Depth> | Takes<OldResult, NewResult, Depth>>
+    : false
+  : Old extends object
+    ? All<
+        | (Exclude<keyof Old, keyof New> extends never ? true : false)
+        | { [Name in keyof New]-?: TakesAt<Old, New, Name, Depth> }[New extends readonly unknown[]
+            ? number & keyof New
+            : keyof New]
+      >
+    : false;
+
+type TakesAt<Old, New, Name extends keyof New, Depth extends 0[]> = Name extends keyof Old
+  ? Takes<Old[Name], New[Name], Depth>
+  : undefined extends New[Name]
+    ? true
+    : false;

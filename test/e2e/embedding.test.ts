@@ -36,11 +36,13 @@ test.concurrent.for([
 );
 
 test("a worker, a producer and a client leave the host's process and its ioredis as they were", async () => {
+  // Over TLS, where each connection's socket is guarded. This process does not trust its certificate.
   const redis = await startRedis({ tls: true });
-  const fleet = await startFleet({ store: { redis: (await startRedis()).url }, redis });
+  const fleet = { ...(await startFleet()), redis };
   const program = `
     import { Cluster, Redis, SentinelConnector } from "ioredis";
     import { getGlobalDispatcher } from "undici";
+    import { pino } from "pino";
     import { register } from "prom-client";
     const chain = (object) => (object ? [object, ...chain(Object.getPrototypeOf(object))] : []);
     const prototypes = [Redis, Cluster, SentinelConnector].flatMap(({ prototype }) => chain(prototype));
@@ -52,11 +54,13 @@ test("a worker, a producer and a client leave the host's process and its ioredis
     ];
     const before = look();
     ${embedding(fleet)}
+    // Its own logger, since pino flushes a default one on exit.
+    store.log = pino({ level: "silent" }, { write() {} });
     const parts = [createClient(store), await createWorker({ ...store, provider }), await createProducer({ ...store, port: 0 })];
     const { state } = await parts[0].wait((await parts[0].submit({ task: "t" })).runRef);
     console.log(JSON.stringify({ state, changed: look().flatMap((value, at) => (value === before[at] ? [] : at - before.length)) }));
     for (const part of parts) await part.close();`;
-  const env = { NODE_EXTRA_CA_CERTS: redis.caFile, LOG_LEVEL: "silent" };
+  const env = { NODE_EXTRA_CA_CERTS: redis.caFile };
   const { stdout, stderr } = await runProcess(process.execPath, asModule(program), env);
   expect({ stdout, stderr }).toEqual({ stdout: '{"state":"completed","changed":[]}\n', stderr: "" });
 });

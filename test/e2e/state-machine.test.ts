@@ -70,7 +70,7 @@ async function startWorld(redis, prefix) {
     const lockKey = store.key(0, `queue:default@2:r-${runRef}-${generation}:lock`);
     const job = { shard: 0, runRef, generation, token: `t${tokens++}`, lockKey };
     await redis.client.set(lockKey, job.token);
-    const terms = { runner: "w", leaseMs: 600_000, defaultAttempts: 5, acceptsSuspect: true };
+    const terms = { runner: "w", leaseMs: 600_000, defaultAttempts: 5, acceptsIsolated: true };
     const claimed = await claimRun(store, job, terms);
     if (typeof claimed !== "string") run.writers.unshift(new LeaseWriter(store, job, claimed.fields));
   }

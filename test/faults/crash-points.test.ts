@@ -119,7 +119,7 @@ describe.concurrent("a worker killed", { timeout: 120_000 }, () => {
 
     const has = (type: string, name: string) =>
       left.some((entry: any) => entry.type === type && entry.callId === `toolu_${name}`);
-    const isInDoubt = (name: string) => has("intent", name) && !has("result", name);
+    const isUnresolved = (name: string) => has("intent", name) && !has("result", name);
     const runsOf = (name: string) => effects.filter((effect) => effect.name === name);
     const ranBefore = Object.fromEntries(NAMES.map((name) => [name, runsOf(name).length]));
     const callsBefore = api.requests.length;
@@ -127,7 +127,7 @@ describe.concurrent("a worker killed", { timeout: 120_000 }, () => {
 
     await expireLeases(fleet);
     await fleet.worker({ leaseMs: 4000 });
-    if (isInDoubt("refund")) {
+    if (isUnresolved("refund")) {
       const { waitingFor } = await fleet.waitingFor(runRef, "tool-outcome");
       expect(waitingFor?.calls).toMatchObject([{ name: "refund" }]);
       expect(runsOf("refund")).toHaveLength(ranBefore.refund);
@@ -142,18 +142,18 @@ describe.concurrent("a worker killed", { timeout: 120_000 }, () => {
 
     expect(run).toMatchObject({ state: "completed", result: "done", modelTurns: 2, toolCalls: 3 });
     expect(runsOf("refund")).toHaveLength(1);
-    expect(runsOf("notify")).toHaveLength(isInDoubt("notify") ? ranBefore.notify : 1);
-    expect(runsOf("lookup")).toHaveLength(isInDoubt("lookup") ? ranBefore.lookup + 1 : 1);
+    expect(runsOf("notify")).toHaveLength(isUnresolved("notify") ? ranBefore.notify : 1);
+    expect(runsOf("lookup")).toHaveLength(isUnresolved("lookup") ? ranBefore.lookup + 1 : 1);
     expect(new Set(runsOf("lookup").map(({ idempotencyKey }) => idempotencyKey)).size).toBe(1);
     expect(run.unresolvedCalls?.map(({ name }) => name)).toEqual(
-      isInDoubt("notify") ? ["notify"] : undefined,
+      isUnresolved("notify") ? ["notify"] : undefined,
     );
 
     expect(api.requests.slice(callsBefore).map(({ turn }) => turn)).toEqual([1, 2].slice(turnsKept));
     expect(api.requests.at(-1)?.toolResults.map(({ text }) => text)).toEqual([
       "lookup went through",
       "refund went through",
-      isInDoubt("notify") ? expect.stringContaining("interrupted") : "notify went through",
+      isUnresolved("notify") ? expect.stringContaining("interrupted") : "notify went through",
     ]);
 
     // A call's budget is reserved just before it is made, so one that was never made can count as well.

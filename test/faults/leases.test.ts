@@ -120,7 +120,7 @@ describe.concurrent("a worker that has lost its lease", () => {
   });
 });
 
-describe.concurrent("suspects", { timeout: 120_000 }, () => {
+describe.concurrent("runs that keep losing their lease", { timeout: 120_000 }, () => {
   it("ends a run that crashes every worker, and completes those that shared them", async ({ expect }) => {
     const others = ["one", "two", "three"];
     const triesOf = (task: string) => fleet.api.requests.filter((request) => request.task === task).length;
@@ -166,7 +166,7 @@ describe.concurrent("suspects", { timeout: 120_000 }, () => {
     expect(fleet.effects).toHaveLength(3);
   });
 
-  it("takes the next suspect as soon as the last has made progress", async ({ expect }) => {
+  it("takes the next such run as soon as the last has made progress", async ({ expect }) => {
     const allInTools = latch();
     const fleet = await fleetOf({
       tools: { work: { execute: () => allInTools.opened } },

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { shardOfSpace } from "@runlease/core/redis";
 import { fault, inOrder, reply } from "runlease/testing";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
@@ -123,6 +124,8 @@ test("Prometheus scrapes a live fleet, and every panel has something to show", a
   await rescuer.close();
   await until(async () => metric(await (await worker.get("/metrics")).text(), "runlease_slots_in_use") === 2);
   (await producer.open(`GET /v1/runs/${await submit("queued")}/stream`)).body.on("error", () => {}).resume();
+  // The shard that those runs are not on loses its due set, so its reconciler fails.
+  await fleet.redis.client.set(`runlease:{s${1 - shardOfSpace("default", 2)}}:due`, "damaged");
 
   expect(queries.length).toBeGreaterThan(30);
   await until(
@@ -153,7 +156,7 @@ test("Prometheus scrapes a live fleet, and every panel has something to show", a
     await (await worker.get("/metrics")).text(),
   ];
   for (const text of texts) expect(await promtool(["check", "metrics"], text)).toBe("passed");
-  const exposed = texts.join("").match(/(?<=^# TYPE )runlease_\w+/gm)!;
+  const exposed = [...new Set(texts.join("").match(/(?<=^# TYPE )runlease_\w+/gm))];
   expect(
     read("docs/monitoring.md")
       .match(/(?<=^\| `)runlease_\w+/gm)!

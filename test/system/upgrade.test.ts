@@ -196,6 +196,8 @@ describe.for(RELEASES)("beside %s", (commit) => {
       'export const lost: Keeps<old_index.RunPage, { runs: Omit<new_index.RunRecord, "state">[]; nextCursor?: string }> = true;',
       "// @ts-expect-error",
       "export const narrowed: Keeps<(id: string | number) => void, (id: string) => void> = true;",
+      "// @ts-expect-error",
+      "export const required: Keeps<(it: { a: 1 }) => void, (it: { a: 1; b: 2 }) => void> = true;",
     ];
     writeFileSync(join(folder, "kept.mts"), lines.join("\n"));
     const flags = "--ignoreConfig --noEmit --strict --skipLibCheck --module nodenext --types node".split(" ");

@@ -41,7 +41,7 @@ export const callText = ({ name, arguments: args }: Pick<PendingCall, "name" | "
 function decisionText(runRef: string, call: PendingCall) {
   // With the time, a command that is repeated cannot answer a later question about the same call.
   const ids = `${runRef} ${shellWord(call.callId)} --requested-at ${call.requestedAt}`;
-  const doubt = `It may or may not have had its effect already. Its idempotency key is ${call.idempotencyKey}.`;
+  const warning = `It may or may not have had its effect already. Its idempotency key is ${call.idempotencyKey}.`;
   const choices =
     call.kind === "approval"
       ? [`runlease approve ${ids}`, `runlease deny ${ids}`]
@@ -50,7 +50,7 @@ function decisionText(runRef: string, call: PendingCall) {
           `To run again:  runlease approve ${ids}`,
           `To go without: runlease deny ${ids}`,
         ];
-  return [callText(call), ...(call.idempotencyKey ? [doubt] : []), ...choices].join("\n  ");
+  return [callText(call), ...(call.idempotencyKey ? [warning] : []), ...choices].join("\n  ");
 }
 
 export const pendingText = ({ runRef, waitingFor }: RunRecord) =>

@@ -3,7 +3,7 @@ import { ProcessRegistry } from "@runlease/core/service";
 import { Counter, Gauge, Histogram } from "prom-client";
 
 const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600];
-const MOST_MODELS = 50;
+const MAX_MODELS = 50;
 
 const secondsSince = (startMs: number) => (performance.now() - startMs) / 1000;
 
@@ -71,7 +71,7 @@ export class WorkerMetrics {
 
   /** Callers choose the model, so only so many get a label of their own. */
   modelLabel(model: string): string {
-    if (this.models.size < MOST_MODELS) this.models.add(model);
+    if (this.models.size < MAX_MODELS) this.models.add(model);
     return this.models.has(model) ? model : "other";
   }
 

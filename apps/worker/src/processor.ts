@@ -1,5 +1,5 @@
-import { effectiveLimits, formOf, PRIORITIES } from "@runlease/contract";
-import type { AgentHost, ClaimedRun, Exit, Lookups } from "@runlease/core/agent";
+import { effectiveLimits, PRIORITIES } from "@runlease/contract";
+import type { AgentHost, Exit, Lookups } from "@runlease/core/agent";
 import { newRunRef } from "@runlease/core/agent";
 import { drive, emptyWrite } from "@runlease/core/driver";
 import type { LockedJob } from "@runlease/core/engine";
@@ -17,7 +17,7 @@ import type { WorkerMetrics } from "./metrics.js";
 import { traceClaim } from "./tracing.js";
 
 /** How long a job stays away when it needs another worker, or this one at another time. */
-const SUSPECT_DELAY_MS = 500;
+const ISOLATED_DELAY_MS = 500;
 const UNREADABLE_DELAY_MS = 5000;
 
 const LOST: Exit = { kind: "lost" };
@@ -39,7 +39,7 @@ type Claimed = Extract<Awaited<ReturnType<typeof claimRun>>, object>;
 /** Turns a locked job into a claimed run, and drives it. */
 export class Processor {
   /** A run that lost its lease twice in a row may be what kills workers, so only one is held at a time. */
-  private suspect: LockedJob | undefined;
+  private isolatedJob: LockedJob | undefined;
 
   constructor(private readonly parts: ProcessorParts) {}
 
@@ -60,13 +60,13 @@ export class Processor {
     return exit;
   };
 
-  private async claimAndDrive(job: LockedJob, acceptsSuspect: boolean): Promise<Exit> {
+  private async claimAndDrive(job: LockedJob, acceptsIsolated: boolean): Promise<Exit> {
     const { leases, log } = this.parts;
-    const { claimed, lease } = await leases.acquire(job.runRef, () => this.claim(job, acceptsSuspect));
-    if (claimed === "suspect") return this.claimSuspect(job);
+    const { claimed, lease } = await leases.acquire(job.runRef, () => this.claim(job, acceptsIsolated));
+    if (claimed === "isolated") return this.claimIsolated(job);
     if (!lease || typeof claimed === "string") return claimed === "lost" ? LOST : { kind: "ended" };
-    // Two outages in a row make suspects of all runs in flight, which must not then go one by one to their ends.
-    if (acceptsSuspect) lease.onProgress = () => this.acquit(job);
+    // Two outages in a row isolate every run in flight. Ending the isolation early keeps those from running one by one.
+    if (acceptsIsolated) lease.onProgress = () => this.endIsolation(job);
     try {
       const exit = await this.drive(claimed, lease);
       if (exit.kind !== "lost")
@@ -81,25 +81,25 @@ export class Processor {
     }
   }
 
-  private async claimSuspect(job: LockedJob): Promise<Exit> {
-    if (this.suspect) return deferred(SUSPECT_DELAY_MS);
-    this.suspect = job;
-    return this.claimAndDrive(job, true).finally(() => this.acquit(job));
+  private async claimIsolated(job: LockedJob): Promise<Exit> {
+    if (this.isolatedJob) return deferred(ISOLATED_DELAY_MS);
+    this.isolatedJob = job;
+    return this.claimAndDrive(job, true).finally(() => this.endIsolation(job));
   }
 
-  private acquit(job: LockedJob) {
-    if (this.suspect === job) this.suspect = undefined;
+  private endIsolation(job: LockedJob) {
+    if (this.isolatedJob === job) this.isolatedJob = undefined;
   }
 
-  private async claim(job: LockedJob, acceptsSuspect: boolean) {
+  private async claim(job: LockedJob, acceptsIsolated: boolean) {
     const { store, runner, leaseMs, config } = this.parts;
     const defaultAttempts = effectiveLimits({}, config.limits, config.maxLimits).maxAttempts;
     const terms = {
       runner,
       leaseMs,
-      acceptsSuspect,
+      acceptsIsolated,
       defaultAttempts,
-      mostAttempts: config.maxLimits.maxAttempts,
+      attemptCeiling: config.maxLimits.maxAttempts,
     };
     const lockEndsMs = performance.now() + leaseMs;
     let askedAtMs = 0;
@@ -120,18 +120,8 @@ export class Processor {
     const { runRef } = lease.writer.job;
     metrics.queueWait.observe({ priority: PRIORITIES[fields.priority] }, (fields.queuedMs ?? 0) / 1000);
     log.debug({ runRef, attempt: fields.attempts }, "run claimed");
-    const { body, ...stored } = decode();
-    const run: ClaimedRun = {
-      ...stored,
-      runRef,
-      form: formOf(fields.pool),
-      request: body.request,
-      inheritedLabel: body.inheritedLabel,
-      limits: effectiveLimits(body.request, config.limits, config.maxLimits),
-      depth: fields.depth ?? 0,
-      workedMs: fields.workedMs ?? 0,
-      failures: fields.failures ?? 0,
-    };
+    const stored = decode();
+    const run = { ...stored, limits: effectiveLimits(stored.request, config.limits, config.maxLimits) };
     const live = { ...host, model: withLiveText(host.model, store, lease) };
     return traceClaim({ store, run, fields, host: live }, (traced) =>
       drive(run, lease, this.lookups(lease), traced),

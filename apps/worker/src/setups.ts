@@ -6,7 +6,7 @@ const DEFAULT_SYSTEM =
   "You are carrying out a task for a backend service, with nobody to ask. " +
   "Use the tools that you are given where they help, and end with the answer alone.";
 
-const MOST_KEPT = 200;
+const MAX_CACHED_SETUPS = 200;
 
 /** Gives the setup for a list of tool names, and the same object each time. */
 export function setupCache(tools: ReadonlyMap<string, AgentTool>, system = DEFAULT_SYSTEM) {
@@ -25,7 +25,7 @@ export function setupCache(tools: ReadonlyMap<string, AgentTool>, system = DEFAU
   return (names: string[]): Setup => {
     const key = names.join();
     const setup = setups.get(key) ?? { system, tools: definitionsOf(names) };
-    if (setups.size >= MOST_KEPT) setups.clear();
+    if (setups.size >= MAX_CACHED_SETUPS) setups.clear();
     setups.set(key, setup);
     return setup;
   };

@@ -151,9 +151,9 @@ export const blocksOf = <T>(content: string | T[] | undefined): (T | z.infer<typ
 
 export function parseJson(raw: string): unknown {
   // Only an escape can carry a lone surrogate, so most bodies skip the slow reviver.
-  const suspect = /\\ud[89a-f]/i.test(raw);
+  const hasEscapedSurrogate = /\\ud[89a-f]/i.test(raw);
   try {
-    return JSON.parse(raw, suspect ? refuseLoneSurrogates : undefined);
+    return JSON.parse(raw, hasEscapedSurrogate ? refuseLoneSurrogates : undefined);
   } catch (error) {
     const reason = error instanceof Rejection ? error.message : "it cannot be parsed";
     throw new Rejection(`The request body is not valid JSON: ${reason}`);

@@ -70,12 +70,12 @@ export type Step =
   | { kind: "html" | "no-response" | "hang-up" };
 
 export type ScriptFunction = (request: SimulatedRequest) => Step | undefined | PromiseLike<Step | undefined>;
-type Entry = Step | ScriptFunction | undefined;
+type ScriptEntry = Step | ScriptFunction | undefined;
 
 /** A list is indexed by turn. Wherever a script gives `undefined`, the unscripted reply is sent. */
-export type Script = Entry | readonly Entry[];
+export type Script = ScriptEntry | readonly ScriptEntry[];
 
-const isList = (script: Script): script is readonly Entry[] => Array.isArray(script);
+const isList = (script: Script): script is readonly ScriptEntry[] => Array.isArray(script);
 
 export function stepOf(script: Script, request: SimulatedRequest): ReturnType<ScriptFunction> {
   const entry = isList(script) ? script[request.turn - 1] : script;

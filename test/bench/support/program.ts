@@ -5,24 +5,24 @@ import type { Plugin } from "esbuild";
 import { build } from "esbuild";
 import { request } from "undici";
 import { luaForEsbuild } from "../../../scripts/lua.mjs";
-import { ENTRY_FILES } from "../../../scripts/workspace.mjs";
+import { DIST, ENTRY_FILES } from "../../../scripts/workspace.mjs";
 import { tempDir } from "../../support/cleanup.js";
 import { ROOT, spawnNode } from "../../support/process.js";
 
 /** Holds the bundles, and beside them the peers' packages. */
 export const CACHE = join(ROOT, ".cache/bench");
 
-const fromDist: Plugin = {
+const fromDist = (dist: string): Plugin => ({
   name: "runlease-from-dist",
   setup(plugin) {
     plugin.onResolve({ filter: /^runlease(\/testing)?$/ }, ({ path }) => ({
-      path: pathToFileURL(join(ROOT, "dist", path === "runlease" ? "index.js" : "testing.js")).href,
+      path: pathToFileURL(join(dist, path === "runlease" ? "index.js" : "testing.js")).href,
       external: true,
     }));
   },
-};
+});
 
-async function bundle(name: string) {
+async function bundle(name: string, dist: string) {
   const { outputFiles } = await build({
     absWorkingDir: ROOT,
     entryPoints: [`test/bench/programs/${name}.ts`],
@@ -32,7 +32,7 @@ async function bundle(name: string) {
     tsconfig: "tsconfig.base.json",
     packages: "external",
     alias: ENTRY_FILES,
-    plugins: [fromDist, luaForEsbuild],
+    plugins: [fromDist(dist), luaForEsbuild],
     write: false,
   });
   // Another benchmark may be starting the same file.
@@ -46,8 +46,8 @@ async function bundle(name: string) {
 export type Program = Awaited<ReturnType<typeof startProgram>>;
 
 /** Runs programs/NAME.ts as plain JavaScript in a Node of its own. `call` reaches what it gave to `serve`. */
-export async function startProgram(name: string, settings: object = {}) {
-  const args = ["--expose-gc", await bundle(name), JSON.stringify(settings)];
+export async function startProgram(name: string, settings: object = {}, dist = DIST) {
+  const args = ["--expose-gc", await bundle(name, dist), JSON.stringify(settings)];
   const child = spawnNode(args, {}, { cwd: tempDir() });
   const [, url] = await child.waitForOutput(/^serving (\S+)$/m, { timeoutMs: 90_000 });
 

@@ -7,15 +7,15 @@ import { ItemSplitter } from "./items.js";
 const BATCH_RUNS = 1000;
 
 /** A line of the file. It has no result until the producer has answered, or it has been refused here. */
-export interface Entry {
+export interface InputItem {
   line: number;
   request?: JsonObject;
   result?: BulkResult;
 }
 
-function entryOf(item: Item, defaults: JsonObject): Entry {
+function entryOf(item: Item, defaults: JsonObject): InputItem {
   const { line } = item;
-  const refused = (message: string): Entry => ({
+  const refused = (message: string): InputItem => ({
     line,
     result: { error: { code: "INVALID_INPUT", message } },
   });
@@ -38,7 +38,7 @@ function entryOf(item: Item, defaults: JsonObject): Entry {
 export async function* readBatches(
   chunks: AsyncIterable<Buffer>,
   defaults: JsonObject,
-): AsyncGenerator<Entry[]> {
+): AsyncGenerator<InputItem[]> {
   function* batches(items: Item[]) {
     for (let at = 0; at < items.length; at += BATCH_RUNS) {
       yield items.slice(at, at + BATCH_RUNS).map((item) => entryOf(item, defaults));

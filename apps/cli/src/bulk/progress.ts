@@ -5,7 +5,7 @@ import { SingleBar } from "cli-progress";
 import type { CliContext } from "../command.js";
 
 const COST_EVERY_MS = 1000;
-const MOST_SPACES = 20;
+const MAX_SPACES = 20;
 
 /** A bar on stderr, if that is a terminal. Its cost is the group's, or else that of the records seen so far. */
 export class Progress {
@@ -47,7 +47,7 @@ export class Progress {
 
   /** A group belongs to a space, and a file's lines may name several. */
   addSpace(space: string): void {
-    if (!this.#groupCosts.has(space) && this.#groupCosts.size < MOST_SPACES) this.#groupCosts.set(space, 0);
+    if (!this.#groupCosts.has(space) && this.#groupCosts.size < MAX_SPACES) this.#groupCosts.set(space, 0);
   }
 
   setRecordsCost(usd: number): void {

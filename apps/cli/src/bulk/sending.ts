@@ -3,15 +3,15 @@ import type { Api } from "@runlease/client";
 import type { BulkResult } from "@runlease/contract";
 import { RunleaseError } from "@runlease/contract";
 import { Patience } from "../patience.js";
-import type { Entry } from "./batches.js";
+import type { InputItem } from "./batches.js";
 
 /** Keeps this process, the producer and Redis all busy. */
 const BATCHES_AT_ONCE = 3;
 
-const sessionOf = ({ request }: Entry) => request?.sessionId;
+const sessionOf = ({ request }: InputItem) => request?.sessionId;
 
 /** Those without a result, but only the first of each conversation, which no later one may pass. */
-function sendable(batch: Entry[]): Entry[] {
+function sendable(batch: InputItem[]): InputItem[] {
   const sessions = new Set<unknown>();
   return batch.filter((entry) => {
     if (entry.result || sessions.has(sessionOf(entry))) return false;
@@ -21,7 +21,7 @@ function sendable(batch: Entry[]): Entry[] {
 }
 
 /** Gives each entry its result. Sending again is safe, because an equal request gets the same run. */
-async function send(api: Api, batch: Entry[], patience: Patience): Promise<Entry[]> {
+async function send(api: Api, batch: InputItem[], patience: Patience): Promise<InputItem[]> {
   for (let entries = sendable(batch); entries.length > 0; entries = sendable(batch)) {
     const body = { runs: entries.map(({ request }) => request) };
     const { results } = await patience.call(() =>
@@ -45,11 +45,11 @@ async function send(api: Api, batch: Entry[], patience: Patience): Promise<Entry
 /** Sends a few batches at once, and gives them back in order, with their results. */
 export function sendBatches(
   api: Api,
-  batches: AsyncIterable<Entry[]>,
+  batches: AsyncIterable<InputItem[]>,
   note: (text: string) => void,
-): AsyncIterable<Entry[]> {
+): AsyncIterable<InputItem[]> {
   let conversations: Promise<unknown> = Promise.resolve();
-  const start = (batch: Entry[]) => {
+  const start = (batch: InputItem[]) => {
     const sendNow = () => send(api, batch, new Patience(api, note));
     if (batch.every((entry) => sessionOf(entry) === undefined)) return sendNow();
     conversations = conversations.then(sendNow);

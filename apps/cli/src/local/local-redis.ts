@@ -61,7 +61,7 @@ function findServer() {
 /**
  * Two servers on one append-only file would corrupt it. A claim is a named pipe that the server holds
  * open for reading, so it lasts exactly as long as the server and cannot go stale as a pid file does.
- * Each contender stakes its own before it looks for others, so two never both win. It keeps trying for a
+ * Each process makes its own before it looks for others, so two never both win. It keeps trying for a
  * moment, because the server of a killed `dev` may still be on its way out.
  */
 async function claimDirectory(dir: string): Promise<number | "in-use"> {
@@ -99,7 +99,7 @@ function isHeld(claim: string) {
   return descriptor !== undefined;
 }
 
-/** Nothing if a contender has removed the pipe, or if it is opened for writing and has no reader. */
+/** Nothing if another process has removed the pipe, or if it is opened for writing and has no reader. */
 function openPipe(path: string, mode: number) {
   try {
     return openSync(path, mode | constants.O_NONBLOCK);

@@ -99,7 +99,7 @@ function SpaceRow({ name, isLive }: { name: string; isLive: boolean }) {
 }
 
 /** Each row is a request of its own, so only this many are kept up to date. */
-const MOST_LIVE_SPACES = 10;
+const MAX_LIVE_SPACES = 10;
 
 export const Spaces = ({ names }: { names: string[] }) => (
   <Panel title="Spaces" aside={`This key covers ${plural(names.length, "space")}, not the fleet`}>
@@ -114,7 +114,7 @@ export const Spaces = ({ names }: { names: string[] }) => (
       </thead>
       <tbody>
         {names.map((name, index) => (
-          <SpaceRow key={name} name={name} isLive={index < MOST_LIVE_SPACES} />
+          <SpaceRow key={name} name={name} isLive={index < MAX_LIVE_SPACES} />
         ))}
       </tbody>
     </table>

@@ -5,7 +5,7 @@ import { Facts, Panel } from "../parts/basics.js";
 import { tookText } from "../parts/run-table.js";
 import { clockText, countText, timeText } from "../text/format.js";
 import { hasChildren } from "./children.js";
-import type { Step } from "./steps.js";
+import type { TranscriptItem } from "./steps.js";
 import { setbackText } from "./steps.js";
 
 function Details({ run }: { run: RunRecord }) {
@@ -69,7 +69,7 @@ function Usage({ run }: { run: RunRecord }) {
   );
 }
 
-function Attempts({ run, steps }: { run: RunRecord; steps: Step[] }) {
+function Attempts({ run, steps }: { run: RunRecord; steps: TranscriptItem[] }) {
   const own = steps.slice(steps.findLastIndex(({ type }) => type === "retry") + 1);
   const setbacks = own.filter((step) => step.type === "fault" || step.type === "lost");
   return (
@@ -88,7 +88,7 @@ function Attempts({ run, steps }: { run: RunRecord; steps: Step[] }) {
   );
 }
 
-export const Sidebar = ({ run, steps }: { run: RunRecord; steps: Step[] }) => (
+export const Sidebar = ({ run, steps }: { run: RunRecord; steps: TranscriptItem[] }) => (
   <aside class="stack">
     <Details run={run} />
     <Usage run={run} />

@@ -19,11 +19,11 @@ export interface Turn extends Line<"turn"> {
   isInherited: boolean;
 }
 
-export type Step = Turn | Line<"fault" | "lost" | "steer" | "repair" | "retry">;
+export type TranscriptItem = Turn | Line<"fault" | "lost" | "steer" | "repair" | "retry">;
 
 /** The journal as a reader wants it: each call's entries gathered under the turn that made it. */
-export function stepsOf(entries: JournalLine[]): Step[] {
-  const steps: Step[] = [];
+export function stepsOf(entries: JournalLine[]): TranscriptItem[] {
+  const steps: TranscriptItem[] = [];
   const ownFrom = entries.findLastIndex(({ type }) => type === "retry");
   let calls = new Map<string, CallStory>();
   let number = 0;

@@ -8,7 +8,7 @@ import { useResource } from "../data/polling.js";
 import type { Children, Tone } from "../parts/basics.js";
 import { Fold, Json, Loaded, Text } from "../parts/basics.js";
 import { clockText, costText, countText, durationText, timeText } from "../text/format.js";
-import type { Step, Turn } from "./steps.js";
+import type { TranscriptItem, Turn } from "./steps.js";
 import { setbackText } from "./steps.js";
 import { ToolCall } from "./tool-call.js";
 
@@ -82,7 +82,7 @@ function TurnBlock({ block, turn, run }: { block: Block; turn: Turn; run: RunRec
 
 const USUAL_STOPS = ["end_turn", "tool_use", "stop_sequence"];
 
-function StepItem({ step, run }: { step: Step; run: RunRecord }) {
+function StepItem({ step, run }: { step: TranscriptItem; run: RunRecord }) {
   switch (step.type) {
     case "turn":
       return (
@@ -130,7 +130,15 @@ function StepItem({ step, run }: { step: Step; run: RunRecord }) {
   }
 }
 
-export function Transcript({ run, steps, liveText }: { run: RunRecord; steps: Step[]; liveText: string }) {
+export function Transcript({
+  run,
+  steps,
+  liveText,
+}: {
+  run: RunRecord;
+  steps: TranscriptItem[];
+  liveText: string;
+}) {
   // Live text comes many times a second, and must not redraw all that is above it.
   const stored = useMemo(
     () => steps.map((step, index) => <StepItem key={index} step={step} run={run} />),

@@ -25,7 +25,7 @@ export const sees = ({ spaces }: Caller, space: string) => spaces?.includes(spac
 
 /** With the recheck of open streams, this keeps a revocation well within five seconds. */
 const CACHE_MS = 2000;
-const MOST_CACHED = 1000;
+const MAX_CACHED = 1000;
 
 const isSameHash = (a: string, b: string) => timingSafeEqual(Buffer.from(a), Buffer.from(b));
 
@@ -77,7 +77,7 @@ export class Callers {
     if (cached && performance.now() - cached.atMs < CACHE_MS) return cached.found;
     this.forget(keyId);
     const [oldest] = this.cache.keys();
-    if (oldest && this.cache.size >= MOST_CACHED) this.forget(oldest);
+    if (oldest && this.cache.size >= MAX_CACHED) this.forget(oldest);
     const found = findApiKey(this.store, keyId);
     this.cache.set(keyId, { atMs: performance.now(), found });
     found.catch(() => this.forget(keyId));

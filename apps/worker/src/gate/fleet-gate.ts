@@ -7,7 +7,7 @@ import { isRefusal } from "./meter.js";
 import { ModelLine } from "./model-line.js";
 
 /** Callers choose the model's name. Past this many, lines with nobody in them are forgotten. */
-const MOST_LINES = 100;
+const MAX_LINES = 100;
 const FIRST_BACKOFF_MS = 200;
 
 export interface FleetGateOptions {
@@ -57,7 +57,7 @@ export class FleetGate implements Gate {
     const known = this.lines.get(model);
     if (known) return known;
     for (const [name, line] of this.lines) {
-      if (this.lines.size < MOST_LINES) break;
+      if (this.lines.size < MAX_LINES) break;
       if (line.isIdle) this.lines.delete(name);
     }
     const { store, runner, onWaited } = this.options;

@@ -27,7 +27,7 @@ export class Meter {
   private meanOutput: number | undefined;
   /** How far the input exceeds its guess, as it does when a prompt is too short to be cached. */
   private meanExcess: number | undefined;
-  /** It starts at the brink, so that tolerance is earned by replies. */
+  /** It starts at the tolerated share, so that an overload counts in full until some replies have come. */
   private overloadShare = TOLERATED_OVERLOAD;
 
   constructor(private readonly onNews: () => void) {}

@@ -3,7 +3,7 @@ import type { GatePass, GateRequest } from "@runlease/core/agent";
 import type { GateAnswer, GateQuestion, Refusal } from "@runlease/core/features";
 import { Meter } from "./meter.js";
 
-const MOST_ASKS = 64;
+const MAX_ASKS = 64;
 /** A place in the fleet's line lapses unless it is renewed, which is how a dead worker leaves it. */
 const RENEW_MS = 500;
 const SHORTEST_WAIT_MS = 5;
@@ -106,7 +106,7 @@ export class ModelLine {
     this.isAsking = true;
     this.dueMs = Infinity;
     const asking = this.waiters
-      .slice(0, MOST_ASKS)
+      .slice(0, MAX_ASKS)
       .map((waiter) => ({ waiter, cost: meter.costOf(waiter.request) }));
     const report = meter.takeReport();
     const refusal = this.refusalToTell(report.refusal, nowMs);

@@ -5,7 +5,7 @@ import { deadlineFor } from "./lease.js";
 
 const RENEWALS_PER_LEASE = 5;
 /** This also bounds how late a cancel is heard when its push is lost. */
-const MOST_MS_BETWEEN_RENEWALS = 3000;
+const MAX_MS_BETWEEN_RENEWALS = 3000;
 const DEADLINE_CHECK_MS = 100;
 const LEASES_PER_SCRIPT = 500;
 
@@ -28,7 +28,7 @@ export class Leases {
   }
 
   start(runner: string, shards: number[]) {
-    const renewEveryMs = Math.min(this.leaseMs / RENEWALS_PER_LEASE, MOST_MS_BETWEEN_RENEWALS);
+    const renewEveryMs = Math.min(this.leaseMs / RENEWALS_PER_LEASE, MAX_MS_BETWEEN_RENEWALS);
     const timers = [
       setInterval(() => shards.map((shard) => this.renew(shard)), renewEveryMs),
       setInterval(() => this.each((lease) => lease.isLive()), DEADLINE_CHECK_MS),

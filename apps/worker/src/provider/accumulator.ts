@@ -7,7 +7,7 @@ import { cause } from "./faults.js";
 import type { ReportedUsage } from "./usage.js";
 import { withUsage } from "./usage.js";
 
-export type StreamEvent = Anthropic.RawMessageStreamEvent;
+export type ProviderEvent = Anthropic.RawMessageStreamEvent;
 
 /** Many times the longest reply that a model can write. */
 export const MAX_REPLY_CHARS = 16 * 1024 * 1024;
@@ -87,7 +87,7 @@ export class Accumulator {
   }
 
   /** Returns a cause if the event breaks the protocol. Unknown events and deltas are skipped. */
-  add(event: StreamEvent): Cause | undefined {
+  add(event: ProviderEvent): Cause | undefined {
     if (this.#hasEnded) return undefined;
     if (event.type === "content_block_delta") return this.#extend(event);
     if (event.type === "message_start") return this.#start(event.message);

@@ -1,10 +1,10 @@
 import { invalid } from "@runlease/contract";
 import type { Model, ModelCall, ModelOutcome, Prompt } from "@runlease/core/agent";
 import { MAX_TIMER_MS } from "@runlease/core/agent";
+import { ABORTED, CallInFlight } from "./call-in-flight.js";
 import { cause, failureOf } from "./faults.js";
 import type { OwnClientOptions } from "./own-client.js";
 import { ownClient } from "./own-client.js";
-import { ABORTED, PendingCall } from "./pending-call.js";
 import type { MarkStyle } from "./request-body.js";
 import { promptBody } from "./request-body.js";
 import type { AnthropicClient } from "./user-client.js";
@@ -43,14 +43,14 @@ export function createAnthropicModel(options: AnthropicModelOptions = {}): Anthr
     }
   }
   const carrier = client ? userClient(client, idleTimeoutMs) : ownClient(options, idleTimeoutMs);
-  const inFlight = new Set<PendingCall>();
+  const inFlight = new Set<CallInFlight>();
   let closed: Promise<void> | undefined;
   const secret = [options.apiKey, options.authToken].find((each) => each && each.length >= 8);
   let markStyle: MarkStyle = client ? "blocks" : "top-level";
 
   const send = (prompt: Prompt, call: ModelCall, style: MarkStyle) =>
     new Promise<ModelOutcome>((resolve) => {
-      const pending = new PendingCall(call, totalTimeoutMs, (outcome) => {
+      const pending = new CallInFlight(call, totalTimeoutMs, (outcome) => {
         inFlight.delete(pending);
         // A gateway may quote the key that it refuses.
         if (outcome.kind === "fault" && secret)

@@ -1,4 +1,4 @@
-import type { PendingCall } from "./pending-call.js";
+import type { CallInFlight } from "./call-in-flight.js";
 
 export interface PromptBody {
   model: string;
@@ -13,7 +13,7 @@ export interface StreamBody extends PromptBody {
 /** A way to reach the provider: our own SDK client, or the user's. */
 export interface Carrier {
   /** Sends the request and reports all that follows to `pending`. Never throws. */
-  stream(body: StreamBody, pending: PendingCall): void;
+  stream(body: StreamBody, pending: CallInFlight): void;
   countTokens(body: PromptBody, signal: AbortSignal): Promise<{ input_tokens: number } | undefined>;
   close(): Promise<void>;
 }

@@ -2,17 +2,17 @@ import Anthropic from "@anthropic-ai/sdk";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { MAX_REPLY_CHARS } from "./accumulator.js";
+import { CallInFlight } from "./call-in-flight.js";
 import { readEventStream } from "./event-stream.js";
-import { PendingCall } from "./pending-call.js";
 
 const SSE = { "content-type": "text/event-stream" };
 
 function read(totalTimeoutMs = 60_000) {
   const texts = [];
-  let pending: PendingCall;
+  let pending: CallInFlight;
   const outcome = new Promise((resolve) => {
     const call = { maxTokens: 1, signal: new AbortController().signal, onText: (text) => texts.push(text) };
-    pending = new PendingCall(call, totalTimeoutMs, resolve);
+    pending = new CallInFlight(call, totalTimeoutMs, resolve);
   });
   return { pending, outcome, texts, reader: readEventStream(pending, new Headers(SSE)) };
 }

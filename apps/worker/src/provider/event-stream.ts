@@ -2,12 +2,12 @@ import { StringDecoder } from "node:string_decoder";
 import type { EventSourceMessage } from "eventsource-parser";
 import { createParser } from "eventsource-parser";
 import { MAX_REPLY_CHARS } from "./accumulator.js";
+import type { CallInFlight } from "./call-in-flight.js";
 import { cause, failureOf, streamFailure } from "./faults.js";
 import type { HeaderReader } from "./headers.js";
-import type { PendingCall } from "./pending-call.js";
 import type { BodyReader } from "./transport.js";
 
-function deliver(pending: PendingCall, { event, data }: EventSourceMessage): void {
+function deliver(pending: CallInFlight, { event, data }: EventSourceMessage): void {
   if (event === "ping" || !data) return;
   // Gateways that began with another provider's protocol end with [DONE], and may name no events.
   if (data.startsWith("[DONE]")) pending.onEvent({ type: "message_stop" });
@@ -34,7 +34,7 @@ const NOT_A_REPLY = cause(
 );
 
 /** Some gateways answer with the whole message, though a stream was asked for. */
-function readWholeMessage(pending: PendingCall): BodyReader {
+function readWholeMessage(pending: CallInFlight): BodyReader {
   const chunks: Buffer[] = [];
   let bytes = 0;
   return {
@@ -55,7 +55,7 @@ function readWholeMessage(pending: PendingCall): BodyReader {
 }
 
 /** Reads a successful response's bytes as server-sent events, straight into the call. */
-export function readEventStream(pending: PendingCall, headers: HeaderReader): BodyReader {
+export function readEventStream(pending: CallInFlight, headers: HeaderReader): BodyReader {
   pending.onHeaders(headers);
   const contentType = headers.get("content-type") ?? "";
   if (contentType.includes("json")) return readWholeMessage(pending);

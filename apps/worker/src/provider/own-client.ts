@@ -1,10 +1,10 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { invalid } from "@runlease/contract";
+import type { CallInFlight } from "./call-in-flight.js";
 import type { Carrier, StreamBody } from "./carrier.js";
 import { readEventStream } from "./event-stream.js";
 import { failureOf } from "./faults.js";
 import type { HeaderReader } from "./headers.js";
-import type { PendingCall } from "./pending-call.js";
 import type { Tap, TransportOptions } from "./transport.js";
 import { createTransport } from "./transport.js";
 
@@ -20,9 +20,9 @@ export interface OwnClientOptions extends TransportOptions {
 // A class and not a closure, which would keep the request's body alive for as long as the stream.
 class CallTap implements Tap {
   dispatched = false;
-  readonly #pending: PendingCall;
+  readonly #pending: CallInFlight;
 
-  constructor(pending: PendingCall) {
+  constructor(pending: CallInFlight) {
     this.#pending = pending;
   }
 

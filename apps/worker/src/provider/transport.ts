@@ -49,7 +49,7 @@ const DECODERS = new Map<unknown, () => Transform>([
 ]);
 
 /** One request's undici handler. */
-class Exchange implements Dispatcher.DispatchHandler {
+class ResponseHandler implements Dispatcher.DispatchHandler {
   readonly #body: Buffer[];
   readonly #tap: Tap | undefined;
   readonly #signal: AbortSignal | null | undefined;
@@ -181,7 +181,7 @@ export function createTransport({ proxy = {}, ca }: TransportOptions) {
       body: body as never,
     };
     const response = new Promise<Response | undefined>((resolve, reject) => {
-      dispatcher.dispatch(request, new Exchange(body, init, resolve, reject));
+      dispatcher.dispatch(request, new ResponseHandler(body, init, resolve, reject));
     });
     return response.then((buffered) => buffered ?? tapped);
   }

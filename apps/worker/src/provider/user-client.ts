@@ -1,8 +1,8 @@
-import type { StreamEvent } from "./accumulator.js";
+import type { ProviderEvent } from "./accumulator.js";
+import type { CallInFlight } from "./call-in-flight.js";
 import type { Carrier, PromptBody, StreamBody } from "./carrier.js";
 import { failureOf } from "./faults.js";
 import type { HeaderReader } from "./headers.js";
-import type { PendingCall } from "./pending-call.js";
 
 interface RequestOptions {
   signal?: AbortSignal | null;
@@ -38,7 +38,7 @@ export function userClient(client: AnthropicClient, idleTimeoutMs: number): Carr
   const sendsPings = !("awsRegion" in client);
   const silenceMs = Math.max(idleTimeoutMs, SILENT_THINKING_MS);
 
-  async function stream(body: StreamBody, pending: PendingCall): Promise<void> {
+  async function stream(body: StreamBody, pending: CallInFlight): Promise<void> {
     const controller = new AbortController();
     pending.hangUp = () => controller.abort();
     pending.wasSent = true;
@@ -50,7 +50,7 @@ export function userClient(client: AnthropicClient, idleTimeoutMs: number): Carr
     const { data, response } = await client.messages.create(body, options).withResponse();
     pending.onHeaders(response.headers);
     for await (const event of data) {
-      pending.onEvent(event as StreamEvent);
+      pending.onEvent(event as ProviderEvent);
       if (pending.isSettled) return;
       if (!sendsPings) pending.watchIdle(pending.isInText ? idleTimeoutMs : silenceMs);
     }

@@ -8,7 +8,7 @@ import { parseJobId, queuePrefix } from "@runlease/core/redis";
 import { Job, Worker } from "bullmq";
 import type { Slots } from "./slots.js";
 
-const MOST_FETCHED_AT_ONCE = 32;
+const MAX_FETCHED_AT_ONCE = 32;
 /** Another worker can take the marker that says "there is work", so an idle one looks again this often. */
 const IDLE_SECONDS = 1;
 const PAUSE_AFTER_ERROR_MS = 200;
@@ -93,7 +93,7 @@ export class Consumer {
       const fetching = Promise.all(Array.from({ length: taken }, () => this.fetch()));
       const idleUntil = (await this.track(fetching)).findLast((until) => until !== undefined);
       wasIdle = idleUntil !== undefined;
-      batch = wasIdle ? 1 : Math.min(batch * 2, MOST_FETCHED_AT_ONCE);
+      batch = wasIdle ? 1 : Math.min(batch * 2, MAX_FETCHED_AT_ONCE);
       if (idleUntil !== undefined && !this.isStopped) await this.idle(idleUntil);
     }
   }

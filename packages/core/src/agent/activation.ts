@@ -3,14 +3,14 @@ import { fits } from "../confidentiality/labels.js";
 import type { ThreadedMessage } from "../journal/state.js";
 import { summaryOf } from "../journal/summary.js";
 import { JournalWriter } from "./journal-writer.js";
-import type { AgentHost, ClaimedRun, Exit, Lease, Lookups, Step, Verdict } from "./ports.js";
+import type { AgentHost, ClaimedRun, CommitStep, Exit, Lease, Lookups, Verdict } from "./ports.js";
 import { SPAWN_AGENT } from "./spawn.js";
 import { WorkClock } from "./work-clock.js";
 
 const MAX_BACKOFF_MS = 60_000;
 
 /** How a step came out: the driver is done with the run, or with undefined it goes on. */
-export type Progress = Promise<Exit | undefined>;
+export type StepResult = Promise<Exit | undefined>;
 
 /** Doubles with each failure, and is spread over its upper half so that runs do not come back together. */
 export const backoffMs = (baseMs: number, failures: number, random = Math.random()) =>
@@ -50,32 +50,32 @@ export class Activation {
     return fits(label, this.run.request.maxConfidentiality) && fits(label, await this.lookups.spaceCeiling());
   }
 
-  async take(step: Step): Progress {
+  async take(step: CommitStep): StepResult {
     return exitOf(await this.journal.commit(step));
   }
 
-  fail(errorCode: RunErrorCode, error: string): Progress {
+  fail(errorCode: RunErrorCode, error: string): StepResult {
     return this.finish({ type: "end", error }, errorCode);
   }
 
-  finish(end: EndEntry, errorCode?: RunErrorCode): Progress {
+  finish(end: EndEntry, errorCode?: RunErrorCode): StepResult {
     return this.take({ type: "finish", errorCode, entries: [end], summary: summaryOf(this.state, end) });
   }
 
   /** Routes by all that is needed: by only what is missing here, two workers could pass the run back and forth. */
-  parkForTools(needed: string[]): Progress {
+  parkForTools(needed: string[]): StepResult {
     const tools = [...new Set(needed)].filter((name) => name !== SPAWN_AGENT.name);
     const missing = tools.filter((name) => !this.host.tools.has(name));
     return this.take({ type: "park", kind: "worker", tools, entries: [{ type: "needs", tools: missing }] });
   }
 
   /** Gives the run back with no attempt spent. */
-  handBack(kind?: "provider"): Progress {
+  handBack(kind?: "provider"): StepResult {
     return this.release({ type: "release", kind, delayMs: 0 });
   }
 
   /** Spends an attempt. The caller has journalled the fault. */
-  retryLater(atLeastMs = 0): Progress {
+  retryLater(atLeastMs = 0): StepResult {
     const delayMs = Math.max(
       backoffMs(this.host.retryBackoffMs, this.journal.failures),
       Math.ceil(atLeastMs),
@@ -84,7 +84,7 @@ export class Activation {
     return this.release({ type: "release", kind: "retry", delayMs, isFailure: true });
   }
 
-  private async release(step: Extract<Step, { type: "release" }>): Progress {
+  private async release(step: Extract<CommitStep, { type: "release" }>): StepResult {
     const { delayMs, isFailure = false } = step;
     return (await this.take(step)) ?? { kind: "released", delayMs, isFailure };
   }

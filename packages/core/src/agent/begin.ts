@@ -2,7 +2,7 @@ import { fits, joinLabels } from "../confidentiality/labels.js";
 import { failedUnanswered, planHistory } from "../journal/history.js";
 import { openingMessage } from "../journal/opening.js";
 import { requestLabel } from "../request/parse-request.js";
-import type { Activation, Progress } from "./activation.js";
+import type { Activation, StepResult } from "./activation.js";
 import { SPAWN_AGENT } from "./spawn.js";
 
 type Session = Awaited<ReturnType<Activation["lookups"]["session"]>>;
@@ -34,7 +34,7 @@ function journalHistory(agent: Activation, session: Session) {
 }
 
 /** Readies a claimed run for its next step. A new run fixes its model, system prompt and tools here. */
-export async function begin(agent: Activation): Progress {
+export async function begin(agent: Activation): StepResult {
   const { run, host, journal } = agent;
   const { request } = run;
   const isNew = agent.state.model === undefined;

@@ -3,7 +3,7 @@ import { contextTokensOf } from "@runlease/contract";
 import { mediaIn } from "../journal/media.js";
 import type { PromptSize } from "../usage/call-plan.js";
 import { planCall, recounted } from "../usage/call-plan.js";
-import type { Activation, Progress } from "./activation.js";
+import type { Activation, StepResult } from "./activation.js";
 import { exitOf } from "./activation.js";
 import { planCache } from "./cache-plan.js";
 import type { CachePass, GatePass } from "./gate.js";
@@ -43,7 +43,7 @@ function exhaustedError(
   return limitError(run.limits, limit) + (hasPdf && !state.counted ? ` ${UNCOUNTED_PDF}` : "");
 }
 
-function withoutCall(agent: Activation, verdict: Verdict, prompt: Prompt): Progress {
+function withoutCall(agent: Activation, verdict: Verdict, prompt: Prompt): StepResult {
   if (verdict[0] === "exhausted" && verdict[1] !== "maxCostUsdPerDay") {
     return agent.fail("LIMIT_REACHED", exhaustedError(agent, prompt, verdict[1]));
   }
@@ -76,7 +76,7 @@ function perform(
 }
 
 /** One model call: through the gates, and then reserved, performed and settled. */
-export async function callModel(agent: Activation): Progress {
+export async function callModel(agent: Activation): StepResult {
   const { run, host, lease, clock } = agent;
   const prompt = promptOf(agent);
   const { prefixes, ...cachePlan } = planCache(agent, prompt);

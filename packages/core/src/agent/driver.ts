@@ -1,4 +1,4 @@
-import type { Progress } from "./activation.js";
+import type { StepResult } from "./activation.js";
 import { Activation } from "./activation.js";
 import { begin } from "./begin.js";
 import { callModel } from "./call-model.js";
@@ -17,7 +17,7 @@ function progressOf({ state, journal, waits }: Activation): string {
   return `${state.turns} ${state.messages.length} ${settled.length} ${journal.events} ${waits}`;
 }
 
-async function complete(agent: Activation, answer: "whole" | undefined): Progress {
+async function complete(agent: Activation, answer: "whole" | undefined): StepResult {
   const { label } = agent.state;
   if (!(await agent.admits(label))) {
     return agent.fail(
@@ -28,17 +28,13 @@ async function complete(agent: Activation, answer: "whole" | undefined): Progres
   return agent.finish({ type: "end", answer, label: label.length > 0 ? label : undefined });
 }
 
-async function advance(agent: Activation): Progress {
+async function advance(agent: Activation): StepResult {
   const { run, lease, clock, journal } = agent;
   if (!lease.isLive()) return { kind: "lost" };
   // The children of a run that is being stopped are stopped with it, and that is not their result.
   if (!lease.signal.aborted) await readInbox(agent);
 
-  const step = nextStep(agent.state, {
-    limits: run.limits,
-    resultSchema: run.request.resultSchema,
-    form: run.form,
-  });
+  const step = nextStep(agent.state, run);
   if (step.type === "fail") return agent.fail(step.errorCode, step.error);
   if (step.type === "complete" && !journal.nextInboxItem) return complete(agent, step.answer);
   if (clock.isSpent) return agent.fail("LIMIT_REACHED", limitError(run.limits, "maxWorkingMs"));

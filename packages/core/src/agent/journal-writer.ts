@@ -1,7 +1,7 @@
 import type { Entry, InboxItem } from "@runlease/contract";
 import type { AgentState } from "../journal/state.js";
 import { apply, isPaused, replay } from "../journal/state.js";
-import type { ClaimedRun, Lease, Step, Verdict, Write } from "./ports.js";
+import type { ClaimedRun, CommitStep, Lease, Verdict, Write } from "./ports.js";
 import type { WorkClock } from "./work-clock.js";
 
 export const emptyWrite = (): Write => ({
@@ -84,7 +84,7 @@ export class JournalWriter {
   }
 
   /** Sends what is unsent, and then takes the step. Nothing may be appended until the step is answered. */
-  async commit(step?: Step): Promise<Verdict> {
+  async commit(step?: CommitStep): Promise<Verdict> {
     clearImmediate(this.flusher);
     this.flusher = undefined;
     const write = this.unsent;

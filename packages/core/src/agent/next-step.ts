@@ -1,9 +1,10 @@
-import type { EffectiveLimits, Form, JsonSchema, RunErrorCode, TurnEntry } from "@runlease/contract";
+import type { EffectiveLimits, RunErrorCode, TurnEntry } from "@runlease/contract";
 import { shorten } from "@runlease/contract";
 import { answerText } from "../journal/answer.js";
 import type { AgentState } from "../journal/state.js";
 import { isUntouched, turnKind } from "../journal/state.js";
 import { checkAnswer, parseAnswer, wantsString } from "../schema/result.js";
+import type { ClaimedRun } from "./ports.js";
 
 const MAX_REPAIRS = 2;
 const MAX_RESENDS = 5;
@@ -15,12 +16,7 @@ export type NextStep =
   | { type: "repair"; text: string }
   | { type: "fail"; errorCode: RunErrorCode; error: string };
 
-/** What a run is held to. */
-export interface RunTerms {
-  limits: EffectiveLimits;
-  resultSchema: JsonSchema;
-  form: Form;
-}
+type Run = Pick<ClaimedRun, "limits" | "request" | "form">;
 
 const fail = (errorCode: RunErrorCode, error: string): NextStep => ({ type: "fail", errorCode, error });
 
@@ -50,7 +46,7 @@ function afterHalt({ stopReason, refusal, cut }: TurnEntry, limits: EffectiveLim
 /** JSON may follow other talk, so its last block is tried first. Text would be valid with its start missing. */
 function readAnswer(
   state: AgentState,
-  { resultSchema, form }: RunTerms,
+  { request: { resultSchema }, form }: Run,
 ): { faults: string[]; rule?: "whole" } {
   const faultsOf = (text: string) => {
     const answer = checkAnswer(text, resultSchema);
@@ -65,8 +61,8 @@ function readAnswer(
   return { faults: faultsOf(whole), rule: "whole" };
 }
 
-function afterAnswer(state: AgentState, terms: RunTerms): NextStep {
-  const answer = readAnswer(state, terms);
+function afterAnswer(state: AgentState, run: Run): NextStep {
+  const answer = readAnswer(state, run);
   if (answer.faults.length === 0) return { type: "complete", answer: answer.rule };
   if (state.repairs >= MAX_REPAIRS) {
     const faults = shorten(answer.faults.join(" "), 1000);
@@ -80,12 +76,12 @@ function afterAnswer(state: AgentState, terms: RunTerms): NextStep {
   return { type: "repair", text: text.toWellFormed() };
 }
 
-function afterReply(state: AgentState, terms: RunTerms) {
+function afterReply(state: AgentState, run: Run) {
   const { reply } = state;
   if (!reply) return undefined;
   const kind = turnKind(reply);
-  if (kind === "answer") return afterAnswer(state, terms);
-  if (kind === "halted") return afterHalt(reply, terms.limits);
+  if (kind === "answer") return afterAnswer(state, run);
+  if (kind === "halted") return afterHalt(reply, run.limits);
   if (state.resends <= MAX_RESENDS) return undefined;
   return fail(
     "PROVIDER_FAILURE",
@@ -111,9 +107,9 @@ function stuckCalls({ calls, failedCalls }: AgentState): NextStep | undefined {
 }
 
 /** What a run that has begun does next. Starting, resuming and waking all come through here. */
-export function nextStep(state: AgentState, terms: RunTerms): NextStep {
-  const { limits } = terms;
-  const settled = afterReply(state, terms) ?? stuckCalls(state);
+export function nextStep(state: AgentState, run: Run): NextStep {
+  const { limits } = run;
+  const settled = afterReply(state, run) ?? stuckCalls(state);
   if (settled && settled.type !== "repair") return settled;
   // This comes before the tools: their effects would be for a model that is never to see the results.
   if (state.turns >= limits.maxTurns && !state.calls.some((call) => call.idempotencyKey || call.childRef)) {

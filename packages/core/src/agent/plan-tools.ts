@@ -9,7 +9,7 @@ import { childRequest, childResult, SPAWN_AGENT } from "./spawn.js";
 import type { AgentTool, ToolCaller } from "./tools.js";
 
 /** What is to be done about one unanswered call. */
-export type CallPlan = { call: CallState } & (
+export type ToolPlan = { call: CallState } & (
   | { type: "answer"; result: ResultEntry }
   | { type: "run"; tool: AgentTool; idempotencyKey: string }
   | { type: "spawn"; child: Child }
@@ -26,7 +26,7 @@ export const notice = (callId: string, content: string, unresolved?: boolean): R
   unresolved,
 });
 
-const refuse = (call: CallState, why: string, unresolved?: boolean): CallPlan => ({
+const refuse = (call: CallState, why: string, unresolved?: boolean): ToolPlan => ({
   type: "answer",
   call,
   result: notice(call.callId, why.toWellFormed(), unresolved),
@@ -36,7 +36,7 @@ export function callerOf({ run: { runRef, request } }: Activation): ToolCaller {
   return { runRef, space: request.space, userId: request.userId, context: request.context ?? {} };
 }
 
-async function planChild(agent: Activation, call: CallState, siblings: number): Promise<CallPlan> {
+async function planChild(agent: Activation, call: CallState, siblings: number): Promise<ToolPlan> {
   const { callId, childRef: retryOf } = call;
   if (retryOf && !call.inheritedChild) return { type: "await-child", call };
   if (retryOf) {
@@ -52,13 +52,13 @@ async function planChild(agent: Activation, call: CallState, siblings: number): 
   return { type: "spawn", call, child };
 }
 
-function planInterrupted(call: CallState, tool: AgentTool, idempotencyKey: string): CallPlan {
+function planInterrupted(call: CallState, tool: AgentTool, idempotencyKey: string): ToolPlan {
   if (call.approved || tool.onCrash === "retry") return { type: "run", call, tool, idempotencyKey };
   if (tool.onCrash === "ask") return { type: "ask", call, kind: "tool-outcome" };
   return refuse(call, "This call was interrupted. Its outcome is unknown: it may have had its effect.", true);
 }
 
-async function planTool(agent: Activation, call: CallState): Promise<CallPlan> {
+async function planTool(agent: Activation, call: CallState): Promise<ToolPlan> {
   const { state, run } = agent;
   if (call.asked) return { type: "ask", call, kind: call.asked };
   const tool = agent.host.tools.get(call.name);
@@ -75,7 +75,7 @@ async function planTool(agent: Activation, call: CallState): Promise<CallPlan> {
   return { type: "run", call, tool, idempotencyKey };
 }
 
-export async function planTools(agent: Activation): Promise<CallPlan[]> {
+export async function planTools(agent: Activation): Promise<ToolPlan[]> {
   const open = agent.state.calls.filter((call) => !call.result);
   const isOffered = ({ name }: CallState) => agent.setup.tools.some((tool) => tool.name === name);
   const isSpawn = (call: CallState) => call.name === SPAWN_AGENT.name && isOffered(call);

@@ -33,7 +33,7 @@ export interface Child {
 }
 
 /** A step's `entries` are journalled only if the step is taken. A run that is to stop takes none, and ends. */
-export type Step =
+export type CommitStep =
   | { type: "call"; plan: CallPlan }
   | { type: "act"; entries: Entry[]; toolCalls: number; children: Child[] }
   | { type: "park"; entries: Entry[]; kind: "children" }
@@ -67,7 +67,7 @@ export interface Write {
   settlement?: Settlement;
   setup?: Setup;
   session?: { drop: string[]; label?: Label };
-  step?: Step;
+  step?: CommitStep;
 }
 
 export type Verdict =

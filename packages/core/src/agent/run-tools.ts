@@ -1,11 +1,11 @@
 import type { Entry } from "@runlease/contract";
 import { apply } from "../journal/state.js";
-import type { Activation, Progress } from "./activation.js";
+import type { Activation, StepResult } from "./activation.js";
 import { screened } from "./inbox.js";
-import type { CallPlan } from "./plan-tools.js";
+import type { ToolPlan } from "./plan-tools.js";
 import { callerOf, notice, planTools } from "./plan-tools.js";
 
-type PlanOf<Type> = Extract<CallPlan, { type: Type }>;
+type PlanOf<Type> = Extract<ToolPlan, { type: Type }>;
 
 /** Journals the result as it arrives. Returns false if there is none, so that the tool's `onCrash` applies. */
 async function execute(agent: Activation, { call, tool, idempotencyKey }: PlanOf<"run">): Promise<boolean> {
@@ -33,7 +33,7 @@ async function execute(agent: Activation, { call, tool, idempotencyKey }: PlanOf
   return true;
 }
 
-async function act(agent: Activation, runs: PlanOf<"run">[], spawns: PlanOf<"spawn">[]): Progress {
+async function act(agent: Activation, runs: PlanOf<"run">[], spawns: PlanOf<"spawn">[]): StepResult {
   const entries: Entry[] = [
     ...runs.map(
       ({ call, idempotencyKey }): Entry => ({ type: "intent", callId: call.callId, idempotencyKey }),
@@ -61,7 +61,7 @@ async function act(agent: Activation, runs: PlanOf<"run">[], spawns: PlanOf<"spa
   return agent.retryLater();
 }
 
-function parkForDecisions(agent: Activation, asks: PlanOf<"ask">[]): Progress {
+function parkForDecisions(agent: Activation, asks: PlanOf<"ask">[]): StepResult {
   const calls = asks.map(({ call: { callId, name }, kind }) => ({ callId, name, kind }));
   return agent.take({
     type: "park",
@@ -73,10 +73,10 @@ function parkForDecisions(agent: Activation, asks: PlanOf<"ask">[]): Progress {
 }
 
 /** Does what can be done now about the last turn's calls, all at once, and parks if the rest must wait. */
-export async function runTools(agent: Activation): Progress {
+export async function runTools(agent: Activation): StepResult {
   const plans = await planTools(agent);
-  const of = <Type extends CallPlan["type"]>(type: Type) =>
-    plans.filter((plan): plan is CallPlan & PlanOf<Type> => plan.type === type);
+  const of = <Type extends ToolPlan["type"]>(type: Type) =>
+    plans.filter((plan): plan is ToolPlan & PlanOf<Type> => plan.type === type);
 
   if (plans.some(({ type }) => type === "lacking")) {
     const needing = plans.filter(({ type, call }) => type === "lacking" || agent.host.tools.has(call.name));

@@ -2,7 +2,7 @@ import type { Clamp, PromptMend } from "@runlease/contract";
 import { shorten } from "@runlease/contract";
 import type { SpentCall } from "../usage/settlement.js";
 import { settleInterrupted, settleReply, unspent } from "../usage/settlement.js";
-import type { Activation, Progress } from "./activation.js";
+import type { Activation, StepResult } from "./activation.js";
 import type { ModelFault, ModelOutcome, ModelReply, Prompt } from "./model.js";
 import { notice } from "./plan-tools.js";
 import { changeFor } from "./refused-prompt.js";
@@ -59,7 +59,7 @@ async function afterFault(
   reservation: Reservation,
   failure: ModelFault,
   call: SpentCall,
-): Progress {
+): StepResult {
   const { run, state, journal, host } = agent;
   const { prompt, maxTokens } = reservation;
   const { fault, type: cause, mayBeBilled, blames } = failure;
@@ -111,7 +111,7 @@ export async function settleCall(
   agent: Activation,
   reservation: Reservation,
   outcome: ModelOutcome,
-): Progress {
+): StepResult {
   const answeredBy = outcome.kind === "reply" ? outcome.model : undefined;
   const billed = agent.host.prices.billed(reservation.prompt.model, answeredBy, outcome.surcharge);
   const call = { ...billed, maxTokens: reservation.maxTokens, simulated: outcome.simulated };

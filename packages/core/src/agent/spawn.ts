@@ -73,8 +73,8 @@ export function childRequest(
 
 /** What the parent is told of a finished child. */
 export function childResult(callId: string, childRef: string, child: RunRecord | undefined): ResultEntry {
-  const doubts = child?.unresolvedCalls?.map((call) => ({ runRef: childRef, ...call }));
-  const base = { type: "result" as const, callId, childRef, doubts };
+  const unresolvedCalls = child?.unresolvedCalls?.map((call) => ({ runRef: childRef, ...call }));
+  const base = { type: "result" as const, callId, childRef, doubts: unresolvedCalls };
   if (!child) {
     const content = "The sub-agent's record is gone. It may or may not have done its task.";
     return { ...base, content, isError: true, notice: true };
@@ -85,7 +85,7 @@ export function childResult(callId: string, childRef: string, child: RunRecord |
       typeof result === "string" && result.trim() ? result.toWellFormed() : JSON.stringify(result);
     return { ...base, content, label: child.resultLabel };
   }
-  const warnings = (doubts ?? []).map(
+  const warnings = (unresolvedCalls ?? []).map(
     ({ name }) => ` Its call to ${name} may or may not have had its effect.`,
   );
   return {

@@ -188,8 +188,8 @@ export function resultBlock({ callId, content, isError }: Omit<ResultEntry, "typ
 
 function applyResult(state: AgentState, result: Omit<ResultEntry, "type">): AgentState {
   const call = state.calls.find(({ callId }) => callId === result.callId);
-  // A later result under the same key settles the doubt about an earlier call.
-  const others = state.unresolved.filter((doubt) => doubt.idempotencyKey !== call?.idempotencyKey);
+  // A later result under the same key resolves an earlier call.
+  const others = state.unresolved.filter((earlier) => earlier.idempotencyKey !== call?.idempotencyKey);
   const settles = !result.notice && !result.isError;
   const unresolved = call && result.unresolved ? [...others, call] : settles ? others : state.unresolved;
   const next = { ...observe(state, result.label), unresolved: unresolved.concat(result.doubts ?? []) };

@@ -18,7 +18,7 @@ export interface ScriptContract<Args extends Fields, Reply> {
   isReadOnly?: boolean;
 }
 
-export interface Script<Args extends Fields = Fields, Reply = unknown>
+export interface LuaScript<Args extends Fields = Fields, Reply = unknown>
   extends ScriptContract<Args, Reply>,
     LuaSource {
   sha: string;
@@ -31,12 +31,12 @@ export type ExactArgs<Args extends Fields, Given> = Given & Record<Exclude<keyof
 
 const TEXT_TABLE = `local TEXT = { ${[...TEXT_FIELDS].map((name) => `${name} = true`).join(", ")} }`;
 
-export const ALL_SCRIPTS: Script[] = [];
+export const ALL_SCRIPTS: LuaScript[] = [];
 
 export function defineScript<Args extends Fields, Reply>(
   lua: LuaSource,
   contract: ScriptContract<Args, Reply>,
-): Script<Args, Reply> {
+): LuaScript<Args, Reply> {
   const text = lua.text.replace("local TEXT = {}", TEXT_TABLE);
   const commands = new Set(Array.from(text.matchAll(/\bcall\("(\w+)"/g), ([, name = ""]) => name));
   const script = { ...lua, ...contract, text, commands, sha: createHash("sha1").update(text).digest("hex") };

@@ -12,7 +12,7 @@ import { checkPrefix, GLOBAL, MAX_SHARDS, shardOfSpace, slotPrefix } from "./key
 import { deniedError, NEEDED_COMMANDS } from "./permissions.js";
 import permissionsLua from "./permissions.lua";
 import { RedisLink } from "./redis-link.js";
-import type { Content, ExactArgs, Script } from "./script.js";
+import type { Content, ExactArgs, LuaScript } from "./script.js";
 import { defineScript, fromPairs, withSourceLines } from "./script.js";
 import { Subscriptions } from "./subscriptions.js";
 import type { TroubleLog } from "./troubles.js";
@@ -133,7 +133,7 @@ export class Store {
   /** Runs a script, and sees to the jobs that it offers. */
   async run<Args extends Fields, Reply, Given extends Shape<Args>>(
     slot: Slot,
-    script: Script<Args, Reply>,
+    script: LuaScript<Args, Reply>,
     args: ExactArgs<Args, Given>,
     content?: Content,
   ): Promise<Reply> {
@@ -164,7 +164,12 @@ export class Store {
     this.subscriptions.close();
   }
 
-  private evaluate<Reply>(slot: Slot, script: Script<Fields, Reply>, args: object, content: string[] = []) {
+  private evaluate<Reply>(
+    slot: Slot,
+    script: LuaScript<Fields, Reply>,
+    args: object,
+    content: string[] = [],
+  ) {
     const all = [this.key(slot, ""), JSON.stringify(args), ...content];
     const bytes = all.reduce((sum, value) => sum + value.length, 0);
     const explain = (error: Error) => {

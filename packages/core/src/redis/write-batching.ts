@@ -1,7 +1,7 @@
 import type { Redis } from "ioredis";
 
 /** Past this, Redis can work on one batch while we make the next. */
-const MOST_COMMANDS = 16;
+const MAX_COMMANDS = 16;
 
 /**
  * Sends the commands of one pass of the event loop in one write. Each write costs both sides system calls, and
@@ -23,7 +23,7 @@ export function batchWrites(redis: Redis): Redis {
       setImmediate(flush);
     }
     const reply = sendCommand.apply(redis, args);
-    if (++commands >= MOST_COMMANDS) flush();
+    if (++commands >= MAX_COMMANDS) flush();
     return reply;
   };
   return redis;

@@ -1,6 +1,6 @@
 -- @include engine/budgets/spending
 -- Takes up a run whose job the worker has just locked.
--- Out: { "claimed", fields as JSON, request, journal, setup, files, inbox }, or { "stale" | "lost" | "suspect" }.
+-- Out: { "claimed", fields as JSON, request, journal, setup, files, inbox }, or { "stale" | "lost" | "isolated" }.
 local run = openRun(args.id)
 if not run or ENDED[run.state] or run.parked or run.generation ~= args.generation then return { "stale" } end
 if call("GET", lockKey(run)) ~= args.token then return { "lost" } end
@@ -15,7 +15,7 @@ end
 
 -- A token serves one claim, so a run that already has it is this script being sent again.
 if run.token ~= args.token then
-  run.allowedAttempts = math.min(run.maxAttempts or args.defaultAttempts, args.mostAttempts or math.huge)
+  run.allowedAttempts = math.min(run.maxAttempts or args.defaultAttempts, args.attemptCeiling or math.huge)
   if isLeased(run) then
     forfeitCall(run)
     appendEntry(run, '{"type":"lost"}')
@@ -31,7 +31,7 @@ if run.token ~= args.token then
     conclude(run)
     return { "stale" }
   end
-  if (run.losses or 0) >= 2 and not args.acceptsSuspect then return { "suspect" } end
+  if (run.losses or 0) >= 2 and not args.acceptsIsolated then return { "isolated" } end
 
   dropRank(run, true)
   if isOverCap() then

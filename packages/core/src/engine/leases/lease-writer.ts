@@ -1,7 +1,8 @@
 import type { Entry, Setup } from "@runlease/contract";
 import { formOf } from "@runlease/contract";
-import type { Child, Step, Verdict, Write } from "../../agent/ports.js";
+import type { Child, ClaimedRun, CommitStep, Verdict, Write } from "../../agent/ports.js";
 import type { Codec } from "../../redis/codec.js";
+import type { Shape } from "../../redis/field-types.js";
 import { BOOLEAN, CONTENT_INDEX, listOf, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import type { RunFields } from "../../redis/hash-fields.js";
 import { Content, defineScript } from "../../redis/script.js";
@@ -37,10 +38,10 @@ type ClaimReply =
       files: string | null,
       inbox: string[],
     ]
-  | ["stale" | "lost" | "suspect"];
+  | ["stale" | "lost" | "isolated"];
 
 /** A step with its content taken out. `entries` are indexes into the script's content. */
-type SentStep<Each = Step> = Each extends { entries: unknown }
+type SentStep<Each = CommitStep> = Each extends { entries: unknown }
   ? Omit<Each, "entries" | "children" | "summary"> & { entries: number[] }
   : Each;
 
@@ -79,8 +80,8 @@ const claim = defineScript(claimLua, {
     runner: TEXT,
     leaseMs: NUMBER,
     defaultAttempts: NUMBER,
-    mostAttempts: optional(NUMBER),
-    acceptsSuspect: BOOLEAN,
+    attemptCeiling: optional(NUMBER),
+    acceptsIsolated: BOOLEAN,
   },
   reply: shaped<ClaimReply>(),
 });
@@ -128,24 +129,25 @@ export interface LockedJob {
   lockKey: string;
 }
 
-export interface ClaimTerms {
-  runner: string;
-  leaseMs: number;
-  defaultAttempts: number;
-  mostAttempts?: number;
-  acceptsSuspect: boolean;
-}
-
 /** The content is decoded apart, so that a worker that lacks the key still holds the run and can hand it back. */
-export async function claimRun(store: Store, job: LockedJob, terms: ClaimTerms) {
+export async function claimRun(
+  store: Store,
+  job: LockedJob,
+  terms: Omit<Shape<typeof claim.args>, "id" | "generation" | "token">,
+) {
   const { shard, runRef: id, generation, token } = job;
   const reply = await store.run(shard, claim, { id, generation, token, ...terms });
   if (reply[0] !== "claimed") return reply[0];
   const [, fieldsJson, body, journal, setup, files, inbox] = reply;
   const fields: RunFields = JSON.parse(fieldsJson);
   const { codec } = store;
-  const decode = () => ({
-    body: decodeBody(codec, id, body),
+  const decode = (): Omit<ClaimedRun, "limits"> => ({
+    ...decodeBody(codec, id, body),
+    runRef: id,
+    form: formOf(fields.pool),
+    depth: fields.depth ?? 0,
+    workedMs: fields.workedMs ?? 0,
+    failures: fields.failures ?? 0,
     journal: decodeJournal(codec, id, journal),
     setup: decodeSetup(codec, fields.setup, setup),
     attachments: decodeFiles(codec, id, files),
@@ -178,7 +180,7 @@ function storedSetup(codec: Codec, setup: Setup) {
 }
 
 /** A step that acts on what the holder knows must not pass over a message that it has not yet read. */
-const needsEmptyInbox = (step: Step) =>
+const needsEmptyInbox = (step: CommitStep) =>
   step.type === "call" ||
   (step.type === "park" && step.kind !== "worker") ||
   (step.type === "finish" && !step.errorCode);

@@ -1,8 +1,8 @@
 -- @include engine/runs/snapshot
 -- Pages through the smallest of some indexes, keeping the runs that are in all of them.
 -- Out: { snapshots, the order to go on from, or false at the end }.
-local MOST_SCANNED = 2000
-local MOST_BYTES = 8 * 1024 * 1024
+local MAX_SCANNED = 2000
+local MAX_BYTES = 8 * 1024 * 1024
 
 local smallest, size
 for _, index in ipairs(args.indexes) do
@@ -21,12 +21,12 @@ local function matches(id)
 end
 
 local found, bytes, before = {}, 0, args.before
-for _ = 1, MOST_SCANNED / 100 do
+for _ = 1, MAX_SCANNED / 100 do
   local from = before and "(" .. before or "+inf"
   local page = call("ZREVRANGEBYSCORE", base .. smallest, from, "-inf", "WITHSCORES", "LIMIT", 0, 100)
   for i = 1, #page, 2 do
     if matches(page[i]) then
-      if #found == args.limit or bytes > MOST_BYTES then return { found, before } end
+      if #found == args.limit or bytes > MAX_BYTES then return { found, before } end
       found[#found + 1] = snapshot(openRun(page[i]))
       bytes = bytes + #found[#found][3]
     end

@@ -7,7 +7,7 @@ import type { Content } from "../../redis/script.js";
 import { attachmentBlock, summarizeAttachments } from "../../request/attachments.js";
 import { reuseOf } from "../../request/parse-request.js";
 import { requestHash, sha256 } from "../../request/request-hash.js";
-import type { RequestBody } from "../state/stored-run.js";
+import type { StoredRequest } from "../state/stored-run.js";
 import { encodeBody, encodeCallback, encodeEntry, encodeFiles } from "../state/stored-run.js";
 import type { RunWithJournal } from "./read-runs.js";
 
@@ -18,7 +18,7 @@ export type Origin = Pick<CreationFields, "parent" | "depth" | "task" | "taskVer
 export interface NewRun {
   hash: string;
   form: Form;
-  body: RequestBody;
+  body: StoredRequest;
   files: Block[];
   origin: Origin;
   retryOf?: string;
@@ -29,7 +29,7 @@ export interface NewRun {
 export function newRun(
   valid: ValidRequest,
   origin: Origin = {},
-  extra: Omit<RequestBody, "request"> = {},
+  extra: Omit<StoredRequest, "request"> = {},
 ): NewRun {
   const { attachments } = valid;
   const request: AcceptedRequest = attachments

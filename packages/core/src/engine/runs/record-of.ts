@@ -6,13 +6,13 @@ import { shownCall, summaryOf } from "../../journal/summary.js";
 import type { RunFields, UsageFields } from "../../redis/hash-fields.js";
 import { parseAnswer } from "../../schema/result.js";
 import { toUsd } from "../../usage/cost.js";
-import type { RequestBody, StoredAsk } from "../state/stored-run.js";
+import type { StoredAsk, StoredRequest } from "../state/stored-run.js";
 
 /** A run as read in one step. */
 export interface RunParts {
   runRef: string;
   fields: RunFields;
-  body: RequestBody;
+  body: StoredRequest;
   /** Those since its last turn, if it waits for a person or a tool. */
   entries: Entry[];
   asks: Map<string, StoredAsk>;

@@ -16,7 +16,7 @@ type Reply =
   | [status: "full" | "crowded" | "callbacks" | "gone" | "superseded"];
 
 const submit = defineScript(submitLua, {
-  args: { specs: listOf(RUN_SPEC), wantsRecords: BOOLEAN, mostCallbacks: NUMBER, isFull: BOOLEAN },
+  args: { specs: listOf(RUN_SPEC), wantsRecords: BOOLEAN, maxCallbacks: NUMBER, isFull: BOOLEAN },
   reply: shaped<Reply[]>(),
 });
 
@@ -67,13 +67,14 @@ async function submitAll(
 ): Promise<Outcome[]> {
   const content = new Content();
   const specs = runs.map((run) => runSpec(store.codec, content, newRunRef(shard), run));
-  const args = { specs, wantsRecords, mostCallbacks: MAX_CALLBACKS, isFull: await isFull(store, shard) };
+  const args = { specs, wantsRecords, maxCallbacks: MAX_CALLBACKS, isFull: await isFull(store, shard) };
   const replies = await store.run(shard, submit, args, content);
 
   const outcomeOf = async (run: NewRun, index: number): Promise<Outcome[]> => {
     const [status, runRef, state, snapshot] = replies[index] ?? ["gone"];
     if (!runRef || !state) return [refusal(status, run)];
-    if (status !== "retry") return [{ runRef, state, deduplicated: status === "existing", snapshot }];
+    if (status !== "retry")
+      return [{ runRef, state, deduplicated: status === "existing", ...(snapshot && { snapshot }) }];
     // With `reuse: "completed"`, an equal run that ended any other way is taken up where it stopped.
     const old = await findRun(store, runRef, WHOLE_RUN);
     return submitAll(store, shard, [old ? succeeding(old, run) : run], wantsRecords);
@@ -90,10 +91,7 @@ export async function submitRuns(
   const outcomes = await submitAll(store, shard, runs, false);
   // A bulk submitter goes no faster than its jobs are added.
   await store.queues.flush();
-  return outcomes.map((outcome) => {
-    if (outcome instanceof RunleaseError) return outcome;
-    return { runRef: outcome.runRef, state: outcome.state, deduplicated: outcome.deduplicated };
-  });
+  return outcomes;
 }
 
 export async function submitRun(store: Store, run: NewRun): Promise<Submitted> {

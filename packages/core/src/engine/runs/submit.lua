@@ -16,7 +16,7 @@ local function joinAsker(run, group)
 end
 
 local function hasRoomFor(run, callback)
-  if not callback or (run.callbacks or 0) < args.mostCallbacks then return true end
+  if not callback or (run.callbacks or 0) < args.maxCallbacks then return true end
   return call("HEXISTS", runKey("callbacks", run), callback.digest) == 1
 end
 

@@ -17,7 +17,7 @@ import { NewerDataError } from "../../redis/codec.js";
 import { owned } from "../../redis/keys.js";
 
 /** The content that a run is created with. */
-export interface RequestBody {
+export interface StoredRequest {
   request: AcceptedRequest;
   triggerParameters?: JsonObject;
   /** What a parent had seen when it wrote this child's task. */
@@ -35,10 +35,10 @@ export interface StoredAsk {
 
 // Each pair below agrees on the place that its content is bound to.
 
-export const encodeBody = (codec: Codec, id: string, body: RequestBody) =>
+export const encodeBody = (codec: Codec, id: string, body: StoredRequest) =>
   codec.encode(body, `${id}:request`);
 export const decodeBody = (codec: Codec, id: string, stored: string) =>
-  codec.decode<RequestBody>(stored, `${id}:request`);
+  codec.decode<StoredRequest>(stored, `${id}:request`);
 
 export const encodeFiles = (codec: Codec, id: string, files: Block[]) => codec.encode(files, `${id}:files`);
 export const decodeFiles = (codec: Codec, id: string, stored: string | null) =>

@@ -32,8 +32,8 @@ const LABELS = {
 };
 
 /** As in spending.lua, which applies them to each shard. */
-const MOST_SPACES = 100;
-const MOST_MODELS = 50;
+const MAX_SPACES = 100;
+const MAX_MODELS = 50;
 
 export type TotalName = keyof typeof LABELS;
 
@@ -63,11 +63,11 @@ export async function readTotals(
   const surplus: Record<string, Set<string>> = {
     space: latecomers(
       shards.map((shard) => shard[2]),
-      MOST_SPACES,
+      MAX_SPACES,
     ),
     model: latecomers(
       shards.map((shard) => shard[3]),
-      MOST_MODELS,
+      MAX_MODELS,
     ),
   };
   const sums = new Map<string, Total>();

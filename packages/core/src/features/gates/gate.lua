@@ -1,7 +1,7 @@
 -- One worker's exchange with a model's gate: it reports what its calls met, and asks for passes.
 -- Out: JSON of { granted, waitMs, pauseMs, isPaced, workers, levels, marks }.
 -- A pass is a debit that time refills, and is never held. So a dead worker or a resent script leaks nothing.
-local MOST_GATES, KEPT_MS = 100, 3600000
+local MAX_GATES, KEPT_MS = 100, 3600000
 local FIRST_PAUSE_MS, LONGEST_PAUSE_MS = 1000, 30000
 local RAMP_MS, RAMP_CALLS_PER_MS, RAMP_DOUBLES_MS, FIRST_CALLS = 5000, 0.004, 500, 8
 local SPACED_MS, PACED_MS = 60000, 2000
@@ -110,7 +110,7 @@ local function save()
   call("SET", key, cjson.encode(gate), "PX", KEPT_MS)
   call("ZADD", index, now, args.model)
   call("PEXPIRE", index, KEPT_MS)
-  for _, model in ipairs(call("ZRANGE", index, 0, -MOST_GATES - 1)) do
+  for _, model in ipairs(call("ZRANGE", index, 0, -MAX_GATES - 1)) do
     call("ZREM", index, model)
     call("DEL", base .. "gate:" .. model)
   end

@@ -10,11 +10,11 @@ export interface Visibility {
 }
 
 /** Each step scans a bounded part of an index, so a rare combination of filters can take a few. */
-const MOST_STEPS = 10;
+const MAX_STEPS = 10;
 
 export async function readPage(store: Store, filter: RunFilter, limit: number, cursor: string | undefined) {
   let { runs, before } = await listRuns(store, filter, { limit, before: cursor });
-  for (let step = 1; step < MOST_STEPS && before && runs.length === 0; step++) {
+  for (let step = 1; step < MAX_STEPS && before && runs.length === 0; step++) {
     ({ runs, before } = await listRuns(store, filter, { limit, before }));
   }
   return { runs, more: before ? { nextCursor: before } : {} };

@@ -14,7 +14,7 @@ if args.isSame then
 end
 
 if not old.stamp and args.isFull then return { "full" } end
-if not old.stamp and call("ZCARD", ids) >= args.mostTasks then return { "crowded" } end
+if not old.stamp and call("ZCARD", ids) >= args.maxTasks then return { "crowded" } end
 local holder = fields.slug and call("HGET", slugs, fields.slug)
 if holder and holder ~= id then return { "slug", { holder } } end
 
@@ -26,7 +26,7 @@ if fields.after and fields.after ~= old.after then
     link = call("HGET", taskKey("fields", space, link), "after")
   end
   if not openTask(space, fields.after) then return { "unknown" } end
-  if call("SCARD", taskKey("followers", space, fields.after)) >= args.mostFollowers then return { "followers" } end
+  if call("SCARD", taskKey("followers", space, fields.after)) >= args.maxFollowers then return { "followers" } end
 end
 
 local task = open(taskKey("fields", space, id))

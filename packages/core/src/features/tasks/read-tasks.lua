@@ -1,6 +1,6 @@
 -- @include features/tasks/tasks
 -- Out: { tasks, are there more }.
-local MOST_BYTES = 8 * 1024 * 1024
+local MAX_BYTES = 8 * 1024 * 1024
 local space = args.space
 
 if not args.limit then
@@ -11,7 +11,7 @@ end
 local from = args.after and "(" .. args.after or "-"
 local found, bytes = {}, 0
 for _, id in ipairs(call("ZRANGEBYLEX", base .. "task:ids:" .. space, from, "+", "LIMIT", 0, args.limit + 1)) do
-  if #found == args.limit or bytes > MOST_BYTES then return { found, 1 } end
+  if #found == args.limit or bytes > MAX_BYTES then return { found, 1 } end
   found[#found + 1] = showTask(space, id)
   bytes = bytes + #found[#found][3]
 end

@@ -42,8 +42,8 @@ const put = defineScript(putLua, {
     tickAt: optional(NUMBER),
     isOneShot: BOOLEAN,
     isFull: BOOLEAN,
-    mostTasks: NUMBER,
-    mostFollowers: NUMBER,
+    maxTasks: NUMBER,
+    maxFollowers: NUMBER,
   },
   reply: shaped<["saved", Shown] | ["raced"] | [Unsaved, string[]?]>(),
 });
@@ -197,8 +197,8 @@ export async function putTask(store: Store, name: TaskName, definition: ValidDef
       tickAt: enabled && schedule ? firstTick(schedule, Date.now()) : undefined,
       isOneShot: schedule?.at !== undefined,
       isFull: await isFull(store, shard),
-      mostTasks: MAX_TASKS,
-      mostFollowers: MAX_FOLLOWERS,
+      maxTasks: MAX_TASKS,
+      maxFollowers: MAX_FOLLOWERS,
     };
     const reply = await store.run(shard, put, args, content);
     if (reply[0] === "saved") return fromShown(store, name.space, reply[1]).task;

@@ -1,6 +1,6 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import type { ModelCall, ModelFault, ModelOutcome } from "@runlease/core/agent";
-import type { StreamEvent } from "./accumulator.js";
+import type { ProviderEvent } from "./accumulator.js";
 import { Accumulator } from "./accumulator.js";
 import type { Cause, Failure } from "./faults.js";
 import { cause } from "./faults.js";
@@ -10,7 +10,7 @@ import { quotaOf } from "./headers.js";
 const LINGER_MS = 250;
 
 /** One call from its start to its single outcome, whichever client carries it. */
-export class PendingCall {
+export class CallInFlight {
   isSettled = false;
   /** The request may have reached the provider. */
   wasSent = false;
@@ -64,7 +64,7 @@ export class PendingCall {
     if (quota) this.#call.onQuota?.(quota);
   }
 
-  onEvent(event: StreamEvent): void {
+  onEvent(event: ProviderEvent): void {
     if (this.isSettled) return;
     const breach = this.#accumulator.add(event);
     if (breach) this.fail(breach);
