@@ -121,7 +121,7 @@ export class Processor {
     metrics.queueWait.observe({ priority: PRIORITIES[fields.priority] }, (fields.queuedMs ?? 0) / 1000);
     log.debug({ runRef, attempt: fields.attempts }, "run claimed");
     const stored = decode();
-    const run = { ...stored, limits: effectiveLimits(stored.request, config.limits, config.maxLimits) };
+    const run = { limits: effectiveLimits(stored.request, config.limits, config.maxLimits), ...stored };
     const live = { ...host, model: withLiveText(host.model, store, lease) };
     return traceClaim({ store, run, fields, host: live }, (traced) =>
       drive(run, lease, this.lookups(lease), traced),

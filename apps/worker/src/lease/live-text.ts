@@ -30,7 +30,7 @@ export function withLiveText(model: Model, store: Store, lease: RunLease): Model
         text += delta;
         if (lease.watchedUntilMs > 0 && lease.watchedUntilMs > performance.now()) publish();
       };
-      return model.call(prompt, { ...call, onText }).finally(() => {
+      return model.call(prompt, Object.assign({}, call, { onText })).finally(() => {
         lease.onWatcher = undefined;
       });
     },

@@ -60,7 +60,7 @@ export function createAnthropicModel(options: AnthropicModelOptions = {}): Anthr
       if (call.signal.aborted || closed) return pending.fail(closed ? CLOSED : ABORTED);
       inFlight.add(pending);
       pending.isRegional = isRegional(prompt.model, client);
-      carrier.stream({ ...promptBody(prompt, style), max_tokens: call.maxTokens, stream: true }, pending);
+      carrier.stream({ max_tokens: call.maxTokens, stream: true, ...promptBody(prompt, style) }, pending);
     });
 
   return {

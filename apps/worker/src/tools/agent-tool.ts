@@ -2,7 +2,7 @@ import type { Json } from "@runlease/contract";
 import { messageOf, shorten } from "@runlease/contract";
 import type { AgentTool, ToolCaller, ToolCheck } from "@runlease/core/agent";
 import { placeOf } from "@runlease/core/logging";
-import { findFaults, readArguments } from "@runlease/core/schema";
+import { findFaults, pinSchema, readArguments } from "@runlease/core/schema";
 import type { Logger } from "pino";
 import { z } from "zod";
 import type { CheckedTool, ToolInput } from "../config/tool.js";
@@ -45,6 +45,7 @@ export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logg
   const { name, description, inputSchema, needsApproval = false, timeoutMs = DEFAULT_TIMEOUT_MS } = tool;
   const { jsonSchema, zodSchema, isAdvisory } = inputSchema;
   const checkMs = Math.min(timeoutMs, MAX_CHECK_MS);
+  pinSchema(jsonSchema);
   const offered = offeredSchema(jsonSchema);
   // This copies them, which matters since the model's own are part of the history that is sent again.
   const read = (given: Json) => readArguments(jsonSchema, given, offered.originalNames);

@@ -44,5 +44,5 @@ export function planCache(agent: Activation, prompt: Prompt): CachePlan & Shared
   const shared = partsByClaim.get(agent) ?? sharedParts(agent, prompt);
   partsByClaim.set(agent, shared);
   const mayCallTools = prompt.tools.length > 0 && state.turns + 1 < run.limits.maxTurns;
-  return { ...shared, tail: mayCallTools || run.request.sessionId !== undefined };
+  return { tail: mayCallTools || run.request.sessionId !== undefined, ...shared };
 }

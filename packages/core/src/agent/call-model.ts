@@ -79,8 +79,8 @@ function perform(
 export async function callModel(agent: Activation): StepResult {
   const { run, host, lease, clock } = agent;
   const prompt = promptOf(agent);
-  const { prefixes, ...cachePlan } = planCache(agent, prompt);
-  prompt.cache = cachePlan;
+  const { prefixes, setup, openingBlocks, tail } = planCache(agent, prompt);
+  prompt.cache = { setup, openingBlocks, tail };
   const { whole, added } = sizeOf(agent, prompt);
   const priority = run.request.priority ?? "normal";
   const wanted = {

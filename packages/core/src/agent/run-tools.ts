@@ -11,9 +11,9 @@ type PlanOf<Type> = Extract<ToolPlan, { type: Type }>;
 async function execute(agent: Activation, { call, tool, idempotencyKey }: PlanOf<"run">): Promise<boolean> {
   const { callId } = call;
   const outcome = await tool.run(call.arguments, {
-    ...callerOf(agent),
     idempotencyKey,
     signal: agent.lease.signal,
+    ...callerOf(agent),
   });
   if (outcome.kind === "interrupted") return false;
   if (outcome.kind === "timeout") {

@@ -28,7 +28,7 @@ function journalReply(agent: Activation, reservation: Reservation, reply: ModelR
     reply.counts,
   );
   const { counts = {}, costNanoUsd } = settlement;
-  const { unreadable, ...turn } = usableReply(
+  const { unreadable, content, stopReason, mended, unknownBlocks } = usableReply(
     reply,
     prompt.messages,
     `call_${run.runRef.slice(-10)}_${state.turns + 1}`,
@@ -37,16 +37,19 @@ function journalReply(agent: Activation, reservation: Reservation, reply: ModelR
     {
       type: "turn",
       model: reply.model,
-      ...turn,
+      content,
+      stopReason,
+      mended,
+      unknownBlocks,
       counts,
       costNanoUsd,
       durationMs: Math.round(performance.now() - startedMs),
-      cut: turn.stopReason === "max_tokens" ? { maxTokens, by } : undefined,
+      cut: stopReason === "max_tokens" ? { maxTokens, by } : undefined,
       refusal: reply.refusal,
     },
     { settlement },
   );
-  for (const kind of turn.mended ?? []) host.onMend(kind);
+  for (const kind of mended ?? []) host.onMend(kind);
   // In the same write as the turn, so that no worker ever sees these calls open with their empty arguments.
   for (const [callId, problem] of agent.state.calls.length > 0 ? unreadable : []) {
     const text = shorten(`The arguments could not be read, so the call did not run. ${problem}`, 4000);
@@ -114,7 +117,7 @@ export async function settleCall(
 ): StepResult {
   const answeredBy = outcome.kind === "reply" ? outcome.model : undefined;
   const billed = agent.host.prices.billed(reservation.prompt.model, answeredBy, outcome.surcharge);
-  const call = { ...billed, maxTokens: reservation.maxTokens, simulated: outcome.simulated };
+  const call = { maxTokens: reservation.maxTokens, simulated: outcome.simulated, ...billed };
   if (outcome.kind === "fault") return afterFault(agent, reservation, outcome, call);
   journalReply(agent, reservation, outcome, call);
   return undefined;

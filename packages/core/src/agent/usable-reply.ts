@@ -70,12 +70,13 @@ export function usableReply(reply: ModelReply, earlier: Message[], idPrefix: str
     return { ...call, id, name, input: problem ? {} : (call.input ?? {}) };
   }
 
-  const content = reply.content.flatMap((given, index) => {
-    if (!isKnown(given)) return [];
+  const content: Block[] = [];
+  for (const [index, given] of reply.content.entries()) {
+    if (!isKnown(given)) continue;
     const block = Object.values(given).every(isWellFormed) ? given : (wellFormed(given) as Block);
     if (block !== given && JSON.stringify(block) !== JSON.stringify(given)) mended.add("text");
-    return isToolUse(block) ? usableCall(block, index) : block;
-  });
+    content.push(isToolUse(block) ? usableCall(block, index) : block);
+  }
 
   // Gateways often end a turn of calls as they do an answer. Neither reason says that anything was cut.
   const isMislabelled = hasCalls && (reply.stopReason === "end_turn" || reply.stopReason === "stop_sequence");

@@ -1,7 +1,7 @@
 -- What every script is wrapped in.
 -- KEYS[1]: the prefix of one hash slot's keys. ARGV[1]: control arguments as JSON.
 -- ARGV[2..]: content, which the control arguments point to by index and which is never parsed here.
-local call = redis.call
+local call, tonumber, getmetatable = redis.call, tonumber, getmetatable
 local base = KEYS[1]
 local args = cjson.decode(ARGV[1])
 local SEP = "\31"
@@ -71,7 +71,7 @@ local function publish(channel, message) messages[#messages + 1] = { channel, me
 -- A newer release may have raised the stored format since this process last looked. The settings are in another
 -- hash slot, which not every server lets a script read.
 if args.format then
-  local format = redis.pcall("HGET", (string.gsub(base, "{%w+}:$", "{global}:settings")), "format")
+  local format = redis.pcall("HGET", string.match(base, "^[^{]*") .. "{global}:settings", "format")
   if type(format) == "string" and format ~= args.format then return redis.error_reply("FORMAT " .. format) end
 end
 

@@ -64,8 +64,8 @@ export class Store {
   refusal: RunleaseError | undefined;
   onRefusal: ((refusal: RunleaseError) => void) | undefined;
   private readonly prefix: string;
-  /** The scripts that this connection has sent whole, by slot. */
-  private readonly loaded = new Set<string>();
+  /** The scripts that this connection has sent whole, and to which slots. */
+  private readonly loaded = new Map<LuaScript, Set<Slot>>();
   private denied: string[] = [];
   private agreedAtMs = 0;
   private shardCount: number | undefined;
@@ -148,7 +148,7 @@ export class Store {
     const [reply, jobs, unpublished] = await this.evaluate(
       slot,
       script,
-      { ...args, format },
+      { format, ...args },
       content?.values,
     );
     if (slot !== GLOBAL && jobs.length > 0) this.queues.add(slot, jobs);
@@ -179,8 +179,9 @@ export class Store {
     const evaluate = (redis: Connection) => {
       const sendWhole = () => redis.eval(script.text, 1, all).catch(explain);
       // Sending it again after NOSCRIPT would let later calls overtake this one, and reorder a bulk submission.
-      if (!this.loaded.has(slot + script.sha)) {
-        this.loaded.add(slot + script.sha);
+      const slots = this.loaded.get(script) ?? new Set();
+      if (!slots.has(slot)) {
+        this.loaded.set(script, slots.add(slot));
         return sendWhole();
       }
       return redis

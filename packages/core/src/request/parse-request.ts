@@ -20,7 +20,9 @@ export function parseRequest(input: unknown): ValidRequest {
   const plain = isJsonObject(input) ? { ...input, resultSchema: toJsonSchema(input.resultSchema) } : input;
   const request = parseInput(requestSchema, plain);
   checkResultSchema(request.resultSchema, "resultSchema");
-  const bytes = Buffer.byteLength(JSON.stringify({ ...request, attachments: undefined }));
+  const bytes = Buffer.byteLength(
+    JSON.stringify(request.attachments ? { ...request, attachments: undefined } : request),
+  );
   if (bytes > MAX_REQUEST_BYTES) {
     const message = `The request has ${bytes} bytes without its attachments, and the limit is ${MAX_REQUEST_BYTES}. Let a tool fetch large data.`;
     throw new RunleaseError("INVALID_INPUT", message, { status: 413 });

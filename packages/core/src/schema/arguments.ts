@@ -38,11 +38,17 @@ function evidentValue(text: string, schemas: JsonObject[]): Json {
   }
 }
 
+const maySpellJson = (value: Json): boolean =>
+  typeof value === "string"
+    ? /^\s*[[{]/.test(value)
+    : typeof value === "object" && Object.values(value ?? {}).some(maySpellJson);
+
 /**
- * A call's arguments as its tool's schema has them. Models often send a list or an object as a JSON string.
+ * A copy of a call's arguments, as its tool's schema has them. Models often send a list or an object as a JSON string.
  * `originalNames` undoes the renaming of properties for the provider.
  */
 export function readArguments(schema: JsonSchema, args: Json, originalNames?: Map<string, string>): Json {
+  if (!originalNames?.size && !maySpellJson(args)) return JSON.parse(JSON.stringify(args));
   const prepared = prepare(schema);
   if (!prepared.ok) return args;
   const { root, targets } = prepared.graph;

@@ -1,4 +1,4 @@
-import type { JsonSchema } from "@runlease/contract";
+import type { JsonObject, JsonSchema } from "@runlease/contract";
 import { messageOf } from "@runlease/contract";
 import type { SchemaGraph } from "./schema-graph.js";
 import { buildGraph } from "./schema-graph.js";
@@ -12,7 +12,16 @@ const MAX_CACHED_CHARS = 4_000_000;
 const cache = new Map<string, Prepared>();
 let cachedChars = 0;
 
+const pinned = new WeakMap<object, Prepared>();
+
+/** For a schema that never changes and is used on every call, as a tool's is. It is then found without its text. */
+export function pinSchema(schema: JsonObject): void {
+  pinned.set(schema, prepare(schema));
+}
+
 export function prepare(schema: JsonSchema): Prepared {
+  const known = typeof schema === "object" && pinned.get(schema);
+  if (known) return known;
   try {
     return prepareText(JSON.stringify(schema));
   } catch (error) {

@@ -43,7 +43,7 @@ function sizeOfBlock(block: Block): PromptSize {
 }
 
 export const sizeOfMessages = (messages: Message[]) =>
-  totalSize(messages.flatMap(({ content }) => content.map(sizeOfBlock)));
+  totalSize(messages.map(({ content }) => totalSize(content.map(sizeOfBlock))));
 
 /** What reserving.lua needs to grant a call. Money is in nano-dollars. */
 export interface CallPlan {

@@ -37,6 +37,7 @@ export class PriceList {
   }
 
   private isSubstitute(asked: string, answered: string) {
+    if (asked === answered) return false;
     if (plainModel(asked) === plainModel(answered) || !findPrice(answered, this.overrides)) return false;
     // The config's price for a gateway's own alias stands, whichever model is behind it.
     const isPricedAlias = ownPrice(asked, this.overrides) && !findPrice(asked);

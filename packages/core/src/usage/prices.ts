@@ -31,7 +31,8 @@ export type Surcharge = "us-only" | "regional";
 export const SURCHARGE_FACTOR = 1.1;
 
 /** The config's price. A dated snapshot, such as `claude-haiku-4-5-20251001`, costs what its alias does. */
-export function ownPrice(model: string, overrides: Prices = {}): Price | undefined {
+export function ownPrice(model: string, overrides?: Prices): Price | undefined {
+  if (!overrides) return undefined;
   const id = [model, model.replace(/-\d{8}$/, ""), plainModel(model)].find((each) =>
     Object.hasOwn(overrides, each),
   );

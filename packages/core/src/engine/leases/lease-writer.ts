@@ -142,7 +142,6 @@ export async function claimRun(
   const fields: RunFields = JSON.parse(fieldsJson);
   const { codec } = store;
   const decode = (): Omit<ClaimedRun, "limits"> => ({
-    ...decodeBody(codec, id, body),
     runRef: id,
     form: formOf(fields.pool),
     depth: fields.depth ?? 0,
@@ -152,6 +151,7 @@ export async function claimRun(
     setup: decodeSetup(codec, fields.setup, setup),
     attachments: decodeFiles(codec, id, files),
     inbox: decodeInbox(codec, id, inbox),
+    ...decodeBody(codec, id, body),
   });
   return { fields, decode };
 }
@@ -235,7 +235,7 @@ export class LeaseWriter {
       },
       step:
         step && "entries" in step
-          ? { ...step, entries: ownEntries, children: undefined, summary: undefined }
+          ? Object.assign({}, step, { entries: ownEntries, children: undefined, summary: undefined })
           : step,
       summary: step?.type === "finish" ? content.add(encodeSummary(codec, id, step.summary)) : undefined,
       children,

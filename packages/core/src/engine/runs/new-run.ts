@@ -74,7 +74,6 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
   const { request } = run.body;
   const hasFiles = run.files.length > 0;
   const fields: CreationFields = {
-    ...run.origin,
     hash: run.hash,
     space: request.space,
     piece: request.piece,
@@ -87,6 +86,7 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
     maxAttempts: request.limits?.maxAttempts,
     encrypted: codec.keyId ? 1 : undefined,
     hasFiles: hasFiles ? 1 : undefined,
+    ...run.origin,
   };
   return {
     id,

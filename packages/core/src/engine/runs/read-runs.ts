@@ -89,7 +89,7 @@ export function fromSnapshot(store: Store, snapshot: Snapshot): StoredRun {
     parts.summary = summaryFromEntries(parts, theirs);
     if (entries.length > 0) storeSummary(store, parts, parts.summary);
   }
-  return { ...parts, record: recordOf(parts), order: Number(order) };
+  return { record: recordOf(parts), order: Number(order), ...parts };
 }
 
 /** One run that only a newer release can read must not hide the rest of a list. Its record says so instead. */
@@ -126,10 +126,10 @@ export async function findRun(store: Store, id: string, options?: ReadOptions) {
   const [snapshot, journal, setup, files] = reply;
   const run = fromSnapshot(store, snapshot);
   return {
-    ...run,
     journal: decodeJournal(store.codec, id, journal),
     setup: decodeSetup(store.codec, run.fields.setup, setup),
     files: decodeFiles(store.codec, id, files),
+    ...run,
   };
 }
 

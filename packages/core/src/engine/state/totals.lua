@@ -1,14 +1,13 @@
 -- The fleet's totals, kept by the same writes as the journal.
-local function count(amount, ...)
-  call("HINCRBY", base .. "totals", table.concat({ ... }, SEP), amount)
-end
+local totalsKey = base .. "totals"
+local function count(amount, ...) call("HINCRBY", totalsKey, table.concat({ ... }, SEP), amount) end
 
 -- A metric label, or "other" once the kind has as many as it may. Each is scored by when it was first seen,
 -- so that a scrape can keep the fleet's earliest over all shards.
-local function boundedLabel(kind, value, most)
+local function boundedLabel(kind, value, limit)
   local key = base .. "labels:" .. kind
   if call("ZSCORE", key, value) then return value end
-  if call("ZCARD", key) >= most then return "other" end
+  if call("ZCARD", key) >= limit then return "other" end
   call("ZADD", key, now, value)
   return value
 end
