@@ -55,7 +55,7 @@ test.each([
   const { call, waited } = openGate(randomUUID(), proxy.url);
   let asks = 0;
   proxy.onCommand(({ name, args }) => {
-    if (name === "evalsha" && args[3].includes('"rank"')) asks++;
+    if (name.startsWith("eval") && args.join().includes('"rank"')) asks++;
   });
   for (let count = 0; count < 500; count++) await call(REPLY, { quota });
   // The first call asks, as do those that follow it, its answer and the subscription.

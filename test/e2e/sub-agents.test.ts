@@ -220,7 +220,7 @@ test.each(["before", "after"])(
       return verdict;
     };
     proxy.onCommand(({ args }) => {
-      if (!args[3]?.includes('"type":"act"')) return "forward";
+      if (!args.some((arg) => arg.includes('"type":"act"'))) return "forward";
       return when === "before" ? kill("drop") : { afterReply: () => kill("drop-reply") };
     });
     const { runRef } = await fleet.client.submit(root);

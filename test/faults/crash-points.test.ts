@@ -5,9 +5,9 @@ import type { Fleet } from "../support/fleet.js";
 import { startFleet } from "../support/fleet.js";
 import { startRedis } from "../support/redis.js";
 import type { Command } from "../support/redis-proxy.js";
-import { startRedisProxy } from "../support/redis-proxy.js";
+import { controlOf, startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
-import { controlOf, expireLeases } from "./helpers.js";
+import { expireLeases } from "./helpers.js";
 
 const ON_CRASH = { lookup: "retry", refund: "ask", notify: "report" } as const;
 const NAMES = Object.keys(ON_CRASH) as (keyof typeof ON_CRASH)[];
@@ -36,7 +36,7 @@ async function startScene() {
   });
   const { runRef } = await fleet.client.submit({ task: "Settle the order" });
   const journal = async () => (await fleet.client.journal(runRef)).entries;
-  const isWrite = (command: Command) => command.name === "evalsha" && controlOf(command)?.id === runRef;
+  const isWrite = (command: Command) => controlOf(command)?.id === runRef;
   return Object.assign(scene, { fleet, runRef, journal, isWrite });
 }
 

@@ -1,10 +1,5 @@
 import { reply } from "runlease/testing";
 import type { Fleet } from "../support/fleet.js";
-import type { Command } from "../support/redis-proxy.js";
-
-/** The control arguments of one of runlease's scripts. BullMQ's have several keys. */
-export const controlOf = ({ name, args }: Command) =>
-  name.startsWith("eval") && args[1] === "1" && args[3]?.startsWith("{") ? JSON.parse(args[3]) : undefined;
 
 /** Spares a test the wait for a lease to run out, so that its workers can have leases that no load defeats. */
 export async function expireLeases({ redis, store }: Fleet) {

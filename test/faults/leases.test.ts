@@ -3,9 +3,9 @@ import { describe, it } from "vitest";
 import type { FleetOptions } from "../support/fleet.js";
 import { latch, startFleet, untilAborted } from "../support/fleet.js";
 import { startRedis } from "../support/redis.js";
-import { startRedisProxy } from "../support/redis-proxy.js";
+import { controlOf, startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
-import { controlOf, expireLeases, journalTypes, turnsAsked } from "./helpers.js";
+import { expireLeases, journalTypes, turnsAsked } from "./helpers.js";
 
 const LONG_LEASE_MS = 600_000;
 /** It sweeps for stalled jobs each second. */

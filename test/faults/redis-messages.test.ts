@@ -7,16 +7,9 @@ import { latch, metric, startFleet } from "../support/fleet.js";
 import { spawnNode } from "../support/process.js";
 import { startRedis } from "../support/redis.js";
 import type { Command } from "../support/redis-proxy.js";
-import { startRedisProxy } from "../support/redis-proxy.js";
+import { controlOf, startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
-import {
-  billedUsage,
-  controlOf,
-  expireLeases,
-  journalTypes,
-  refundThenAnswer,
-  turnsAsked,
-} from "./helpers.js";
+import { billedUsage, expireLeases, journalTypes, refundThenAnswer, turnsAsked } from "./helpers.js";
 
 /** The client and the workers all reach Redis through one proxy. */
 async function behindProxy(options: FleetOptions) {

@@ -1,5 +1,5 @@
 import { latch } from "./fleet.js";
-import { startRedisProxy } from "./redis-proxy.js";
+import { controlOf, startRedisProxy } from "./redis-proxy.js";
 
 /**
  * A proxy that holds a worker's first write whose step passes `matches`, before Redis sees it. Give `url` to the
@@ -7,8 +7,8 @@ import { startRedisProxy } from "./redis-proxy.js";
  */
 export async function holdWrite(redis: { url: string }, matches: (step: any) => unknown) {
   const [held, released] = [latch(), latch()];
-  const proxy = await startRedisProxy(redis, async ({ name, args }) => {
-    const step = name.startsWith("eval") && args[3]?.includes('"step"') && JSON.parse(args[3]).step;
+  const proxy = await startRedisProxy(redis, async (command) => {
+    const step = controlOf(command)?.step;
     if (!step || !matches(step)) return "forward";
     held.open();
     await released.opened;

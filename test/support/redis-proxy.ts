@@ -170,3 +170,9 @@ export async function startRedisProxy(redis: { url: string }, decide?: Decide) {
     stop,
   };
 }
+
+/** The control arguments of one of runlease's scripts, which follow its keys. BullMQ's scripts have more keys. */
+export function controlOf({ name, args }: Command) {
+  const control = name.startsWith("eval") && Number(args[1]) <= 2 ? args[2 + Number(args[1])] : undefined;
+  return control?.startsWith("{") ? JSON.parse(control) : undefined;
+}

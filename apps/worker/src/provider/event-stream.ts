@@ -7,8 +7,21 @@ import { cause, failureOf, streamFailure } from "./faults.js";
 import type { HeaderReader } from "./headers.js";
 import type { BodyReader } from "./transport.js";
 
+/** Most of a stream is these. Matching one that has no escape is several times quicker than parsing it. */
+const PLAIN_TEXT_DELTA =
+  /^\{"type":"content_block_delta","index":(\d{1,4}),"delta":\{"type":"text_delta","text":"([ !#-[\]-\uffff]*)"\} *\} *$/;
+
 function deliver(pending: CallInFlight, { event, data }: EventSourceMessage): void {
   if (event === "ping" || !data) return;
+  const [, index, text] = (event === "content_block_delta" && PLAIN_TEXT_DELTA.exec(data)) || [];
+  if (text !== undefined) {
+    pending.onEvent({
+      type: "content_block_delta",
+      index: Number(index),
+      delta: { type: "text_delta", text },
+    });
+    return;
+  }
   // Gateways that began with another provider's protocol end with [DONE], and may name no events.
   if (data.startsWith("[DONE]")) pending.onEvent({ type: "message_stop" });
   else if (event === "error") pending.onFailure(streamFailure(jsonOr(data, { error: { message: data } })));

@@ -3,6 +3,7 @@ import { fits } from "../confidentiality/labels.js";
 import type { ThreadedMessage } from "../journal/state.js";
 import { summaryOf } from "../journal/summary.js";
 import { JournalWriter } from "./journal-writer.js";
+import type { SharedParts } from "./model.js";
 import type { AgentHost, ClaimedRun, CommitStep, Exit, Lease, Lookups, Verdict } from "./ports.js";
 import { SPAWN_AGENT } from "./spawn.js";
 import { WorkClock } from "./work-clock.js";
@@ -27,6 +28,8 @@ export class Activation {
   setup: Setup = { system: "", tools: [] };
   /** The session's history and the opening message. */
   preamble: ThreadedMessage[] = [];
+  /** What its prompts share with other runs', once the first has been planned. */
+  sharedParts: SharedParts | undefined;
   /** How often the provider has told this claim to wait. */
   waits = 0;
 

@@ -1,17 +1,12 @@
 import { sharedOpeningBlocks } from "../journal/opening.js";
 import { sha256 } from "../request/request-hash.js";
 import type { Activation } from "./activation.js";
-import type { CachePlan, Prompt } from "./model.js";
+import type { CachePlan, Prompt, SharedParts } from "./model.js";
 
 /** No model caches fewer than 512 tokens, and few texts have that many in fewer characters than this. */
 const MIN_CACHED_CHARS = 1024;
 /** Writing less than this twice costs less than the wait that would prevent it. */
 const MIN_AWAITED_CHARS = 512;
-
-interface SharedParts extends Omit<CachePlan, "tail"> {
-  /** Digests of the shared prefixes that are worth waiting for, the shortest first. */
-  prefixes: string[];
-}
 
 function sharedParts({ run, state, preamble }: Activation, prompt: Prompt): SharedParts {
   const { model, effort, outputSchema, tools, system } = prompt;
@@ -36,13 +31,10 @@ function sharedParts({ run, state, preamble }: Activation, prompt: Prompt): Shar
   };
 }
 
-const partsByClaim = new WeakMap<Activation, SharedParts>();
-
 /** A cache write costs more than plain input, so only what is likely to be read again is cached. */
 export function planCache(agent: Activation, prompt: Prompt): CachePlan & SharedParts {
   const { run, state } = agent;
-  const shared = partsByClaim.get(agent) ?? sharedParts(agent, prompt);
-  partsByClaim.set(agent, shared);
+  agent.sharedParts ??= sharedParts(agent, prompt);
   const mayCallTools = prompt.tools.length > 0 && state.turns + 1 < run.limits.maxTurns;
-  return { tail: mayCallTools || run.request.sessionId !== undefined, ...shared };
+  return { tail: mayCallTools || run.request.sessionId !== undefined, ...agent.sharedParts };
 }

@@ -115,3 +115,8 @@ export interface Model {
   /** The provider's count of a prompt's tokens, or undefined if it gives none. */
   countTokens(prompt: Prompt, signal: AbortSignal): Promise<number | undefined>;
 }
+
+export interface SharedParts extends Omit<CachePlan, "tail"> {
+  /** Digests of the shared prefixes that are worth waiting for, the shortest first. */
+  prefixes: string[];
+}

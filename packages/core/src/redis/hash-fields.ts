@@ -216,3 +216,5 @@ export const TEXT_FIELDS = new Set(
     Object.keys(fields).filter((field) => fields[field]?.isText),
   ),
 );
+
+export const FORMAT_VERSION = 1;

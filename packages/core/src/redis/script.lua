@@ -1,5 +1,6 @@
 -- What every script is wrapped in.
--- KEYS[1]: the prefix of one hash slot's keys. ARGV[1]: control arguments as JSON.
+-- KEYS[1]: the prefix of one hash slot's keys. KEYS[2]: the settings, if they are on this server.
+-- ARGV[1]: control arguments as JSON.
 -- ARGV[2..]: content, which the control arguments point to by index and which is never parsed here.
 local call, tonumber, getmetatable = redis.call, tonumber, getmetatable
 local base = KEYS[1]
@@ -68,12 +69,10 @@ local jobs = {}
 local messages = {}
 local function publish(channel, message) messages[#messages + 1] = { channel, message } end
 
--- A newer release may have raised the stored format since this process last looked. The settings are in another
--- hash slot, which not every server lets a script read.
-if args.format then
-  local format = redis.pcall("HGET", string.match(base, "^[^{]*") .. "{global}:settings", "format")
-  if type(format) == "string" and format ~= args.format then return redis.error_reply("FORMAT " .. format) end
-end
+-- A newer release may have raised the stored format since this process last looked.
+local FORMAT = nil -- Filled in from hash-fields.ts.
+local storedFormat = KEYS[2] and call("HGET", KEYS[2], "format")
+if storedFormat and storedFormat ~= FORMAT then return redis.error_reply("FORMAT " .. storedFormat) end
 
 local reply = (function()
   -- @body

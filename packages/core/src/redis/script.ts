@@ -1,7 +1,7 @@
 /// <reference path="./lua.d.ts" />
 import { createHash } from "node:crypto";
 import type { Fields, FieldType } from "./field-types.js";
-import { TEXT_FIELDS } from "./hash-fields.js";
+import { FORMAT_VERSION, TEXT_FIELDS } from "./hash-fields.js";
 
 /** A Lua file with its includes, as the build gives it. */
 export interface LuaSource {
@@ -37,7 +37,9 @@ export function defineScript<Args extends Fields, Reply>(
   lua: LuaSource,
   contract: ScriptContract<Args, Reply>,
 ): LuaScript<Args, Reply> {
-  const text = lua.text.replace("local TEXT = {}", TEXT_TABLE);
+  const text = lua.text
+    .replace("local TEXT = {}", TEXT_TABLE)
+    .replace("local FORMAT = nil", `local FORMAT = "${FORMAT_VERSION}"`);
   const commands = new Set(Array.from(text.matchAll(/\bcall\("(\w+)"/g), ([, name = ""]) => name));
   const script = { ...lua, ...contract, text, commands, sha: createHash("sha1").update(text).digest("hex") };
   ALL_SCRIPTS.push(script);

@@ -5,6 +5,7 @@ import type { Connection, ConnectionOptions } from "./connection.js";
 import type { Fields, Shape } from "./field-types.js";
 import { shaped } from "./field-types.js";
 import handshakeLua from "./handshake.lua";
+import { FORMAT_VERSION } from "./hash-fields.js";
 import type { JobOffer } from "./job-queues.js";
 import { JobQueues } from "./job-queues.js";
 import type { Slot } from "./keys.js";
@@ -17,8 +18,6 @@ import { defineScript, fromPairs, withSourceLines } from "./script.js";
 import { Subscriptions } from "./subscriptions.js";
 import type { TroubleLog } from "./troubles.js";
 import { Troubles } from "./troubles.js";
-
-export const FORMAT_VERSION = 1;
 
 export interface StoreSettings extends ConnectionOptions {
   /** Starts every key, so that several deployments can share a Redis. Default `runlease`. */
@@ -143,14 +142,9 @@ export class Store {
       const lacking = this.denied.filter((name) => script.commands.has(name));
       if (lacking.length > 0) throw deniedError(lacking, this.prefix);
     }
-    // On a cluster, only the periodic check sees a new format.
-    const format = this.options.redisMode === "cluster" ? undefined : String(FORMAT_VERSION);
-    const [reply, jobs, unpublished] = await this.evaluate(
-      slot,
-      script,
-      { format, ...args },
-      content?.values,
-    );
+    // On a cluster the settings are in another slot, so only the periodic check sees a new format.
+    const checksFormat = this.options.redisMode !== "cluster";
+    const [reply, jobs, unpublished] = await this.evaluate(slot, script, args, content?.values, checksFormat);
     if (slot !== GLOBAL && jobs.length > 0) this.queues.add(slot, jobs);
     if (unpublished) this.troubles.report("publish", deniedError(["PUBLISH"], this.prefix));
     return reply;
@@ -169,15 +163,17 @@ export class Store {
     script: LuaScript<Fields, Reply>,
     args: object,
     content: string[] = [],
+    checksFormat = false,
   ) {
-    const all = [this.key(slot, ""), JSON.stringify(args), ...content];
+    const keys = checksFormat ? [this.key(slot, ""), this.key(GLOBAL, "settings")] : [this.key(slot, "")];
+    const all = [...keys, JSON.stringify(args), ...content];
     const bytes = all.reduce((sum, value) => sum + value.length, 0);
     const explain = (error: Error) => {
       error.message = withSourceLines(script, error.message);
       throw error;
     };
     const evaluate = (redis: Connection) => {
-      const sendWhole = () => redis.eval(script.text, 1, all).catch(explain);
+      const sendWhole = () => redis.eval(script.text, keys.length, all).catch(explain);
       // Sending it again after NOSCRIPT would let later calls overtake this one, and reorder a bulk submission.
       const slots = this.loaded.get(script) ?? new Set();
       if (!slots.has(slot)) {
@@ -185,7 +181,7 @@ export class Store {
         return sendWhole();
       }
       return redis
-        .evalsha(script.sha, 1, all)
+        .evalsha(script.sha, keys.length, all)
         .catch((error: Error) => (error.message.startsWith("NOSCRIPT") ? sendWhole() : explain(error)));
     };
     return this.link.send(slot, evaluate, bytes).catch((error: Error) => {

@@ -39,7 +39,7 @@ function faultsOf({ text, args }) {
     /[\w)\]]\.([a-z]\w*)/g,
   );
   return [
-    ...outside(read, [...Object.keys(args), "format"]).map((name) => `no argument ${name}`),
+    ...outside(read, Object.keys(args)).map((name) => `no argument ${name}`),
     ...outside(Object.keys(args), read).map((name) => `unread argument ${name}`),
     ...fields,
     ...outside(properties, [...HASH_NAMES, ...INNER_NAMES, ...OWN_NAMES, "err"]).map(
@@ -77,7 +77,7 @@ test("each line of a script is traced to the line that it came from", () => {
     for (const [index, text] of script.text.split("\n").entries()) {
       const [file, line] = withSourceLines(script, `user_script:${index + 1}`).split(":");
       if (!sources.has(file)) sources.set(file, readFileSync(join(SOURCE, file), "utf8").split("\n"));
-      if (!text.startsWith("local TEXT =")) expect(sources.get(file)[line - 1]).toBe(text);
+      if (!text.includes("-- Filled in")) expect(sources.get(file)[line - 1]).toBe(text);
     }
   }
 });
