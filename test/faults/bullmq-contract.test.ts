@@ -31,7 +31,7 @@ function openQueue() {
   const backend = worker.getBackend();
   return {
     backend,
-    /** As lockKey in runs.lua builds it. */
+    /** As lockKey in open.lua builds it. */
     lockKey: (runRef: string) => `${base}queue:pool:r-${runRef}-1:lock`,
     async add(runRef: string, priority = 1) {
       queues.add(0, [[runRef, 1, "pool", priority]]);

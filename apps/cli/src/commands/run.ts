@@ -1,6 +1,13 @@
 import { basename, extname } from "node:path";
 import type { Attachment, MediaType, RunRecord } from "@runlease/contract";
-import { counted, invalid, MAX_ATTACHMENT_BYTES, MAX_REQUEST_BYTES, usageLine } from "@runlease/contract";
+import {
+  counted,
+  invalid,
+  MAX_ATTACHMENT_BYTES,
+  MAX_REQUEST_BYTES,
+  messageOf,
+  usageLine,
+} from "@runlease/contract";
 import type { Command } from "commander";
 import { Option } from "commander";
 import type { CliContext, JsonFlag } from "../command.js";
@@ -116,7 +123,10 @@ async function run(cli: CliContext, task: string, flags: Flags) {
     (await cli
       .api()
       .call<RunRecord>(`GET /v1/runs/${runRef}`)
-      .catch(() => answer));
+      .catch((error) => {
+        output.note(`The run's record could not be read again: ${messageOf(error)}`);
+        return answer;
+      }));
   if (ended.simulated) output.note(SIMULATED_NOTE);
 }
 

@@ -1,4 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
+import { messageOf } from "@runlease/contract";
 import type { ModelCall, ModelFault, ModelOutcome } from "@runlease/core/agent";
 import type { ProviderEvent } from "./accumulator.js";
 import { Accumulator } from "./accumulator.js";
@@ -92,8 +93,8 @@ export class CallInFlight {
     if (unbilled && !this.#accumulator.counts) this.wasSent = false;
     try {
       if (headers) this.onHeaders(headers);
-    } catch {
-      // The provider's error matters more than the listener's.
+    } catch (error) {
+      this.fail({ ...cause, message: `${cause.message} Its headers could not be used: ${messageOf(error)}` });
     }
     this.fail(cause);
   }
