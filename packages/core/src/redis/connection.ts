@@ -157,7 +157,7 @@ const FIXES: [RegExp, string][] = [
     /^(MOVED|CLUSTERDOWN Hash slot not served)/,
     "If this is a Cluster node, set RUNLEASE_REDIS_MODE to cluster",
   ],
-  [/^ERR unknown command .evalsha/, "If this is a sentinel, set RUNLEASE_REDIS_MODE to sentinel"],
+  [/^ERR unknown command .eval/, "If this is a sentinel, set RUNLEASE_REDIS_MODE to sentinel"],
   [
     /cluster support disabled|unknown command .sentinel/,
     "If this is a plain server, set RUNLEASE_REDIS_MODE to single",
