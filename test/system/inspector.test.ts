@@ -90,7 +90,7 @@ test("submits, watches, approves, cancels and retries a run that is full of HTML
   await page.getByLabel("Task", { exact: true }).fill(HTML);
   await page.getByLabel("Inputs").fill("{broken");
   await button(page, "Submit run").click();
-  await see(page.getByRole("alert"), "Inputs: this is not valid JSON");
+  await see(page.getByRole("alert"), "Inputs: It is not valid JSON");
   await page.getByLabel("Inputs").fill(JSON.stringify({ [HTML]: HTML }));
   await page.getByLabel("Space").fill(HTML);
   await page.getByLabel("Cost limit").fill("2.5");

@@ -60,7 +60,7 @@ const mishaps = () => ({
   "broken stream": inOrder(fault.earlyEnd(), done),
   "no answer": inOrder(fault.hangUp(), done),
   rejected: inOrder(fault.http(400)),
-  "failing tool": inOrder(reply.toolCall("broken", {}), done),
+  "failing tool": inOrder(reply.toolCalls([{ name: "broken", id: "odd:id", input: {} }]), done),
   "working tool": inOrder(reply.toolCall("find", {}), done),
 });
 
@@ -101,6 +101,13 @@ test("Prometheus scrapes a live fleet, and every panel has something to show", a
       async () => (await prometheus.query('runlease_tool_duration_seconds_count{tool="find"}'))[0] === round,
     );
   }
+
+  // Two runs share a long prompt, and the first is answered only once the second has waited for the cache.
+  const waitedSeconds = async () =>
+    metric(await (await worker.get("/metrics")).text(), "runlease_cache_wait_seconds_total");
+  api.script(() => until(waitedSeconds).then(() => done));
+  const sharing = ["one", "two"].map((task) => submit(task, { system: "Be brief. ".repeat(500) }));
+  for (const runRef of await Promise.all(sharing)) await client.wait(runRef);
 
   // Left standing: a run that needs a person, two whose worker froze, and one behind them with a watcher.
   const { opened: never } = latch();

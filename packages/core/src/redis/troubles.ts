@@ -52,7 +52,8 @@ export class Troubles {
     const atMs = performance.now();
     const count = this.count(activity);
     // An outage shows in the readiness check by itself, and for no longer than it lasts.
-    const level = isOutage(error) ? "warn" : "error";
+    // A job cannot be finished once its lock has run out, and the stall sweep then sees to it.
+    const level = isOutage(error) || activity === "finish-job" ? "warn" : "error";
     const shown = loggable(error);
     if (level === "error" && VITAL.has(activity))
       this.lastVital = { activity, atMs, why: shown.message ?? "see the log" };
