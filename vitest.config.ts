@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { TestProjectInlineConfiguration } from "vitest/config";
 import { defaultExclude, defineConfig } from "vitest/config";
 import { luaForVite } from "./scripts/lua.mjs";
+import { threadsForVite } from "./scripts/thread.mjs";
 import { ROOT } from "./scripts/workspace.mjs";
 
 const BUNDLE = "test/support/build-bundle.ts";
@@ -11,7 +12,7 @@ const testsIn = (...dirs: string[]) => dirs.map((dir) => `${dir}/**/*.test.{ts,t
 const project = (test: TestProjectInlineConfiguration["test"]) => ({ extends: true as const, test });
 
 export default defineConfig({
-  plugins: [luaForVite],
+  plugins: [luaForVite, threadsForVite],
   resolve: {
     alias: {
       "runlease/testing": join(ROOT, "apps/library/src/testing.ts"),

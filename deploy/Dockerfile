@@ -10,6 +10,8 @@ RUN node scripts/build.mjs
 RUN rm -rf node_modules && pnpm install --frozen-lockfile --ignore-scripts --prod
 
 FROM ${NODE_IMAGE}
+# As PID 1, Node would leave as zombies the processes that tools put in the background.
+RUN apt-get update && apt-get install --yes --no-install-recommends tini && rm -rf /var/lib/apt/lists/*
 COPY --from=build /src/package.json /src/LICENSE /opt/runlease/
 COPY --from=build /src/node_modules /opt/runlease/node_modules
 COPY --from=build /src/dist /opt/runlease/dist
@@ -20,5 +22,5 @@ WORKDIR /app
 # The image's "node" user, by number so that Kubernetes can tell that it is not root.
 USER 1000:1000
 EXPOSE 7420 7421
-ENTRYPOINT ["runlease"]
+ENTRYPOINT ["tini", "--", "runlease"]
 CMD ["--help"]

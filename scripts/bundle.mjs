@@ -2,6 +2,7 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 import { luaForEsbuild } from "./lua.mjs";
+import { threadsForEsbuild } from "./thread.mjs";
 import { DIST, ENTRY_FILES, ROOT, readJson } from "./workspace.mjs";
 
 const ENTRIES = {
@@ -27,7 +28,7 @@ export async function bundle() {
     tsconfig: "tsconfig.base.json",
     external: Object.keys(readJson("package.json").dependencies),
     alias: ENTRY_FILES,
-    plugins: [luaForEsbuild],
+    plugins: [luaForEsbuild, threadsForEsbuild],
     metafile: true,
     write: false,
   });

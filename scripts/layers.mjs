@@ -4,7 +4,7 @@
 /** A folder may import only those before it. Lua includes follow the same order. */
 export const LAYERS = [
   ...["confidentiality", "schema", "request", "usage", "journal", "agent"],
-  ...["logging", "redis"],
+  ...["logging", "outgoing", "redis"],
   ...["state", "dispatch", "waits", "budgets", "runs", "leases", "due"].map((name) => `engine/${name}`),
   ...["spaces", "keys", "gates", "callbacks", "fleet", "reading", "sessions"].map(
     (name) => `features/${name}`,

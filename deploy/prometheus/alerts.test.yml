@@ -265,7 +265,19 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning }
             exp_annotations:
-              summary: Over half of the busy slots are waiting for the provider's quota.
+              summary: Runs keep waiting for the provider.
+              runbook: docs/runbook.md#runleasethrottled
+  - interval: 1m
+    input_series:
+      - series: runlease_runs{waiting_for="provider"}
+        values: 60x60
+    alert_rule_test:
+      - alertname: RunleaseThrottled
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: Runs keep waiting for the provider.
               runbook: docs/runbook.md#runleasethrottled
   - interval: 1m
     input_series:

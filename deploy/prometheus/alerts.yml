@@ -104,11 +104,13 @@ groups:
           runbook: docs/runbook.md#runleaseprovidererrors
 
       - alert: RunleaseThrottled
-        expr: sum(rate(runlease_throttled_seconds_total[5m])) / (sum(runlease_slots_in_use) > 0) > 0.5
+        expr: >-
+          sum(runlease_runs{waiting_for="provider"}) > 0
+          or sum(rate(runlease_throttled_seconds_total[5m])) / (sum(runlease_slots_in_use) > 0) > 0.5
         for: 30m
         labels: { severity: warning }
         annotations:
-          summary: Over half of the busy slots are waiting for the provider's quota.
+          summary: Runs keep waiting for the provider.
           runbook: docs/runbook.md#runleasethrottled
 
       - alert: RunleaseRedisFilling

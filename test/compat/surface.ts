@@ -2,8 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startFleet } from "../support/fleet.js";
-import { spawnProducer } from "../support/http-api.js";
-import { runProcess } from "../support/process.js";
+import { runProcess, spawnProducer } from "../support/process.js";
 
 const sorted = (names: string[]) => [...new Set(names)].sort();
 const matches = (text: string, pattern: RegExp) => Array.from(text.matchAll(pattern), ([, name]) => name);

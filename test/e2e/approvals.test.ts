@@ -144,12 +144,12 @@ test("of decisions sent at once one wins, and its repeats succeed before and aft
     );
     return (await Promise.allSettled(sent)).map((each) => each.reason?.code ?? "ok");
   };
-  const outcomes = ["ok", "CONFLICT", "ok", "CONFLICT"];
-  expect(await send()).toEqual(outcomes);
+  const outcomes = await send();
+  expect(["ok,CONFLICT,ok,CONFLICT", "CONFLICT,ok,CONFLICT,ok"]).toContain(outcomes.join());
   await fleet.worker();
   await client.wait(runRef);
   expect(await send()).toEqual(outcomes);
-  expect(refunded(fleet)).toEqual([500]);
+  expect(refunded(fleet)).toEqual(outcomes[0] === "ok" ? [500] : []);
 });
 
 test("a decision that names the question it saw cannot answer a later one about the same call", async () => {

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { MAX_DELIVERY_ATTEMPTS } from "@runlease/core/service";
-import { Queue } from "bullmq";
+import { DELIVERIES_PER_HOST, MAX_DELIVERY_ATTEMPTS } from "@runlease/core/service";
 import { createClient } from "runlease";
 import { fault, inOrder, reply } from "runlease/testing";
 import { beforeAll, expect, test } from "vitest";
@@ -18,16 +17,31 @@ beforeAll(async () => {
   redis = await startRedis();
 });
 
+const SKIP_BACKOFF = `
+  for _, host in ipairs(redis.call("ZRANGE", KEYS[1], 0, -1)) do
+    for _, id in ipairs(redis.call("ZRANGE", KEYS[1] .. ":line:" .. host, 0, -1)) do
+      if not redis.call("ZSCORE", KEYS[1] .. ":sending:" .. host, id) then
+        redis.call("ZADD", KEYS[1] .. ":line:" .. host, 0, id)
+        redis.call("ZADD", KEYS[1], 0, host)
+        redis.call("PUBLISH", KEYS[1], "")
+      end
+    end
+  end`;
+
 async function setUp(options: FleetOptions = {}) {
   const prefix = randomUUID();
   const fleet = await startFleet({ redis, store: { prefix, ...CALLBACKS }, ...options });
-  const queue = new Queue("callbacks", { connection: redis.client, prefix: `${prefix}:{s0}:side` });
-  onCleanup(() => queue.close());
+  const outbox = `${prefix}:{s0}:outbox`;
+  const lines = () => redis.client.keys(`${outbox}:line:*`);
   const pending = () => redis.client.keys(`${prefix}:*:delivery:*`);
   const settled = () => until(async () => (await pending()).length === 0);
   /** Skips the backoff until no delivery is left. */
-  const hurry = () => until(() => queue.promoteJobs().then(async () => (await pending()).length === 0));
-  return { ...fleet, prefix, queue, pending, settled, hurry };
+  const hurry = () =>
+    until(async () => {
+      await redis.client.eval(SKIP_BACKOFF, 1, outbox);
+      return (await pending()).length === 0;
+    });
+  return { ...fleet, prefix, lines, pending, settled, hurry };
 }
 
 test("a finished run is reported once, signed, and leaves nothing behind", async () => {
@@ -61,7 +75,6 @@ test("a run with no callback and no task touches none of their keys", async () =
   monitor.on("monitor", (_, [, key], source) => source === "lua" && keys.push(key));
   const { runRef } = await fleet.run({ task: "t" });
   await until(() => keys.some((key) => key?.endsWith(`done:${runRef}`)));
-  // The idle queues of ticks and callbacks are polled whether or not there are runs.
   expect(keys.filter((key) => /\}:(callbacks|delivery|task|index:task):/.test(key))).toEqual([]);
 });
 
@@ -138,11 +151,6 @@ test("a failed delivery is repeated with the same id and body, and a redirect is
   });
   const { logs } = await fleet.worker();
   await fleet.run({ task: "t", callbackUrl: `${receiver.url}/secret-path` });
-  const [delayed] = await until(async () => {
-    const jobs = await fleet.queue.getDelayed();
-    return jobs.length > 0 && jobs;
-  });
-  expect(delayed!.data).toEqual({});
   await fleet.hurry();
   expect(receiver.received).toHaveLength(4);
   expect(new Set(receiver.received.map(({ id, body }) => id + body)).size).toBe(1);
@@ -164,15 +172,16 @@ test.each([
   expect(logs.join()).toContain("callback given up");
 });
 
-test("a delivery that no process can send lapses, with its job", async () => {
+test("a delivery that no process can send lapses, and leaves the outbox", async () => {
   const fleet = await setUp();
   const receiver = await startReceiver();
   const { logs } = await fleet.worker({ webhookSecret: "" });
   await fleet.run({ task: "t", callbackUrl: receiver.url });
-  const job = await until(async () => (await fleet.queue.getWaiting())[0]);
-  expect(await redis.client.zadd(`${fleet.prefix}:{s0}:due`, "XX", "CH", 0, `lapse:${job.id}`)).toBe(1);
+  const [line] = await until(() => fleet.lines().then((lines) => lines.length > 0 && lines));
+  const [id] = await redis.client.zrange(line, "0", "0");
+  expect(await redis.client.zadd(`${fleet.prefix}:{s0}:due`, "XX", "CH", 0, `lapse:${id}`)).toBe(1);
   await fleet.settled();
-  expect(await fleet.queue.count()).toBe(0);
+  expect(await redis.client.keys(`${fleet.prefix}:*outbox*`)).toEqual([]);
   expect(logs.join()).toContain("RUNLEASE_WEBHOOK_SECRET is not set");
 });
 
@@ -187,6 +196,38 @@ test("a receiver that does not answer holds up no run", async () => {
   }
   held.open(200);
   await fleet.settled();
+});
+
+test("a host that hangs gets only so many calls at once, and delays no other host", async () => {
+  const fleet = await setUp();
+  const held = latch();
+  const [hanging, healthy] = await Promise.all([startReceiver(() => held.opened), startReceiver()]);
+  await Promise.all([startHttpApi(fleet.store), startHttpApi(fleet.store)]);
+  const report = async (group: string, count: number, callbackUrl: string) => {
+    await fleet.client.submitBulk(
+      Array.from({ length: count }, (_, at) => ({ task: `${group} ${at}`, group, callbackUrl })),
+    );
+    await fleet.client.groups.cancel(group);
+  };
+  await report("hanging", 200, hanging.url);
+  await hanging.got(DELIVERIES_PER_HOST);
+  await report("healthy", 50, healthy.url);
+  await healthy.got(50);
+  expect(hanging.received).toHaveLength(DELIVERIES_PER_HOST);
+  held.open(204);
+  await fleet.settled();
+  expect(new Set(hanging.received.map(({ id }) => id)).size).toBe(200);
+});
+
+test("a delivery that is cut short by a shutdown goes to another process, as the same attempt", async () => {
+  const fleet = await setUp();
+  const receiver = await startReceiver((count) => (count === 1 ? latch().opened : 500));
+  const first = await fleet.worker();
+  await fleet.run({ task: "t", callbackUrl: receiver.url });
+  await receiver.got(1);
+  await first.close();
+  const { logs } = await fleet.worker();
+  expect(await until(() => logs.find((line) => line.includes("callback failed")))).toMatch('"attempt":1');
 });
 
 test("equal requests add their callbacks, before and after the end, and a retry keeps them all", async () => {

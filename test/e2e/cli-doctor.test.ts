@@ -51,14 +51,11 @@ test("a throttled model and a refused key are told apart", async () => {
   const isUnready = async () => (await client.workers()).workers.some(({ status }) => status === "unready");
   await until(isUnready);
   await client.submit({ task: "b" });
-  await until(async () => (await client.gates()).gates.some(({ cause, waiting }) => cause && waiting));
+  await until(async () => (await client.gates()).gates.some(({ pausedUntil }) => pausedUntil));
   expect(await doctor(env)).toEqual({
     code: 1,
     problems: expect.arrayContaining(
-      matching(
-        /^serious workers: Pool night has 1 unready worker: \w/,
-        /^warning provider: 1 call .* throttled/,
-      ),
+      matching(/^serious workers: Pool night has 1 unready worker: \w/, /^warning provider: .* is throttled/),
     ),
   });
 });

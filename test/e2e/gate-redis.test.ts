@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { readGates } from "@runlease/core/features";
 import { Store } from "@runlease/core/redis";
 import { FleetGate } from "@runlease/worker";
-import { pino } from "pino";
 import { expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
 import { startRedis } from "../support/redis.js";
@@ -24,7 +23,7 @@ function openGate(prefix, url = redis.url) {
   const gate = new FleetGate({
     store,
     runner: randomUUID(),
-    log: pino(),
+    mostHeld: 100,
     onWaited(_, seconds) {
       waited.seconds += seconds;
     },
@@ -37,8 +36,9 @@ function openGate(prefix, url = redis.url) {
     );
   async function call(outcome = REPLY, { model = undefined, quota = undefined } = {}) {
     const pass = await enter(model);
-    if (quota) pass?.onQuota(quota);
-    pass?.leave(outcome);
+    if (quota) pass?.onQuota?.(quota);
+    pass?.leave?.(outcome);
+    return pass;
   }
   const gateWhen = (check) =>
     until(async () => (await readGates(store)).find(check), { what: String(check) });
@@ -64,18 +64,15 @@ test.each([
   expect(waited.seconds).toBe(0);
 });
 
-test("a busy worker that gets no push still learns of a pause, and reports its wait as it goes", async () => {
+test("a busy worker that gets no push still learns of a pause, and turns calls away for its length", async () => {
   const prefix = randomUUID();
   const proxy = await startRedisProxy(redis, ({ name }) => (name === "subscribe" ? "hold" : "forward"));
   const deaf = openGate(prefix, proxy.url);
   await deaf.call();
   await deaf.call();
   await openGate(prefix).call(throttled(600_000));
-  await until(() => {
-    void deaf.call();
-    return deaf.waited.seconds > 0;
-  });
-  await deaf.gateWhen(({ waiting }) => waiting > 0);
+  await until(async () => (await deaf.call()).forMs > 500_000);
+  expect(deaf.waited.seconds).toBeGreaterThan(0);
 });
 
 test("a shorter retry-after does not cut a longer pause short", async () => {
@@ -97,9 +94,10 @@ test("without Redis a pause still holds and calls then pass, and the fleet hears
   const refusedMs = performance.now();
   await call(throttled(600_000));
   expect(performance.now() - refusedMs).toBeGreaterThan(1900);
-  void call();
+  const held = call();
   await own.start();
-  await gateWhen(({ pausedUntil, waiting }) => pausedUntil && waiting === 1);
+  await gateWhen(({ pausedUntil }) => pausedUntil);
+  expect((await held).forMs).toBeGreaterThan(500_000);
 });
 
 test("any number of model names leaves at most 100 gates, which expire", async () => {

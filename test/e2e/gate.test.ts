@@ -12,11 +12,13 @@ const redis = await startRedis();
 const END_PAUSE = `
   local gate = cjson.decode(redis.call("GET", KEYS[1]))
   gate.pausedUntil, gate.ramp.from = gate.at, gate.at
-  redis.call("SET", KEYS[1], cjson.encode(gate))`;
+  redis.call("SET", KEYS[1], cjson.encode(gate))
+  redis.call("ZADD", KEYS[2], "XX", 0, ARGV[1])`;
 
 async function setUp(options = {}) {
   const fleet = await startFleet({ redis, store: { prefix: randomUUID() }, ...options });
   const { client, api } = fleet;
+  const { prefix } = fleet.store;
   return {
     ...fleet,
     async submit(count, fields = {}) {
@@ -29,7 +31,18 @@ async function setUp(options = {}) {
     },
     finish: (runRefs) => Promise.all(runRefs.map((runRef) => client.wait(runRef))),
     gateWhen: (check) => until(async () => (await client.gates()).gates.find(check), { what: String(check) }),
-    endPause: () => redis.client.eval(END_PAUSE, 1, `${fleet.store.prefix}:{global}:gate:${MODEL}`),
+    endPause: () =>
+      redis.client.eval(
+        END_PAUSE,
+        2,
+        `${prefix}:{global}:gate:${MODEL}`,
+        `${prefix}:{s0}:due`,
+        `awaiting:default@2:model:${MODEL}`,
+      ),
+    parked: (count) =>
+      until(
+        async () => (await redis.client.zcard(`${prefix}:{s0}:awaiting:default@2:model:${MODEL}`)) === count,
+      ),
     refused: () => api.requests.filter(({ status }) => status !== 200),
   };
 }
@@ -65,22 +78,59 @@ test("a 429 that reaches one worker pauses the model for all, which restart grad
   expect(metric(metrics, `runlease_throttled_seconds_total{model="${MODEL}"}`)).toBeGreaterThan(0);
 });
 
-test("a pause holds neither another model nor the backlog, and a waiting run can be cancelled", async () => {
-  const { client, api, worker, submit, finish, gateWhen } = await setUp({
+test("runs of a paused model give up their slots, say what they wait for, and can be cancelled", async () => {
+  const { client, api, worker, submit, finish, gateWhen, parked } = await setUp({
     script: ({ body }) => (body.model === MODEL ? fault.http(429, { retryAfterSeconds: 600 }) : "done"),
   });
   await worker({ concurrency: 3 });
   const [first] = await submit(1);
-  await gateWhen(({ pausedUntil }) => pausedUntil);
+  const { pausedUntil } = await gateWhen((gate) => gate.pausedUntil);
+  await submit(10);
+  await parked(11);
   expectFirstAttempts(await finish(await submit(1, { model: "claude-haiku-5-5" })));
 
-  await submit(10);
-  await gateWhen(({ waiting }) => waiting === 3);
   const { runs } = await client.list({ state: "queued" });
-  expect(runs.map(({ attempts }) => attempts)).toEqual(Array(8).fill(0));
-  await client.cancel(first);
-  expect(await client.wait(first)).toMatchObject({ outcome: "cancelled" });
+  expect(runs.map(({ waitingFor, attempts }) => `${waitingFor.kind} ${attempts}`)).toEqual(
+    Array(11).fill("provider 1"),
+  );
+  expect(Date.parse(runs[0].waitingFor.until)).toBeGreaterThanOrEqual(Date.parse(pausedUntil));
+  expect(await client.scale()).toEqual({ demand: 0 });
+  expect(await client.cancel(first)).toMatchObject({ outcome: "cancelled" });
+  await parked(10);
   expect(api.requests).toHaveLength(2);
+});
+
+test("under an endless 529 another model's run starts, and afterwards the rest come back with no stampede", async () => {
+  let isOverloaded = true;
+  const { api, worker, submit, finish, refused, parked } = await setUp({
+    script: ({ body }) => (body.model === MODEL && isOverloaded ? fault.http(529) : "done"),
+  });
+  await worker({ concurrency: 20 });
+  const stuck = await submit(60);
+  await until(() => refused().length > 0);
+  expectFirstAttempts(await finish(await submit(1, { model: "claude-haiku-5-5", priority: "high" })));
+  await parked(60);
+
+  const before = api.requests.length;
+  expect(before).toBeLessThan(15);
+  isOverloaded = false;
+  expectFirstAttempts(await finish(stuck));
+  const times = api.requests.slice(before).map(({ receivedAtMs }) => receivedAtMs);
+  expect(times).toHaveLength(60);
+  expect(times[29] - times[0]).toBeGreaterThan(500);
+});
+
+test("a model that is only paced leaves half the slots to others", async () => {
+  const { client, api, worker, submit, finish } = await setUp({
+    quota: { requestsPerMinute: 6, burstSeconds: 30 },
+  });
+  await worker({ concurrency: 4 });
+  await finish(await submit(1));
+  await submit(20);
+  await until(async () => (await client.overview()).waiting.provider >= 14);
+  const [other] = await submit(1, { model: "claude-haiku-5-5" });
+  await until(() => api.requests.some(({ body }) => body.model !== MODEL));
+  expect((await client.get(other)).attempts).toBe(1);
 });
 
 test.each([
@@ -98,26 +148,30 @@ test.each([
   expect((await client.gates()).gates).toEqual([{ model: MODEL, waiting: 0, limits }]);
 });
 
-test("high-priority calls pass before older ones in another worker", async () => {
-  const { api, worker, submit, finish, gateWhen, endPause } = await setUp({
+test("parked runs come back by priority, and spaces take turns", async () => {
+  const { api, worker, submit, finish, parked, endPause } = await setUp({
     script: inOrder(fault.http(429, { retryAfterSeconds: 600 }), "done"),
   });
-  await Promise.all([worker(), worker({ pool: "other" })]);
-  const low = await submit(1);
-  await gateWhen(({ pausedUntil }) => pausedUntil);
-  low.push(...(await submit(3)), ...(await submit(2, { pool: "other" })));
-  const high = await submit(3, { task: "urgent", priority: "high", pool: "other" });
-  await gateWhen(({ waiting }) => waiting === 9);
+  await worker({ concurrency: 1 });
+  const runRefs = await submit(6, { task: "flood", space: "flood" });
+  await parked(6);
+  runRefs.push(
+    ...(await submit(1, { task: "quiet", space: "quiet" })),
+    ...(await submit(1, { task: "urgent", priority: "high" })),
+  );
+  await parked(8);
   await endPause();
-  await finish([...low, ...high]);
-  expect(api.requests.slice(1, 4).map(({ task }) => task)).toEqual(["urgent", "urgent", "urgent"]);
+  await finish(runRefs);
+  const order = api.requests.slice(1).map(({ task }) => task);
+  expect(order[0]).toBe("urgent");
+  expect(order.indexOf("quiet")).toBeLessThanOrEqual(4);
 });
 
 test("a worker that dies at the head of the line holds nobody up", async () => {
   const fleet = await setUp({ script: inOrder(fault.http(429, { retryAfterSeconds: 600 }), "done") });
   const [doomed] = await Promise.all([fleet.spawnWorker({ pool: "doomed" }), fleet.worker()]);
   await fleet.submit(1, { priority: "high", pool: "doomed" });
-  await fleet.gateWhen(({ pausedUntil, waiting }) => pausedUntil && waiting);
+  await fleet.gateWhen(({ pausedUntil }) => pausedUntil);
   doomed.kill("SIGKILL");
   await fleet.endPause();
   expectFirstAttempts(await fleet.finish(await fleet.submit(2)));

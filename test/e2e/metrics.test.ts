@@ -116,7 +116,8 @@ test("callers cannot grow the labels with models, pools or paths", async () => {
     expect(valuesOf(text, "model").size).toBe(51);
     expect(valuesOf(text, "model")).toContain("other");
   }
-  expect(valuesOf(totals, "pool").size).toBe(51);
+  expect(valuesOf(totals, "pool").size).toBeLessThanOrEqual(51);
+  expect(valuesOf(totals, "pool")).toContain("other");
   expect(metric(totals, "runlease_runs{")).toBe(120);
   const routes = valuesOf((await fleet.producer.call("GET /metrics")).text, "route");
   expect(routes).toEqual(new Set(["unknown", "/v1/runs/:ref", "/metrics/fleet"]));

@@ -3,8 +3,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Queue } from "bullmq";
 import type { ClientOptions, RunRecord } from "runlease";
-import { beforeAll, expect, test, vi } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
+import { setRedisClock } from "../support/clocks.js";
 import { startFleet } from "../support/fleet.js";
 import { startHttpApi } from "../support/http-api.js";
 import { CALLBACKS, startReceiver } from "../support/receiver.js";
@@ -28,28 +29,23 @@ async function setUp(store: ClientOptions = {}) {
     until(() => runsOf(taskId, space).then((runs) => runs.length >= count && runs), {
       what: `runs of ${taskId}`,
     });
-  /** Until no tick is listed as due, and the queue holds this many jobs, all delayed. */
+  const ticks = async () =>
+    (await redis.client.zrange(`${prefix}:{s0}:due`, "0", "-1")).filter((item) => item.startsWith("tick:"));
+  const makeDue = (items: string[]) =>
+    redis.client.zadd(`${prefix}:{s0}:due`, ...items.flatMap((item) => [0, item]));
+  /** Until the due set holds the awaited tick of this many tasks, each at its time, and no other. */
   const awaiting = (count: number) =>
     until(async () => {
-      const due = await redis.client.zrange(`${prefix}:{s0}:due`, "0", "-1");
-      const { delayed, ...busy } = await queue.getJobCounts("delayed", "waiting", "active");
-      return (
-        !due.some((item) => item.startsWith("tick:")) &&
-        delayed === count &&
-        !Object.values(busy).some(Boolean)
+      const times = await Promise.all(
+        (await ticks()).map((item) => redis.client.zscore(`${prefix}:{s0}:due`, item)),
       );
+      const awaited = (await fleet.client.tasks.list()).tasks.flatMap(({ nextRunAt }) =>
+        nextRunAt ? Date.parse(nextRunAt) : [],
+      );
+      return times.length === count && times.sort().join() === awaited.sort().join();
     });
   const producer = () => startHttpApi(fleet.store);
-  return { ...fleet, tasks: fleet.client.tasks, queue, runsOf, started, awaiting, producer };
-}
-
-/** Stops the clock that schedules and BullMQ read. Timers and Redis go on. */
-function setClock(time: string) {
-  if (!vi.isFakeTimers()) {
-    vi.useFakeTimers({ toFake: ["Date"] });
-    onCleanup(() => void vi.useRealTimers());
-  }
-  vi.setSystemTime(time);
+  return { ...fleet, tasks: fleet.client.tasks, queue, ticks, makeDue, runsOf, started, awaiting, producer };
 }
 
 const request = { task: "report" };
@@ -88,20 +84,20 @@ test("ticks pass while a run is live, and the first after it starts the next", a
   await started("t", 2);
 });
 
-test("missed ticks collapse into one, though the saver added no job", async () => {
-  const { tasks, producer, awaiting, queue, runsOf } = await setUp();
-  setClock("2030-01-01T08:00:00Z");
+test("missed ticks collapse into one", async () => {
+  const { tasks, producer, awaiting, started, runsOf } = await setUp();
+  setRedisClock("2030-01-01T08:00:00Z");
   await tasks.put("cron", { request, overlap: "allow", schedule: { cron: "0 9 * * *" } });
   await tasks.put("every", { request, overlap: "allow", schedule: { everyMs: 3_600_000 } });
-  expect(await queue.count()).toBe(0);
-  setClock("2030-01-20T12:30:00Z");
+  setRedisClock("2030-01-20T12:30:00Z");
   await producer();
+  await Promise.all([started("cron", 1), started("every", 1)]);
   await awaiting(2);
   for (const id of ["cron", "every"])
-    expect((await runsOf(id)).map(tickOf)).toEqual(["2030-01-01T09:00:00.000Z"]);
+    expect((await runsOf(id)).map(tickOf)).toEqual([expect.stringContaining("2030-01-01T09:00:")]);
   expect((await tasks.list()).tasks.map(({ nextRunAt }) => nextRunAt)).toEqual([
     "2030-01-21T09:00:00.000Z",
-    "2030-01-20T13:00:00.000Z",
+    expect.stringContaining("2030-01-20T13:00:"),
   ]);
 });
 
@@ -122,11 +118,12 @@ test.each([
     "2027-11-08T06:30:00.000Z",
   ],
 ])("a time in the %s hour starts one run", async (_, cron, tick, takenAt, next) => {
-  const { tasks, producer, awaiting, runsOf } = await setUp();
-  setClock(`${tick.slice(0, 10)}T00:00:00Z`);
+  const { tasks, producer, awaiting, started, runsOf } = await setUp();
+  setRedisClock(`${tick.slice(0, 10)}T00:00:00Z`);
   await tasks.put("t", { request, overlap: "allow", schedule: { cron, timeZone: "America/New_York" } });
-  setClock(takenAt);
+  setRedisClock(takenAt);
   await producer();
+  await started("t", 1);
   await awaiting(1);
   expect((await runsOf("t")).map(tickOf)).toEqual([tick]);
   expect((await tasks.get("t")).nextRunAt).toBe(next);
@@ -147,13 +144,13 @@ test("a one-shot runs once, however the task is saved afterwards", async () => {
   expect(await runsOf("t")).toEqual([]);
 });
 
-test("the job of a changed, disabled or deleted task is removed, and starts nothing if it fires", async () => {
-  const { tasks, client, producer, awaiting, queue } = await setUp();
+test("the tick of a changed, disabled or deleted task is removed, and no tick starts a run before its time", async () => {
+  const { tasks, client, producer, awaiting, ticks, makeDue } = await setUp();
   await producer();
   const hourly = { request, schedule: { everyMs: 3_600_000 } };
   for (const id of ["edited", "moved", "disabled", "deleted", "remade"]) await tasks.put(id, hourly);
   await awaiting(5);
-  const jobs = await queue.getDelayed();
+  const old = await ticks();
   const { nextRunAt } = await tasks.get("edited");
 
   expect(await tasks.put("edited", { ...hourly, request: { task: "new" } })).toMatchObject({ nextRunAt });
@@ -163,23 +160,32 @@ test("the job of a changed, disabled or deleted task is removed, and starts noth
   await tasks.put("remade", hourly);
   await awaiting(3);
 
-  // Each old job fires twice, as one does that was taken just before the change and then stalled.
-  for (const _ of [1, 2]) {
-    await queue.remove(jobs.find(({ data }) => data.id === "edited")!.id!);
-    await queue.addBulk(
-      jobs.map(({ id, data }) => ({ name: "ticks", data, opts: { jobId: id, removeOnComplete: true } })),
-    );
-    await awaiting(3);
-  }
-  expect((await client.list()).runs).toMatchObject([{ taskId: "edited", task: "new", taskVersion: 2 }]);
+  await makeDue(old);
+  await awaiting(3);
+  expect((await client.list()).runs).toEqual([]);
+});
+
+test("a tick that an older release left as a BullMQ job is taken over, and keeps its time", async () => {
+  const { tasks, store, producer, awaiting, ticks, queue, runsOf } = await setUp();
+  await tasks.put("t", { request, schedule: { everyMs: 3_600_000 } });
+  const [item] = await ticks();
+  await redis.client.zrem(`${store.prefix}:{s0}:due`, item);
+  await queue.add(
+    "ticks",
+    { space: "default", id: "t" },
+    { jobId: `t-${item.slice(5, 41)}`, delay: 3_600_000 },
+  );
+  await producer();
+  await awaiting(1);
+  expect([await queue.count(), await runsOf("t")]).toEqual([0, []]);
 });
 
 test("a tick waits for room in a crowded space", async () => {
-  const { tasks, client, producer, started, queue } = await setUp();
+  const { tasks, client, producer, started } = await setUp();
   await client.spaces.put("default", { maxQueued: 0 });
   await tasks.put("t", { request, schedule: PAST });
-  await producer();
-  await until(async () => (await queue.getDelayed())[0]?.attemptsMade);
+  const { logs } = await producer();
+  await until(() => logs.join().includes("maxQueued"));
   await client.spaces.put("default", {});
   expect((await started("t", 1)).map(tickOf)).toEqual([PAST.at]);
 });

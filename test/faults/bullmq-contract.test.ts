@@ -1,5 +1,5 @@
 // What the scripts and the consumer take for granted and BullMQ does not document. Look here first after an upgrade.
-import { JobQueues, jobId, queuePrefix, RedisLink, Troubles } from "@runlease/core/redis";
+import { jobId, queuePrefix, Store } from "@runlease/core/redis";
 import { Job, Worker } from "bullmq";
 import { expect, it } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
@@ -11,9 +11,9 @@ const LOCK_MS = 60_000;
 let queueCount = 0;
 
 function openQueue() {
-  const base = `contract:{${queueCount++}}:`;
-  const link = new RedisLink({ redis: redis.url }, expect.unreachable);
-  const queues = new JobQueues(link, new Troubles(console), () => base);
+  const store = new Store({ redis: redis.url, prefix: `contract${queueCount++}` });
+  const { link, queues } = store;
+  const base = store.key(0, "");
   const worker = new Worker("pool", null, {
     connection: link.connection,
     prefix: queuePrefix(base),
@@ -22,11 +22,10 @@ function openQueue() {
     lockDuration: LOCK_MS,
     stalledInterval: 1,
     maxStalledCount: Number.MAX_SAFE_INTEGER,
-    settings: { backoffStrategy: () => LOCK_MS },
   });
   onCleanup(async () => {
-    await Promise.all([worker.close(true), queues.close()]);
-    link.close();
+    await worker.close(true);
+    await store.close();
   });
   const backend = worker.getBackend();
   return {
@@ -79,29 +78,12 @@ it("serves the lower priority number first, up to the highest that we use, and a
   expect(ids).toEqual([jobId("first", 1), jobId("last", 1), undefined]);
 });
 
-it("delays a failed job by our backoff, and tells the next fetch when it is due", async () => {
-  const { add, fetch, backend, lockKey } = openQueue();
-  await add("a");
-  const beforeMs = Date.now();
-  await (await fetch())?.moveToFailed(new Error("CODE"), "token", false);
-  const [data, , , delayedUntil] = await backend.moveToActive("token");
-  expect(data).toBeFalsy();
-  expect(delayedUntil).toBeGreaterThanOrEqual(beforeMs + LOCK_MS);
-  expect(await redis.client.exists(lockKey("a"))).toBe(0);
-});
-
-it("wakes a blocked worker for a new job and for one handed back, until it is disconnected", async () => {
+it("wakes a blocked worker for a new job, until it is disconnected", async () => {
   const { add, fetch, backend } = openQueue();
   const woken = backend.waitForJob(30);
   await add("a");
   expect(await woken).toBeTruthy();
-  const job = await fetch();
-  await until(async () => !(await backend.waitForJob(0.01)));
-
-  const wokenAgain = backend.waitForJob(30);
-  await job?.moveToDelayed(Date.now(), "token");
-  expect(await wokenAgain).toBeTruthy();
-  expect((await until(() => fetch())).id).toBe(job?.id);
+  expect((await fetch())?.id).toBe(jobId("a", 1));
 
   await backend.disconnectBlocking(true);
   await expect(backend.waitForJob(30)).rejects.toThrow(/closed/);

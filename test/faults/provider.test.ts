@@ -50,7 +50,7 @@ describe.concurrent("attempts", () => {
     expect(done).toMatchObject({ state: "completed", attempts: 5 });
   });
 
-  test("wait in BullMQ with no slot, and say until when", async () => {
+  test("wait in the due set with no slot, and say until when", async () => {
     const fleet = await startFleet({
       script: ({ task }) => (task === "Fail" ? fault.http(500) : "done"),
       config: { retryBackoffMs: 60_000 },
@@ -62,7 +62,8 @@ describe.concurrent("attempts", () => {
     expect(backoffMs).toBeGreaterThanOrEqual(30_000);
     expect(backoffMs).toBeLessThanOrEqual(60_000);
     expect((await fleet.run({ task: "Other" })).state).toBe("completed");
-    expect(await fleet.redis.client.zcard("runlease:{s0}:queue:default@2:delayed")).toBe(1);
+    const dueAt = await fleet.redis.client.zscore("runlease:{s0}:due", `job:${runRef}:2`);
+    expect(Number(dueAt)).toBe(Date.parse(waitingFor!.until!));
   });
 
   test.for([

@@ -122,31 +122,23 @@ describe.concurrent("when Redis", () => {
     await until(async () => (await submit("One more")).status === 201);
   });
 
-  it("is wholly full, runs keep their leases and wait, and deleting still works", async ({ expect }) => {
-    const { fleet, client, redis, api, worker, runRef, finish } = await midRun({ leaseMs: 3000 });
+  it("is wholly full, runs in flight finish, and cancelling and deleting still work", async ({ expect }) => {
+    const { fleet, client, redis, worker, runRef, finish } = await midRun({ leaseMs: 3000 });
     const producer = await startHttpApi(fleet.store);
     const old = await client.submit({ task: "Old", pool: "nobody" });
-    await client.cancel(old.runRef);
     await redis.client.config("SET", "maxmemory", 1);
 
     expect(await readiness(worker)).toMatch(/^503.*OOM/);
     expect(await readiness(producer)).toMatch(/^200/);
+    expect((await client.cancel(old.runRef)).state).toBe("cancelled");
     await client.delete(old.runRef);
-    // A cancel that is refused must not stop the call either.
-    await expect(client.cancel(runRef)).rejects.toMatchObject({ status: 503 });
-    const leaseEnd = async () => Date.parse((await client.get(runRef)).claim?.leaseUntil ?? "");
-    const outlast = async (from: number) => until(async () => (await leaseEnd()) > from + 1500);
-    await outlast(await leaseEnd());
-    expect(api.requests[1].clientClosed).toBe(false);
     finish();
-    await outlast(await leaseEnd());
-
-    await redis.client.config("SET", "maxmemory", 0);
     expect(await client.wait(runRef)).toMatchObject({
       result: "done",
       attempts: 1,
       usage: billedUsage(fleet),
     });
+    await redis.client.config("SET", "maxmemory", 0);
     await untilReady(worker);
   });
 

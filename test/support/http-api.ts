@@ -4,7 +4,6 @@ import { pino } from "pino";
 import type { Dispatcher } from "undici";
 import { request } from "undici";
 import { onCleanup } from "./cleanup.js";
-import { spawnNode } from "./process.js";
 
 type Call = {
   key?: string;
@@ -51,10 +50,3 @@ export async function startHttpApi(options: ProducerOptions) {
 }
 
 export type HttpApi = Awaited<ReturnType<typeof startHttpApi>>;
-
-/** `runlease serve` of some build, as a process. */
-export async function spawnProducer(cli: string, env: Record<string, string>) {
-  const child = spawnNode([cli, "serve", "--host", "127.0.0.1", "--port", "0"], env);
-  const [line] = await child.waitForOutput(/^.*"producer listening".*$/m);
-  return { ...child, url: JSON.parse(line).url as string };
-}

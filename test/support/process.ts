@@ -99,3 +99,16 @@ export async function isRunning(pid: number) {
   if (stderr) throw new Error(stderr);
   return /^\s*[^Z\s]/.test(stdout);
 }
+
+/** `runlease serve` of some build, as a process. */
+export async function spawnProducer(cli: string, env: Record<string, string>) {
+  const child = spawnNode([cli, "serve", "--host", "127.0.0.1", "--port", "0"], env);
+  const [line] = await child.waitForOutput(/^.*"producer listening".*$/m);
+  return { ...child, url: JSON.parse(line).url as string };
+}
+
+/** The environment of a process whose own clock is off by so much. */
+export const skewedBy = (ms: number) => ({
+  NODE_OPTIONS: `--import ${new URL("skewed-clock.mjs", import.meta.url)}`,
+  TEST_SKEW_MS: String(ms),
+});

@@ -7,8 +7,7 @@ import { DIST } from "../../scripts/workspace.mjs";
 import { flagsOf, metricsOf, settingsOf } from "../compat/surface.js";
 import { onCleanup, tempDir } from "../support/cleanup.js";
 import { startFleet } from "../support/fleet.js";
-import { spawnProducer } from "../support/http-api.js";
-import { CLI, ROOT, runProcess } from "../support/process.js";
+import { CLI, ROOT, runProcess, spawnProducer } from "../support/process.js";
 import { buildRelease, isInHistory, RELEASES } from "../support/releases.js";
 import { until } from "../support/until.js";
 

@@ -1,7 +1,7 @@
 import type { Producer, ProducerOptions } from "@runlease/producer";
 import type { Worker, WorkerOptions } from "@runlease/worker";
 import { checkWorkerOptions } from "./misplaced-options.js";
-import { setting, withProviderSettings, withSettings, withStoreSettings } from "./settings.js";
+import { proxySettings, setting, withProviderSettings, withSettings, withStoreSettings } from "./settings.js";
 
 // The apps are imported on use, so that a service that only submits loads neither the SDK nor fastify.
 
@@ -29,6 +29,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Worker>
       "host",
     ),
     provider: withProviderSettings(options.provider),
+    proxy: options.proxy ?? proxySettings(),
     env: options.env ?? process.env,
     log: options.log ?? (await jsonLogger()),
     config: options.config ?? (await loadConfigFile(setting("config"))),
@@ -40,6 +41,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Worker>
 export async function createProducer(options: ProducerOptions = {}): Promise<Producer> {
   const settings = {
     ...withSettings(withStoreSettings(options), "port", "host", "adminKey"),
+    proxy: options.proxy ?? proxySettings(),
     log: options.log ?? (await jsonLogger()),
   };
   return (await import("@runlease/producer")).createProducer(settings);

@@ -1,12 +1,12 @@
 import type { Client } from "@runlease/contract";
 import type { ClientOptions } from "@runlease/core/features";
 import { Deployment, RedisClient } from "@runlease/core/features";
-import { processWarnings } from "./process-warnings.js";
+import { processWarnings, warnHost } from "./process-warnings.js";
 import { withStoreSettings } from "./settings.js";
 
 /** A client straight on Redis. What the options leave out comes from the environment. */
 export const createClient = (options: ClientOptions = {}): Client =>
-  new RedisClient(new Deployment(withStoreSettings(options), { log: processWarnings }));
+  new RedisClient(new Deployment(withStoreSettings(options), { log: processWarnings, onWarning: warnHost }));
 
 export type {
   ApiKey,

@@ -1,5 +1,6 @@
 import { invalid, messageOf } from "@runlease/contract";
 import type { StoreOptions } from "@runlease/core/features";
+import type { ProxySettings } from "@runlease/core/outgoing";
 import type { WorkerOptions } from "@runlease/worker";
 import { checkAddressOption } from "./misplaced-options.js";
 import type { Parser } from "./parsers.js";
@@ -26,6 +27,10 @@ export const SETTINGS = {
   prefix: ["RUNLEASE_PREFIX", nonBlank],
   shards: ["RUNLEASE_SHARDS", wholeNumber(1)],
   encryptionKeys: ["RUNLEASE_ENCRYPTION_KEYS", nonBlank],
+  requireEncryption: [
+    "RUNLEASE_REQUIRE_ENCRYPTION",
+    (text: string) => oneOf("true", "false")(text) === "true",
+  ],
   callbackHosts: ["RUNLEASE_CALLBACK_HOSTS", nonBlank],
   webhookSecret: ["RUNLEASE_WEBHOOK_SECRET", nonBlank],
   logLevel: ["LOG_LEVEL", oneOf("trace", "debug", "info", "warn", "error", "fatal", "silent")],
@@ -84,6 +89,7 @@ export function withStoreSettings<Options extends StoreOptions>(options: Options
     "prefix",
     "shards",
     "encryptionKeys",
+    "requireEncryption",
     "callbackHosts",
     "webhookSecret",
   );
@@ -91,20 +97,19 @@ export function withStoreSettings<Options extends StoreOptions>(options: Options
 
 const proxyVariable = (name: string) => process.env[name.toLowerCase()] || process.env[name] || undefined;
 
+export const proxySettings = (): ProxySettings => ({
+  httpProxy: proxyVariable("HTTP_PROXY") ?? proxyVariable("ALL_PROXY"),
+  httpsProxy: proxyVariable("HTTPS_PROXY") ?? proxyVariable("ALL_PROXY"),
+  noProxy: proxyVariable("NO_PROXY"),
+});
+
 type ProviderOptions = NonNullable<WorkerOptions["provider"]>;
 
 export function withProviderSettings(given: ProviderOptions = {}): ProviderOptions {
   const hasCredentials = given.apiKey !== undefined || given.authToken !== undefined;
-  return {
-    ...withSettings(
-      hasCredentials ? given : withSettings(given, "apiKey", "authToken"),
-      "baseUrl",
-      "workspaceId",
-    ),
-    proxy: given.proxy ?? {
-      httpProxy: proxyVariable("HTTP_PROXY"),
-      httpsProxy: proxyVariable("HTTPS_PROXY"),
-      noProxy: proxyVariable("NO_PROXY"),
-    },
-  };
+  return withSettings(
+    hasCredentials ? given : withSettings(given, "apiKey", "authToken"),
+    "baseUrl",
+    "workspaceId",
+  );
 }

@@ -64,7 +64,7 @@ export async function createProducer(options: ProducerOptions = {}): Promise<Pro
   const adminKey = givenKey?.trim() || undefined;
   checkExposure(host, adminKey, log);
 
-  const store = new Deployment(settings, { log, isService: true });
+  const store = new Deployment(settings, { log, isService: true, onWarning: (warning) => log.warn(warning) });
   const maintenance = startMaintenance(store, { log });
   const app = createApp({ store, adminKey, log });
 
@@ -77,7 +77,6 @@ export async function createProducer(options: ProducerOptions = {}): Promise<Pro
     onClosing();
     await app.close();
     await maintenance.close();
-    await store.close();
   }
   const close = () => (closing ??= shutDown());
 

@@ -1,6 +1,6 @@
 import type { WorkerInfo } from "@runlease/contract";
 import { CURRENT_FORM, FORMS, RunleaseError, storedPool } from "@runlease/contract";
-import type { AgentHost } from "@runlease/core/agent";
+import type { AgentHost, AgentTool, Checker } from "@runlease/core/agent";
 import { PriceList } from "@runlease/core/agent";
 import type { Logger } from "@runlease/core/logging";
 import { pause } from "@runlease/core/logging";
@@ -12,8 +12,8 @@ import { FleetCacheGate } from "./gate/cache-gate.js";
 import { FleetGate } from "./gate/fleet-gate.js";
 import { Leases } from "./lease/leases.js";
 import { WorkerMetrics } from "./metrics.js";
-import type { WorkerSettings } from "./options.js";
-import { newWorkerId, Presence, toolsetQueue } from "./presence.js";
+import type { WorkerOptions, WorkerSettings } from "./options.js";
+import { abilitiesOf, newWorkerId, Presence, toolsetQueue } from "./presence.js";
 import { Processor } from "./processor.js";
 import type { AnthropicModel } from "./provider/anthropic.js";
 import { Consumer } from "./queue/consumer.js";
@@ -31,6 +31,8 @@ export interface EngineParts {
   config: CheckedConfig;
   toolbox: Toolbox;
   model: AnthropicModel;
+  checker: Checker;
+  aroundToolCall?: WorkerOptions["aroundToolCall"];
   log: Logger;
 }
 
@@ -74,7 +76,7 @@ export class Engine {
   }
 
   async start(): Promise<void> {
-    const { store, settings, config, toolbox, log } = this.parts;
+    const { store, settings, config, log } = this.parts;
     const { id: runner, leases, slots, metrics } = this;
     const { leaseMs, pool } = settings;
     const shards = await store.shards();
@@ -95,7 +97,7 @@ export class Engine {
     for (const shard of shards) {
       for (const queue of [
         ...FORMS.map((form) => storedPool(pool, form)),
-        toolsetQueue(pool, [...toolbox.tools.keys()]),
+        toolsetQueue(pool, abilitiesOf(this.describe())),
       ]) {
         this.consumers.push(new Consumer({ store, shard, queue, slots, leaseMs, process }));
       }
@@ -131,19 +133,31 @@ export class Engine {
   }
 
   private host(): AgentHost {
-    const { store, config, toolbox, model } = this.parts;
-    const tools = new Map([...toolbox.tools].map(([name, tool]) => [name, this.metrics.measureTool(tool)]));
+    const { store, settings, config, toolbox, model, checker, aroundToolCall: around } = this.parts;
+    const wrapped = (name: string, tool: AgentTool): AgentTool =>
+      around
+        ? {
+            ...tool,
+            run: (args, context) =>
+              around({ tool: name, runRef: context.runRef }, () => tool.run(args, context)),
+          }
+        : tool;
+    const tools = new Map(
+      [...toolbox.tools].map(([name, tool]) => [name, this.metrics.measureTool(wrapped(name, tool))]),
+    );
     return {
       model: this.metrics.measureModel(model),
       gate: new FleetGate({
         store,
         runner: this.id,
+        mostHeld: Math.ceil(settings.concurrency / 2),
         onWaited: (name, seconds) => this.metrics.countThrottled(name, seconds),
       }),
       cacheGate: new FleetCacheGate({
         store,
         onWaited: (seconds) => this.metrics.cacheWait.inc(seconds),
       }),
+      checker,
       tools,
       defaultTools: toolbox.defaultTools,
       defaultModel: config.model,
@@ -172,7 +186,7 @@ export class Engine {
       form: CURRENT_FORM,
       encryptionKeyIds: store.codec.keyIds,
       startedAt: this.startedAt,
-      lastSeenAt: new Date().toISOString(),
+      lastSeenAt: new Date(store.agreement.nowMs).toISOString(),
     };
   }
 }

@@ -10,7 +10,8 @@ const secondsSince = (startMs: number) => (performance.now() - startMs) / 1000;
 /** This process's own figures. The fleet's totals are in Redis. */
 export class WorkerMetrics {
   readonly registry = new ProcessRegistry();
-  private readonly models = new Set<string>();
+  private readonly answered = new Set<string>();
+  private readonly unanswered = new Set<string>();
 
   private readonly histogram = (name: string, help: string, labelNames: string[]) =>
     new Histogram({ name, help, labelNames, buckets: SECONDS, registers: [this.registry] });
@@ -69,10 +70,12 @@ export class WorkerMetrics {
     gauge("runlease_worker_ready", "1 while this worker claims runs.", () => Number(state.isReady()));
   }
 
-  /** Callers choose the model, so only so many get a label of their own. */
-  modelLabel(model: string): string {
-    if (this.models.size < MAX_MODELS) this.models.add(model);
-    return this.models.has(model) ? model : "other";
+  /** Callers choose the model, so only so many get a label of their own. Made-up names cannot use up the real ones'. */
+  modelLabel(model: string, hasAnswered = false): string {
+    if (this.answered.has(model)) return model;
+    const labelled = hasAnswered ? this.answered : this.unanswered;
+    if (labelled.size < MAX_MODELS) labelled.add(model);
+    return labelled.has(model) ? model : "other";
   }
 
   countThrottled(model: string, seconds: number): void {
@@ -83,15 +86,15 @@ export class WorkerMetrics {
     return {
       countTokens: (prompt, signal) => inner.countTokens(prompt, signal),
       call: async (prompt, call) => {
-        const model = this.modelLabel(prompt.model);
+        const labels = (hasAnswered: boolean) => ({ model: this.modelLabel(prompt.model, hasAnswered) });
         const startMs = performance.now();
         const onFirstToken = () => {
-          this.firstTokens.observe({ model }, secondsSince(startMs));
+          this.firstTokens.observe(labels(true), secondsSince(startMs));
           call.onFirstToken?.();
         };
         const outcome = await inner.call(prompt, { ...call, onFirstToken });
-        if (outcome.kind === "reply") this.turns.observe({ model }, secondsSince(startMs));
-        else if (outcome.fault !== "aborted") this.errors.inc({ model, type: outcome.type });
+        if (outcome.kind === "reply") this.turns.observe(labels(true), secondsSince(startMs));
+        else if (outcome.fault !== "aborted") this.errors.inc({ ...labels(false), type: outcome.type });
         return outcome;
       },
     };

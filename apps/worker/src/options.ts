@@ -26,6 +26,8 @@ export interface WorkerOptions extends StoreOptions, z.input<typeof settingsSche
   /** Where MCP servers' PATH, HOME and the like are taken from. */
   env?: Record<string, string | undefined>;
   log?: Logger;
+  /** Is called around each execution of a tool, as for putting it in an AsyncLocalStorage. It must return what `run` does. */
+  aroundToolCall?<Result>(call: { tool: string; runRef: string }, run: () => Result): Result;
 }
 
 export type WorkerSettings = z.output<typeof settingsSchema>;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { WorkerInfo } from "@runlease/contract";
 import { CURRENT_FORM, storedPool } from "@runlease/contract";
-import { sha256 } from "@runlease/core/agent";
+import { pricedAs, sha256 } from "@runlease/core/agent";
 import { announceWorker, withdrawWorker } from "@runlease/core/engine";
 import type { Store } from "@runlease/core/redis";
 
@@ -14,9 +14,27 @@ export const newWorkerId = () =>
     .replace(/[^\w.-]/g, "")
     .slice(0, 50)}-${randomUUID().slice(0, 8)}`;
 
-/** The queue that only workers of this form with exactly these tools read. No pool's name can hold a `~`. */
-export const toolsetQueue = (pool: string, tools: string[]) =>
-  `${storedPool(pool, CURRENT_FORM)}~${sha256(tools.toSorted().join()).slice(0, 12)}`;
+/** No tool's name can hold a space. */
+const priceAbility = (model: string) => `the price of ${model}`;
+
+/** What runs are routed by: a worker's tools, and the models that its config has prices for. */
+export const abilitiesOf = ({ tools, prices = {} }: Pick<WorkerInfo, "tools" | "prices">) => [
+  ...tools,
+  ...Object.keys(prices).map(priceAbility),
+];
+
+/** The ability by which a run reaches one of these workers that can price the model. */
+export function priceAbilityFor(model: string, pool: string, workers: WorkerInfo[]): string | undefined {
+  const able = workers.filter(
+    (worker) => worker.pool === pool && worker.form && worker.status !== "draining",
+  );
+  const name = able.map(({ prices }) => pricedAs(model, prices)).find(Boolean);
+  return name && priceAbility(name);
+}
+
+/** The queue that only workers of this form with exactly these abilities read. No pool's name can hold a `~`. */
+export const toolsetQueue = (pool: string, abilities: string[]) =>
+  `${storedPool(pool, CURRENT_FORM)}~${sha256(abilities.toSorted().join()).slice(0, 12)}`;
 
 export interface PresenceOptions {
   store: Store;
@@ -40,8 +58,9 @@ export class Presence {
   beat(): Promise<void> {
     const { store, leaseMs, graceMs, describe } = this.options;
     const worker = describe();
-    const toolset = toolsetQueue(worker.pool, worker.tools);
-    this.beating ??= announceWorker(store, worker, { toolset, ttlMs: leaseMs, graceMs })
+    const tools = abilitiesOf(worker);
+    const toolset = toolsetQueue(worker.pool, tools);
+    this.beating ??= announceWorker(store, worker, { toolset, tools, ttlMs: leaseMs, graceMs })
       .catch(store.troubles.reporter("heartbeat"))
       .finally(() => {
         this.beating = undefined;

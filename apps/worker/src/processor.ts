@@ -1,19 +1,21 @@
-import { effectiveLimits, PRIORITIES } from "@runlease/contract";
-import type { AgentHost, Exit, Lookups } from "@runlease/core/agent";
+import { effectiveLimits, formOf, PRIORITIES, poolOf } from "@runlease/contract";
+import type { AgentHost, CommitStep, Exit, Lookups } from "@runlease/core/agent";
 import { newRunRef } from "@runlease/core/agent";
-import { drive, emptyWrite } from "@runlease/core/driver";
+import { drive, emptyWrite, exitOf, waitingStep } from "@runlease/core/driver";
 import type { LockedJob } from "@runlease/core/engine";
-import { claimRun, findRun, LeaseWriter } from "@runlease/core/engine";
+import { claimRun, findRun, LeaseWriter, listWorkers } from "@runlease/core/engine";
 import { readSession, spaceCeiling } from "@runlease/core/features";
 import type { Logger } from "@runlease/core/logging";
 import { loggable } from "@runlease/core/logging";
 import type { Store } from "@runlease/core/redis";
-import { UnreadableError } from "@runlease/core/redis";
+import { TooLargeError, UnreadableError } from "@runlease/core/redis";
 import type { CheckedConfig } from "./config/config.js";
 import { deadlineFor, LeaseLostError, outlastOutage, RunLease } from "./lease/lease.js";
 import type { Leases } from "./lease/leases.js";
 import { withLiveText } from "./lease/live-text.js";
 import type { WorkerMetrics } from "./metrics.js";
+import { priceAbilityFor } from "./presence.js";
+import { isLarge, LargeRuns } from "./queue/large-runs.js";
 import { traceClaim } from "./tracing.js";
 
 /** How long a job stays away when it needs another worker, or this one at another time. */
@@ -21,7 +23,6 @@ const ISOLATED_DELAY_MS = 500;
 const UNREADABLE_DELAY_MS = 5000;
 
 const LOST: Exit = { kind: "lost" };
-const deferred = (delayMs: number): Exit => ({ kind: "released", delayMs, isFailure: false });
 
 export interface ProcessorParts {
   store: Store;
@@ -34,12 +35,19 @@ export interface ProcessorParts {
   log: Logger;
 }
 
+type Isolation = { acceptsIsolated: boolean; isolatedDelayMs?: number };
 type Claimed = Extract<Awaited<ReturnType<typeof claimRun>>, object>;
+
+/** For a run that the driver has not got, or has thrown on. */
+const letGo = async (lease: RunLease, step: CommitStep): Promise<Exit> =>
+  exitOf((await lease.commit({ ...emptyWrite(), step })).verdict) ?? LOST;
 
 /** Turns a locked job into a claimed run, and drives it. */
 export class Processor {
   /** A run that lost its lease twice in a row may be what kills workers, so only one is held at a time. */
   private isolatedJob: LockedJob | undefined;
+
+  private readonly large = new LargeRuns();
 
   constructor(private readonly parts: ProcessorParts) {}
 
@@ -47,7 +55,7 @@ export class Processor {
   readonly process = async (job: LockedJob): Promise<Exit> => {
     const { store, log, metrics } = this.parts;
     const { runRef } = job;
-    const exit = await this.claimAndDrive(job, false).catch((error) => {
+    const exit = await this.claimAndDrive(job, { acceptsIsolated: false }).catch((error) => {
       if (error instanceof LeaseLostError) return LOST;
       store.troubles.count("run");
       log.error({ runRef, error: loggable(error) }, "run abandoned");
@@ -60,13 +68,13 @@ export class Processor {
     return exit;
   };
 
-  private async claimAndDrive(job: LockedJob, acceptsIsolated: boolean): Promise<Exit> {
+  private async claimAndDrive(job: LockedJob, isolation: Isolation): Promise<Exit> {
     const { leases, log } = this.parts;
-    const { claimed, lease } = await leases.acquire(job.runRef, () => this.claim(job, acceptsIsolated));
+    const { claimed, lease } = await leases.acquire(job.runRef, () => this.claim(job, isolation));
     if (claimed === "isolated") return this.claimIsolated(job);
     if (!lease || typeof claimed === "string") return claimed === "lost" ? LOST : { kind: "ended" };
     // Two outages in a row isolate every run in flight. Ending the isolation early keeps those from running one by one.
-    if (acceptsIsolated) lease.onProgress = () => this.endIsolation(job);
+    if (isolation.acceptsIsolated) lease.onProgress = () => this.endIsolation(job);
     try {
       const exit = await this.drive(claimed, lease);
       if (exit.kind !== "lost")
@@ -74,6 +82,7 @@ export class Processor {
       return exit;
     } catch (error) {
       if (error instanceof UnreadableError) return await this.handBackUnreadable(lease, error);
+      if (error instanceof TooLargeError) return await this.failTooLarge(lease, error);
       lease.lose();
       throw error;
     } finally {
@@ -82,24 +91,25 @@ export class Processor {
   }
 
   private async claimIsolated(job: LockedJob): Promise<Exit> {
-    if (this.isolatedJob) return deferred(ISOLATED_DELAY_MS);
+    if (this.isolatedJob)
+      return this.claimAndDrive(job, { acceptsIsolated: false, isolatedDelayMs: ISOLATED_DELAY_MS });
     this.isolatedJob = job;
-    return this.claimAndDrive(job, true).finally(() => this.endIsolation(job));
+    return this.claimAndDrive(job, { acceptsIsolated: true }).finally(() => this.endIsolation(job));
   }
 
   private endIsolation(job: LockedJob) {
     if (this.isolatedJob === job) this.isolatedJob = undefined;
   }
 
-  private async claim(job: LockedJob, acceptsIsolated: boolean) {
+  private async claim(job: LockedJob, isolation: Isolation) {
     const { store, runner, leaseMs, config } = this.parts;
     const defaultAttempts = effectiveLimits({}, config.limits, config.maxLimits).maxAttempts;
     const terms = {
       runner,
       leaseMs,
-      acceptsIsolated,
       defaultAttempts,
       attemptCeiling: config.maxLimits.maxAttempts,
+      ...isolation,
     };
     const lockEndsMs = performance.now() + leaseMs;
     let askedAtMs = 0;
@@ -115,12 +125,26 @@ export class Processor {
     return { claimed, lease };
   }
 
-  private drive({ fields, decode }: Claimed, lease: RunLease): Promise<Exit> {
+  /** Undefined if the run is large, and others are being fetched. */
+  private async load({ load, bytes }: Claimed, lease: RunLease) {
+    if (!isLarge(bytes)) return lease.patiently(load);
+    const stored = await this.large.load(() => lease.patiently(load), lease.windDown);
+    if (stored) await lease.commit({ ...emptyWrite(), spare: { [this.large.share.name]: 1 } });
+    return stored;
+  }
+
+  private async drive(claimed: Claimed, lease: RunLease): Promise<Exit> {
+    const { fields } = claimed;
     const { store, config, host, metrics, log } = this.parts;
     const { runRef } = lease.writer.job;
     metrics.queueWait.observe({ priority: PRIORITIES[fields.priority] }, (fields.queuedMs ?? 0) / 1000);
     log.debug({ runRef, attempt: fields.attempts }, "run claimed");
-    const stored = decode();
+    const stored = await this.load(claimed, lease);
+    if (!stored)
+      return letGo(
+        lease,
+        waitingStep(formOf(fields.pool), { kind: "capacity", resource: this.large.share.name, forMs: 0 }),
+      );
     const run = { limits: effectiveLimits(stored.request, config.limits, config.maxLimits), ...stored };
     const live = { ...host, model: withLiveText(host.model, store, lease) };
     return traceClaim({ store, run, fields, host: live }, (traced) =>
@@ -130,11 +154,13 @@ export class Processor {
 
   private lookups(lease: RunLease): Lookups {
     const { store } = this.parts;
-    const { space, session = "" } = lease.writer.fields;
+    const { space, session = "", pool } = lease.writer.fields;
     return {
       spaceCeiling: () => lease.patiently(() => spaceCeiling(store, space)),
       session: () => lease.patiently(() => readSession(store, { space, session })),
       child: async (childRef) => (await lease.patiently(() => findRun(store, childRef)))?.record,
+      priceElsewhere: async (model) =>
+        priceAbilityFor(model, poolOf(pool), await lease.patiently(() => listWorkers(store))),
       newRef: () => newRunRef(lease.writer.job.shard),
     };
   }
@@ -142,9 +168,12 @@ export class Processor {
   /** A missing key or an older release is this worker's fault, so the run loses nothing by it. */
   private async handBackUnreadable(lease: RunLease, error: UnreadableError): Promise<Exit> {
     this.parts.log.error({ runRef: lease.writer.job.runRef, error: loggable(error) }, "run handed back");
-    const step = { type: "release", kind: "worker", delayMs: UNREADABLE_DELAY_MS } as const;
-    const [status] = (await lease.commit({ ...emptyWrite(), step })).verdict;
-    if (status === "released") return deferred(UNREADABLE_DELAY_MS);
-    return status === "lost" ? LOST : { kind: "ended" };
+    return letGo(lease, { type: "release", kind: "worker", delayMs: UNREADABLE_DELAY_MS });
+  }
+
+  /** Another attempt would meet the same limit, so the run ends, and is told it. */
+  private async failTooLarge(lease: RunLease, { message }: TooLargeError): Promise<Exit> {
+    const end = { type: "end", error: `The run's last step could not be stored. ${message}` } as const;
+    return letGo(lease, { type: "finish", errorCode: "LIMIT_REACHED", entries: [end] });
   }
 }

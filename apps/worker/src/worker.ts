@@ -1,6 +1,8 @@
 import { Deployment } from "@runlease/core/features";
 import { loggable, markHandled } from "@runlease/core/logging";
+import { Outgoing } from "@runlease/core/outgoing";
 import { defaultLogger, fleetMetrics, startMaintenance } from "@runlease/core/service";
+import { ThreadChecker } from "./checking/checker.js";
 import { checkConfig } from "./config/config.js";
 import { Engine } from "./engine.js";
 import type { WorkerOptions } from "./options.js";
@@ -44,6 +46,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Worker>
     const { client, streamIdleMs: idleTimeoutMs, streamTotalMs: totalTimeoutMs } = config;
     const model = createAnthropicModel({
       ...options.provider,
+      proxy: options.provider?.proxy ?? options.proxy,
       ...{ client, idleTimeoutMs, totalTimeoutMs },
       onCountFailed: (type) =>
         log.warn({ type }, "the provider did not count a prompt, so its upper bound is reserved"),
@@ -51,13 +54,29 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Worker>
         log.warn({ style }, "the provider refused cache marks, so their style has changed"),
     });
     closings.push(() => model.close());
-    const toolbox = await openToolbox(config, { log, env });
+    const checker = new ThreadChecker();
+    const outgoing = new Outgoing(options.proxy, { headersTimeout: 0, bodyTimeout: 0 });
+    closings.push(() => Promise.all([checker.close(), outgoing.destroy()]));
+    const toolbox = await openToolbox(config, { log, env, checker, outgoing, slots: settings.concurrency });
     closings.push(() => toolbox.close());
-    const store = new Deployment(options, { log, isService: true });
+    const store = new Deployment(options, {
+      log,
+      isService: true,
+      onWarning: (warning) => log.warn(warning),
+    });
     const maintenance = startMaintenance(store, { log });
-    closings.push(() => Promise.all([maintenance.close(), store.close()]));
+    closings.push(maintenance.close);
 
-    const engine = new Engine({ store, settings, config, toolbox, model, log });
+    const engine = new Engine({
+      store,
+      settings,
+      config,
+      toolbox,
+      model,
+      checker,
+      log,
+      aroundToolCall: options.aroundToolCall,
+    });
     const sources = {
       checkReady: () => engine.checkReady(),
       ownMetrics: () => engine.metrics.registry.metrics(),

@@ -12,6 +12,7 @@ export * from "./groups.js";
 export * from "./input.js";
 export * from "./journal-entries.js";
 export * from "./json.js";
+export * from "./json-size.js";
 export * from "./json-text.js";
 export * from "./keys.js";
 export * from "./label.js";

@@ -2,7 +2,8 @@ import type { Form } from "./form.js";
 import type { Json } from "./json.js";
 import type { Label } from "./label.js";
 import type { Block, Message, ToolContent, ToolDefinition } from "./messages.js";
-import type { DecisionKind } from "./record.js";
+import type { DecisionKind, DescendantCall } from "./record.js";
+import type { AcceptedRequest } from "./request.js";
 import type { TokenCounts } from "./tokens.js";
 
 // These shapes are the stored format. A field may be added; none may change its meaning.
@@ -13,6 +14,12 @@ export interface Setup {
   tools: ToolDefinition[];
 }
 
+/** A call of unknown outcome that another run made. The digest, of its name and arguments, tells a repeat. */
+export interface Doubt {
+  digest: string;
+  idempotencyKey: string;
+}
+
 /** The first user message is `openingMessage` of the stored request, so its content is not stored twice. */
 export interface StartEntry {
   type: "start";
@@ -20,7 +27,11 @@ export interface StartEntry {
   /** Of the opening message. Absent means 1. */
   form?: Form;
   label?: Label;
+  /** Those that its parent knew of. */
+  doubts?: Doubt[];
 }
+
+export type Opening = Pick<AcceptedRequest, "task" | "inputs" | "resultSchema">;
 
 /** The conversation that precedes the turns after this entry. */
 export interface HistoryEntry {
@@ -30,6 +41,10 @@ export interface HistoryEntry {
   /** Turns of one thread saw the same history, so their thinking blocks are valid together. */
   thread: string;
   label?: Label;
+  /** Those of the conversation's earlier runs. */
+  doubts?: Doubt[];
+  /** All that later runs need of a request whose other parts are large. */
+  opening?: Opening;
 }
 
 export interface TurnEntry {
@@ -106,13 +121,16 @@ export interface ResultEntry {
   unreadable?: boolean;
   childRef?: string;
   /** The calls of unknown outcome in that child's tree. */
-  doubts?: { callId: string; name: string; arguments: Json; idempotencyKey?: string; runRef: string }[];
+  doubts?: DescendantCall[];
 }
 
 /** The run parked for these decisions. */
 export interface AskEntry {
   type: "ask";
-  calls: { callId: string; name: string; kind: DecisionKind }[];
+  /** With all that a person is shown, so that a list of approvals reads no other entry. */
+  calls: { callId: string; name: string; kind: DecisionKind; arguments?: Json; idempotencyKey?: string }[];
+  /** The calls of unknown outcome in children that were erased before they could be taken up. */
+  doubts?: DescendantCall[];
 }
 
 export interface DecisionEntry {

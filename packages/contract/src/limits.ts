@@ -32,6 +32,9 @@ const DEFAULT_LIMITS = {
   maxChildren: 20,
 };
 
+/** A script walks from a run up to its root. */
+const DEEPEST = 100;
+
 export type EffectiveLimits = Limits & typeof DEFAULT_LIMITS;
 
 /** At the highest efforts, thinking alone can use up the usual output. Every current model can write this much. */
@@ -52,5 +55,6 @@ export function effectiveLimits(
     );
     if (value !== Infinity) limits[name] = value;
   }
+  limits.maxDepth = Math.min(limits.maxDepth, DEEPEST);
   return limits;
 }

@@ -26,6 +26,7 @@ export const WAITING_KINDS = [
   "space",
   "session",
   "worker",
+  "capacity",
 ] as const;
 const TRIGGER_SOURCES = ["api", "manual", "schedule", "external_webhook", "after_task"] as const;
 
@@ -133,6 +134,8 @@ export const recordSchema = z.object({
 
 export type Usage = z.infer<typeof usageSchema>;
 export type ToolCall = z.infer<typeof toolCallSchema>;
+export type UnresolvedCall = NonNullable<RunRecord["unresolvedCalls"]>[number];
+export type DescendantCall = UnresolvedCall & { runRef: string };
 export type PendingCall = z.infer<typeof pendingCallSchema>;
 export type WaitingFor = z.infer<typeof waitingForSchema>;
 export type RunRecord<Result = Json> = Omit<z.infer<typeof recordSchema>, "result"> & { result?: Result };

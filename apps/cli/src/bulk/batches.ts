@@ -1,5 +1,12 @@
 import type { BulkResult, JsonObject } from "@runlease/contract";
-import { isJsonObject, messageOf, parseJsonBytes } from "@runlease/contract";
+import {
+  isJsonObject,
+  isJsonWithin,
+  MAX_REQUEST_BYTES,
+  messageOf,
+  parseJsonBytes,
+  requestTooLarge,
+} from "@runlease/contract";
 import type { Item } from "./items.js";
 import { ItemSplitter } from "./items.js";
 
@@ -23,6 +30,7 @@ function entryOf(item: Item, defaults: JsonObject): InputItem {
   if (item.bytes.length === 1 && String(item.bytes) === "{") {
     return refused("A request must be on one line, unless the file is an array. Convert it with jq -c.");
   }
+  if (!isJsonWithin(item.bytes, { maxBytes: MAX_REQUEST_BYTES })) return refused(requestTooLarge().message);
   try {
     const value = parseJsonBytes(item.bytes);
     if (!isJsonObject(value)) return refused('A request is a JSON object, such as {"task": "…"}.');

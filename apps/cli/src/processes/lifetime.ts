@@ -1,4 +1,6 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { Logger } from "@runlease/core/logging";
+import type { WorkerOptions } from "@runlease/worker";
 
 export interface Service {
   close(): Promise<void>;
@@ -15,6 +17,11 @@ const CLOSING_MS = 700;
 const SAME_PRESS_MS = 2000;
 const INTERRUPTED_STATUS = 130;
 
+/** Follows a tool call into all that it starts, so that an error which nothing catches can be laid at its door. */
+const toolCalls = new AsyncLocalStorage<{ tool: string; runRef: string }>();
+
+export const aroundToolCall: WorkerOptions["aroundToolCall"] = (call, run) => toolCalls.run(call, run);
+
 function stopSignal(): Promise<NodeJS.Signals> {
   let firstAtMs: number | undefined;
   return new Promise((resolve) => {
@@ -29,7 +36,7 @@ function stopSignal(): Promise<NodeJS.Signals> {
 }
 
 /**
- * Starts services, and closes them at SIGTERM or SIGINT, or when one fails, which it then throws. It returns
+ * Starts services, and closes them at SIGTERM or SIGINT, at an uncaught exception, or when one fails, which it then throws. It returns
  * within `drainMs` and a moment of the signal, even if starting or closing hangs.
  */
 export async function runUntilStopped(
@@ -39,11 +46,18 @@ export async function runUntilStopped(
   const signalled = stopSignal();
   const { loggable } = await import("@runlease/core/logging");
   // One tool's forgotten promise is no reason to drop every other run on the worker.
-  process.on("unhandledRejection", (error) => log.error({ error: loggable(error) }, "unhandled rejection"));
-  // Node's own report would print the message, which may hold a run's content.
-  process.on("uncaughtException", (error) => {
-    log.fatal({ error: loggable(error) }, "uncaught exception");
-    process.exit(1);
+  process.on("unhandledRejection", (error) =>
+    log.error({ ...toolCalls.getStore(), error: loggable(error) }, "unhandled rejection"),
+  );
+  // Node's own report would print the message, which may hold a run's content. Exiting at once would cut off
+  // every other run's tool, and leave each to a person.
+  let hasCrashed = false;
+  const crashed = new Promise<string>((resolve) => {
+    process.on("uncaughtException", (error) => {
+      log.fatal({ ...toolCalls.getStore(), error: loggable(error) }, "uncaught exception");
+      hasCrashed = true;
+      resolve("uncaughtException");
+    });
   });
 
   const services: Service[] = [];
@@ -66,12 +80,13 @@ export async function runUntilStopped(
   }
 
   try {
-    log.info({ signal: await Promise.race([signalled, failed]) }, "stopping");
+    log.info({ signal: await Promise.race([signalled, crashed, failed]) }, "stopping");
   } finally {
     const isLate = await new Promise<boolean>((resolve) => {
       setTimeout(resolve, drainMs + CLOSING_MS, true);
       void closeAll().then(() => resolve(false));
     });
     if (isLate) log.warn("the drain time is over, so exiting with work unfinished");
+    if (hasCrashed) process.exit(1);
   }
 }

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { addCommand } from "../command.js";
 import type { Flags } from "./flags.js";
 import { addFlags, configPath, DEFAULTS, WORKER_FLAGS } from "./flags.js";
-import { runUntilStopped } from "./lifetime.js";
+import { aroundToolCall, runUntilStopped } from "./lifetime.js";
 
 const NO_CREDENTIALS =
   "No provider credentials: ANTHROPIC_API_KEY and ANTHROPIC_AUTH_TOKEN are unset, and the config has no client. " +
@@ -15,7 +15,7 @@ export const hasCredentials = (config: WorkerConfig | undefined) =>
 
 export function workerOptions(flags: Flags) {
   const { concurrency, pool, metricsPort, host, leaseMs, drainMs } = { ...DEFAULTS, ...flags };
-  return { concurrency, pool, metricsPort, host, leaseMs, drainMs };
+  return { concurrency, pool, metricsPort, host, leaseMs, drainMs, aroundToolCall };
 }
 
 export function addWorker(program: Command) {

@@ -12,6 +12,7 @@ export const WAITING_LABELS: Record<WaitingKind, string> = {
   space: "Held by its space",
   session: "Waiting its turn",
   worker: "Needs a worker",
+  capacity: "Waiting for capacity",
 };
 
 export interface Explanation {
@@ -129,11 +130,22 @@ const EXPLAIN: Record<WaitingKind, (run: RunRecord, around: Surroundings) => Exp
     why: `The last attempt failed. The next is due ${waitingFor?.until ? untilText(waitingFor.until, nowMs) : "soon"}.`,
     whatToDo: "Nothing yet. The cause is under Attempts, and finished turns are not paid for again.",
   }),
-  provider: ({ pool }, { fleet }) =>
-    (fleet && explainPool(pool, fleet.workers)) ?? {
-      why: "The provider would not serve its worker, so the run was handed back. No attempt was spent.",
-      whatToDo: "If this lasts, check the workers’ API key, the account’s credit and its spend cap.",
-    },
+  provider: ({ pool, model }, { fleet, nowMs }) => {
+    const gate = fleet?.gates.find((each) => each.model === model);
+    return (
+      (fleet && explainPool(pool, fleet.workers)) ??
+      (gate && explainGate(gate, nowMs)) ?? {
+        why: `The provider takes no more calls to ${model ?? "its model"} for now, so the run has given up its slot.`,
+        whatToDo:
+          "It goes on by itself, and no attempt is spent. If this lasts, check the quota, the API key and the credit.",
+      }
+    );
+  },
+  capacity: () => ({
+    why: "It needs something that workers give only a few runs at once: a busy MCP server, the check of a slow schema, or the fetching of a large run.",
+    whatToDo:
+      "It goes on in its turn. If this lasts, look at the server, raise its maxConcurrent, or simplify the schema’s patterns.",
+  }),
   budget: explainBudget,
   space: explainSpace,
   session: ({ sessionId }) => ({

@@ -6,13 +6,16 @@ import type { StoreSettings } from "@runlease/core/redis";
 import { GLOBAL, isUnavailable, parseInfo, Store, serverInfo } from "@runlease/core/redis";
 import { providerFindings, runFindings, workerFindings } from "./fleet.js";
 import { redisFindings } from "./redis.js";
+import { clockFindings, encryptionFindings, requestSizeFinding } from "./service.js";
 
 async function* examine(store: Store): AsyncGenerator<Finding> {
+  await store.link.checkDatabase();
   // Plain reads, since opening the store in an empty Redis would fix its number of shards.
   const [isDeployed, info] = await store.link.send(GLOBAL, (redis) =>
     Promise.all([redis.exists(store.key(GLOBAL, "settings")), redis.info()]),
   );
   yield ok("redis", `${store.link.address} answers.`);
+  yield await requestSizeFinding(store.connectionOptions, store.key(GLOBAL, "absent"));
   if (!isDeployed) {
     yield* redisFindings(parseInfo(info));
     const fix = "Start a worker or a producer. If some are running, use their REDIS_URL and RUNLEASE_PREFIX.";
@@ -26,6 +29,8 @@ async function* examine(store: Store): AsyncGenerator<Finding> {
     const which = distinct.length > 1 ? `Node ${at + 1} (port ${server.tcp_port}): ` : "";
     yield* redisFindings(server).map((finding) => ({ ...finding, message: which + finding.message }));
   }
+  yield* clockFindings(store);
+  yield* await encryptionFindings(store);
   const [workers, load] = await Promise.all([listWorkers(store), readTotals(store)]);
   yield* workerFindings(workers);
   yield* runFindings(load, workers);
@@ -35,6 +40,7 @@ async function* examine(store: Store): AsyncGenerator<Finding> {
 function fixFor(error: unknown) {
   if (isUnavailable(error))
     return "Start Redis, or correct REDIS_URL, with its password, and RUNLEASE_REDIS_MODE.";
+  if (/^REDIS_URL /.test(messageOf(error))) return "Correct REDIS_URL.";
   return error instanceof RunleaseError
     ? "Give every process of the deployment the same release and settings."
     : "Check RUNLEASE_REDIS_MODE, and that the Redis user may run INFO and scripts.";
@@ -54,6 +60,9 @@ export async function diagnose(store: Store): Promise<Finding[]> {
 /** For a caller that has no store of its own. */
 export function diagnoseRedis(settings: StoreSettings): Promise<Finding[]> {
   // No content is read, and opening with keys would register them.
-  const store = new Store({ ...settings, encryptionKeys: undefined }, { isService: true });
+  const store = new Store(
+    { ...settings, encryptionKeys: undefined, requireEncryption: undefined },
+    { isService: true, onlyLooks: true },
+  );
   return diagnose(store).finally(() => store.close());
 }

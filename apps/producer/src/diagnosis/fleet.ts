@@ -29,7 +29,16 @@ const WAITS: Partial<Record<WaitingKind, [level: typeof warning, what: string, f
     "a space that is paused or at its maxConcurrent",
     `${QUEUED}. If the limit is not meant, change it with "runlease spaces set".`,
   ],
-  provider: [warning, "the provider", 'Check the key and its credit. "runlease workers" gives the reason.'],
+  provider: [
+    warning,
+    "the provider",
+    'If a model is throttled or overloaded, they go on by themselves. Otherwise check the key and its credit: "runlease workers" gives the reason.',
+  ],
+  capacity: [
+    warning,
+    "a busy MCP server, a slow check, or the fetching of large runs",
+    "They go on in turn. If it lasts, look at the server, raise its maxConcurrent, or simplify the schema's patterns.",
+  ],
   retry: [warning, "another attempt after a failure", "The workers' logs and the inspector give the cause."],
 };
 
@@ -115,11 +124,11 @@ export function runFindings(
 
 export const providerFindings = (gates: GateState[]): Finding[] =>
   gates
-    .filter(({ cause, waiting }) => cause && waiting > 0)
+    .filter(({ cause, waiting, pausedUntil }) => cause && (waiting > 0 || pausedUntil))
     .map(({ model, cause, waiting }) =>
       warning(
         "provider",
-        `${counted(waiting, "call")} waiting for ${model}, which is ${cause}.`,
+        `${model} is ${cause}, with ${counted(waiting, "call")} waiting in a slot.`,
         "The fleet resumes by itself, and more workers will not help. If it lasts, raise the quota or use another model.",
       ),
     );

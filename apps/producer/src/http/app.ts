@@ -1,3 +1,4 @@
+import { MAX_SMALL_BODY_BYTES } from "@runlease/contract";
 import type { Deployment } from "@runlease/core/features";
 import { RedisClient } from "@runlease/core/features";
 import type { Logger } from "@runlease/core/logging";
@@ -8,7 +9,7 @@ import { guardRoutes } from "../auth/guard.js";
 import { createMetrics } from "../metrics.js";
 import type { Api, Routes } from "./context.js";
 import { answerBrokenHttp, errorHandler, unknownRoute } from "./errors.js";
-import { acceptInput, BODY_BYTES } from "./input.js";
+import { acceptInput } from "./input.js";
 import { describeRoutes } from "./openapi.js";
 import { approvalRoutes } from "./routes/approvals.js";
 import { diagnosisRoutes } from "./routes/diagnosis.js";
@@ -57,7 +58,7 @@ export function createApp({
 
   // Fastify's own logger stays off, since it would record URLs and error messages.
   const app = fastify({
-    bodyLimit: BODY_BYTES,
+    bodyLimit: MAX_SMALL_BODY_BYTES,
     // For receiving a request. It does not limit the answer.
     requestTimeout: 300_000,
     // TCP probes find the reader of a quiet stream who has vanished.

@@ -1,8 +1,8 @@
 import swagger, { type SwaggerTransform } from "@fastify/swagger";
+import { MAX_SMALL_BODY_BYTES } from "@runlease/contract";
 import type { FastifyInstance } from "fastify";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
 import { z } from "zod";
-import { BODY_BYTES } from "./input.js";
 import { namedSchemas } from "./shapes.js";
 
 const failure = (description: string) => ({ description, $ref: "#/components/schemas/Error" });
@@ -14,7 +14,7 @@ const passing = (description: string) => ({
 /** Adds what follows from a route's access, path and body, so that a route lists only its own answers. */
 const transform: SwaggerTransform = (document) => {
   const { url, schema } = jsonSchemaTransform(document);
-  const { config, bodyLimit = BODY_BYTES } = document.route;
+  const { config, bodyLimit = MAX_SMALL_BODY_BYTES } = document.route;
   const scopes = typeof config?.access === "object" ? config.access.scopes : undefined;
   const own = schema.response as Record<number, { description?: string } | undefined>;
   const response = {

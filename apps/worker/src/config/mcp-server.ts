@@ -16,6 +16,8 @@ const mcpServerSchema = fields({
   url: httpUrl.optional(),
   headers: strings.optional(),
   ...policyFields,
+  /** Calls at once from one worker. Half of its concurrency by default, and at least 4. */
+  maxConcurrent: z.int("must be a whole number of calls").min(1).optional(),
   /** Overrides for single tools, by the name that the server gives them. */
   tools: z.record(z.string(), fields(policyFields)).optional(),
 }).superRefine((server, context) => {

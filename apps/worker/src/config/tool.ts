@@ -1,6 +1,6 @@
 import type { JsonObject, Label } from "@runlease/contract";
 import { isJsonObject, labelSchema, listOf, messageOf } from "@runlease/contract";
-import type { OnCrash, ToolCaller, ToolContext } from "@runlease/core/agent";
+import type { OnCrash, Share, ToolCaller, ToolContext } from "@runlease/core/agent";
 import { SPAWN_AGENT } from "@runlease/core/agent";
 import { isZodSchema, schemaProblem, toJsonSchema } from "@runlease/core/schema";
 import { z } from "zod";
@@ -108,4 +108,6 @@ export const toolSchema = fields({
 export type CheckedTool = z.output<typeof toolSchema> & {
   /** What its server says about all of its tools. */
   instructions?: string;
+  /** Limits the calls to its server. */
+  share?: Share;
 };

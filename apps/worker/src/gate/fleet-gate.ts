@@ -1,18 +1,18 @@
-import type { Gate, GatePass, GateRequest } from "@runlease/core/agent";
-import { backoffMs } from "@runlease/core/driver";
+import type { Gate, GatePass, GateRequest, TurnedAway } from "@runlease/core/agent";
 import { askGate, subscribeToGates } from "@runlease/core/features";
-import { pause } from "@runlease/core/logging";
 import type { Store } from "@runlease/core/redis";
-import { isRefusal } from "./meter.js";
 import { ModelLine } from "./model-line.js";
 
 /** Callers choose the model's name. Past this many, lines with nobody in them are forgotten. */
 const MAX_LINES = 100;
-const FIRST_BACKOFF_MS = 200;
+/** Each call that passes wakes up to this many parked runs, so they come back as fast as the gate opens. */
+const MOST_WOKEN = 2;
 
 export interface FleetGateOptions {
   store: Store;
   runner: string;
+  /** How many slots may wait for quota, over all models. The others stay free for runs that can go on. */
+  mostHeld: number;
   /** Called while calls wait, with their time summed. */
   onWaited(model: string, seconds: number): void;
 }
@@ -20,8 +20,6 @@ export interface FleetGateOptions {
 /** This worker's side of the gates that the fleet shares. It ends with its store. */
 export class FleetGate implements Gate {
   private readonly lines = new Map<string, ModelLine>();
-  /** Refusals in a row, by the signal of the run that met them. */
-  private readonly refusals = new WeakMap<AbortSignal, number>();
 
   constructor(private readonly options: FleetGateOptions) {
     subscribeToGates(options.store, (model) => {
@@ -30,27 +28,25 @@ export class FleetGate implements Gate {
     });
   }
 
-  async enter(request: GateRequest, signal: AbortSignal): Promise<GatePass | undefined> {
-    const refusals = this.refusals.get(signal) ?? 0;
-    if (refusals > 0) await this.backOff(request.model, refusals, signal);
+  async enter(request: GateRequest, signal: AbortSignal): Promise<GatePass | TurnedAway | undefined> {
     const pass = signal.aborted ? undefined : await this.lineOf(request.model).enter(request, signal);
-    return (
-      pass && {
-        onQuota: pass.onQuota,
-        leave: (outcome) => {
-          if (isRefusal(outcome)) this.refusals.set(signal, refusals + 1);
-          else this.refusals.delete(signal);
-          pass.leave(outcome);
-        },
-      }
-    );
+    if (pass && "leave" in pass)
+      pass.spare = Math.max(0, Math.min(MOST_WOKEN, this.options.mostHeld - this.held()));
+    return pass;
   }
 
-  /** A request that is refused every time must not keep pausing the calls that would pass. */
-  private async backOff(model: string, refusals: number, signal: AbortSignal) {
-    const startMs = performance.now();
-    await pause(backoffMs(FIRST_BACKOFF_MS, refusals - 1), signal);
-    this.options.onWaited(model, (performance.now() - startMs) / 1000);
+  private held(): number {
+    let held = 0;
+    for (const line of this.lines.values()) held += line.held;
+    return held;
+  }
+
+  private freeSlots() {
+    for (let over = this.held() - this.options.mostHeld; over > 0; over--) {
+      [...this.lines.values()]
+        .reduce((longest, line) => (line.held > longest.held ? line : longest))
+        .turnAwayLast();
+    }
   }
 
   private lineOf(model: string): ModelLine {
@@ -65,6 +61,7 @@ export class FleetGate implements Gate {
       ask: (question) =>
         askGate(store, { ...question, model, runner }).catch(store.troubles.reporter("gate")),
       isClosed: () => store.isClosed,
+      onHolding: () => this.freeSlots(),
       onWaited: (seconds) => onWaited(model, seconds),
     });
     this.lines.set(model, line);

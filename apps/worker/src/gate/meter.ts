@@ -14,9 +14,6 @@ const nothing = (): Amounts => ({ requests: 0, inputTokens: 0, outputTokens: 0 }
 const emptyReport = (): GateReport => ({ readings: {}, refunds: nothing(), hadReply: false });
 const blend = (mean: number | undefined, value: number) => (mean ?? value) * (1 - WEIGHT) + value * WEIGHT;
 
-export const isRefusal = (outcome?: ModelOutcome) =>
-  outcome?.kind === "fault" && (outcome.fault === "throttled" || outcome.fault === "overloaded");
-
 /** What one worker knows of one model's quota: what calls cost, what is left, and what the fleet has yet to hear. */
 export class Meter {
   private report = emptyReport();

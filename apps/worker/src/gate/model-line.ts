@@ -1,5 +1,5 @@
 import { PRIORITIES } from "@runlease/contract";
-import type { GatePass, GateRequest } from "@runlease/core/agent";
+import type { GatePass, GateRequest, TurnedAway } from "@runlease/core/agent";
 import type { GateAnswer, GateQuestion, Refusal } from "@runlease/core/features";
 import { Meter } from "./meter.js";
 
@@ -11,6 +11,8 @@ const REPORT_PACED_MS = 50;
 /** This also bounds how late a busy worker hears of a pause when the push is lost. */
 const REPORT_FREE_MS = 1000;
 const ALONE_MS = 1000;
+/** A longer pause is not waited out in a slot. */
+const LONGEST_PAUSE_IN_SLOT_MS = 1000;
 
 interface Waiter {
   request: GateRequest;
@@ -18,13 +20,15 @@ interface Waiter {
   sinceMs: number;
   /** Up to when its wait has been reported. Absent until it is first turned away. */
   countedMs?: number;
-  resolve(pass: GatePass | undefined): void;
+  resolve(pass: GatePass | TurnedAway | undefined): void;
 }
 
 export interface ModelLineOptions {
   /** Resolves to undefined if Redis cannot be asked. */
   ask(question: Omit<GateQuestion, "model" | "runner">): Promise<GateAnswer | undefined>;
   isClosed(): boolean;
+  /** More calls are being held back. */
+  onHolding(): void;
   onWaited(seconds: number): void;
 }
 
@@ -39,6 +43,8 @@ export class ModelLine {
   private pausedUntilMs = 0;
   private untold: Refusal | undefined;
   private isAsking = false;
+  /** The last answer made calls wait, and not merely because the model is new. */
+  private isHolding = false;
   private dueMs = Infinity;
   private timer: NodeJS.Timeout | undefined;
 
@@ -48,7 +54,19 @@ export class ModelLine {
     return this.waiters.length === 0;
   }
 
-  enter(request: GateRequest, signal: AbortSignal): GatePass | Promise<GatePass | undefined> {
+  /** How many slots the quota keeps waiting. */
+  get held() {
+    return this.isHolding ? this.waiters.length : 0;
+  }
+
+  /** The last in line has the lowest priority, and has waited least. */
+  turnAwayLast(forMs = 0) {
+    const last = this.waiters.at(-1);
+    if (last) this.release(last, { forMs });
+  }
+
+  enter(request: GateRequest, signal: AbortSignal): GatePass | Promise<GatePass | TurnedAway | undefined> {
+    if (this.isIdle) this.isHolding = false;
     const cost = this.meter.costOf(request);
     if (!this.mustAsk && this.isIdle && this.meter.hasRoomFor([cost])) return this.meter.open(request, cost);
 
@@ -67,6 +85,7 @@ export class ModelLine {
       const place = this.waiters.findLastIndex(({ rank }) => rank <= waiter.rank) + 1;
       this.waiters.splice(place, 0, waiter);
       if (place === 0) this.askWithin(0);
+      if (this.isHolding) this.options.onHolding();
     });
   }
 
@@ -130,6 +149,9 @@ export class ModelLine {
       }
       const waitMs = answer.waitMs && Math.min(Math.max(answer.waitMs, SHORTEST_WAIT_MS), RENEW_MS);
       if (waitMs > 0) this.countWaits(this.waiters);
+      while (answer.pauseMs > LONGEST_PAUSE_IN_SLOT_MS && !this.isIdle) this.turnAwayLast(answer.pauseMs);
+      this.isHolding = waitMs > 0 && !answer.isEasingIn;
+      if (this.isHolding) this.options.onHolding();
       if (!this.isIdle) this.askWithin(waitMs);
     } else this.goAlone(refusal, nowMs);
     this.isAsking = false;
@@ -156,7 +178,7 @@ export class ModelLine {
     if (!this.isIdle) this.askWithin(ALONE_MS);
   }
 
-  private release(waiter: Waiter, pass: GatePass | undefined) {
+  private release(waiter: Waiter, pass: GatePass | TurnedAway | undefined) {
     this.waiters.splice(this.waiters.indexOf(waiter), 1);
     if (waiter.countedMs !== undefined) this.countWaits([waiter]);
     waiter.resolve(pass);

@@ -7,7 +7,7 @@ import type { Logger } from "pino";
 import type { McpServerConfig } from "../config/mcp-server.js";
 import type { CallEnding, McpSession } from "./session.js";
 import { openSession } from "./session.js";
-import type { Environment } from "./transport.js";
+import type { Surroundings } from "./transport.js";
 
 const FIRST_BACKOFF_MS = 250;
 const MAX_BACKOFF_MS = 30_000;
@@ -22,7 +22,7 @@ const NOT_SENT = {
 export class McpConnection {
   readonly #name: string;
   readonly #server: McpServerConfig;
-  readonly #env: Environment;
+  readonly #surroundings: Surroundings;
   readonly #log: Logger;
   readonly #stop = new AbortController();
   /** Emits "attempt" after each try to connect again. */
@@ -34,10 +34,14 @@ export class McpConnection {
   #failuresInARow = 0;
   #openedAtMs = 0;
 
-  constructor(name: string, server: McpServerConfig, { env, log }: { env: Environment; log: Logger }) {
+  constructor(
+    name: string,
+    server: McpServerConfig,
+    { log, ...surroundings }: Surroundings & { log: Logger },
+  ) {
     this.#name = name;
     this.#server = server;
-    this.#env = env;
+    this.#surroundings = surroundings;
     this.#log = log;
   }
 
@@ -103,7 +107,7 @@ export class McpConnection {
   }
 
   async #open() {
-    const session = await openSession(this.#server, this.#env, this.#stop.signal);
+    const session = await openSession(this.#server, this.#surroundings, this.#stop.signal);
     this.#inFlight.set(session, 0);
     if (!this.#stop.signal.aborted) this.#current = session;
     this.#openedAtMs = performance.now();

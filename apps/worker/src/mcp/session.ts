@@ -3,7 +3,8 @@ import { messageOf, shorten } from "@runlease/contract";
 import { MAX_TIMER_MS } from "@runlease/core/agent";
 import { z } from "zod";
 import type { McpServerConfig } from "../config/mcp-server.js";
-import type { Environment } from "./transport.js";
+import { NotSent } from "./stdio.js";
+import type { Surroundings } from "./transport.js";
 import { createTransport, STREAM_ENDED } from "./transport.js";
 
 export type CallEnding =
@@ -58,13 +59,13 @@ function whyNotStarted(error: unknown, stderr: string, server: McpServerConfig) 
 /** Connects and lists the tools. If it throws, nothing is left running. */
 export async function openSession(
   server: McpServerConfig,
-  env: Environment,
+  surroundings: Surroundings,
   signal: AbortSignal,
 ): Promise<McpSession> {
   const { Client, ProtocolError, SdkError, SdkErrorCode, SdkHttpError } = await import(
     "@modelcontextprotocol/client"
   );
-  const { transport, stderr } = await createTransport(server, env);
+  const { transport, stderr } = await createTransport(server, surroundings);
   const client = new Client({ name: "runlease", version: "1" }, { logger: {} });
   const closed = new Promise<void>((resolve) => {
     client.onclose = resolve;
@@ -87,7 +88,7 @@ export async function openSession(
     const isUnsent =
       error instanceof SdkError
         ? error.code === SdkErrorCode.NotConnected
-        : NEVER_CONNECTED.has(causeOf(error)?.code);
+        : error instanceof NotSent || NEVER_CONNECTED.has(causeOf(error)?.code);
     return isUnsent
       ? { kind: "failed", reason: "The server cannot be reached, so the call was not sent." }
       : { kind: "unknown" };

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { pino } from "pino";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { ThreadChecker } from "../checking/checker.js";
 import { checkConfig } from "../config/config.js";
 import { openToolbox } from "../tools/toolbox.js";
 
@@ -17,7 +18,12 @@ async function open(server, rest = {}) {
   const logs = [];
   const log = pino({}, { write: (line) => logs.push(line) });
   const env = { PATH: process.env.PATH, TZ: "UTC", ANTHROPIC_API_KEY: "dummy", REDIS_URL: "dummy" };
-  const box = await openToolbox(checkConfig({ mcpServers: { s: server }, ...rest }), { log, env });
+  const box = await openToolbox(checkConfig({ mcpServers: { s: server }, ...rest }), {
+    log,
+    env,
+    checker: new ThreadChecker(),
+    slots: 8,
+  });
   onTestFinished(box.close);
   const run = (name, args = {}, signal = new AbortController().signal) =>
     box.tools.get(`s_${name}`).run(args, { ...caller, idempotencyKey: "key-1", signal });

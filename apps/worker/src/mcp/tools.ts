@@ -1,8 +1,10 @@
 import { shorten } from "@runlease/contract";
+import type { Share } from "@runlease/core/agent";
 import type { Logger } from "pino";
 import { configError } from "../config/config.js";
 import type { McpServerConfig } from "../config/mcp-server.js";
 import type { CheckedTool } from "../config/tool.js";
+import { LocalShare } from "../queue/local-share.js";
 import { DEFAULT_TIMEOUT_MS } from "../tools/agent-tool.js";
 import { ServerResult } from "../tools/output.js";
 import { OutcomeUnknown } from "../tools/supervise.js";
@@ -10,18 +12,27 @@ import { McpConnection } from "./connection.js";
 import type { ListedTool } from "./listing.js";
 import { readListing } from "./listing.js";
 import { toolNamer } from "./names.js";
-import type { Environment } from "./transport.js";
+import type { Surroundings } from "./transport.js";
 
 const MAX_CONNECT_WAIT_MS = 10_000;
 const MAX_INSTRUCTION_CHARS = 20_000;
+
+const FEWEST_CALLS = 4;
+
+export interface McpOptions extends Surroundings {
+  log: Logger;
+  /** The worker's concurrency. A server that hangs gets only part of it. */
+  slots: number;
+}
 
 interface Server {
   name: string;
   config: McpServerConfig;
   connection: McpConnection;
+  share: Share;
 }
 
-function toTool(name: string, listed: ListedTool, { config, connection }: Server): CheckedTool {
+function toTool(name: string, listed: ListedTool, { config, connection, share }: Server): CheckedTool {
   const own = config.tools?.[listed.name];
   const timeoutMs = own?.timeoutMs ?? config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   // Well inside the time limit, so that a call that was never sent is not taken for one that timed out.
@@ -34,6 +45,7 @@ function toTool(name: string, listed: ListedTool, { config, connection }: Server
     needsApproval: own?.needsApproval ?? config.needsApproval,
     label: own?.label ?? config.label,
     timeoutMs,
+    share,
     async execute(args, { signal, idempotencyKey }) {
       const params = {
         name: listed.name,
@@ -82,12 +94,16 @@ async function usableTools(server: Server, log: Logger) {
 export async function openMcpTools(
   configs: Record<string, McpServerConfig>,
   ownNames: string[],
-  options: { log: Logger; env: Environment },
+  options: McpOptions,
 ): Promise<{ tools: CheckedTool[]; close(): Promise<void> }> {
   const servers = Object.entries(configs).map(([name, config]) => ({
     name,
     config,
     connection: new McpConnection(name, config, options),
+    share: new LocalShare(
+      `server:${name}`,
+      config.maxConcurrent ?? Math.max(FEWEST_CALLS, Math.ceil(options.slots / 2)),
+    ),
   }));
   const close = async () => {
     await Promise.all(servers.map(({ connection }) => connection.close()));

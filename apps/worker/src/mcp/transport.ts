@@ -1,81 +1,27 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Transport } from "@modelcontextprotocol/client";
+import type { Dispatcher, RequestInit } from "undici";
+import { fetch } from "undici";
 import type { McpServerConfig } from "../config/mcp-server.js";
+import type { Environment, McpTransport } from "./stdio.js";
+import { stdioTransport, TERM_AFTER_MS, within } from "./stdio.js";
 
-export type Environment = Record<string, string | undefined>;
-
-export interface McpTransport {
-  transport: Transport;
-  /** The end of what a child wrote to stderr. It may hold content, so it is never logged. */
-  stderr(): string;
+/** What a server is started in, or reached through. */
+export interface Surroundings {
+  env: Environment;
+  outgoing?: Dispatcher;
 }
 
 /** The message of the error that ends a call whose HTTP stream closed without an answer. */
 export const STREAM_ENDED = "runlease: the stream ended without an answer";
 
-const INHERITED = /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LC_[A-Z]+)$/;
-const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
-const MAX_STDERR_CHARS = 4_000;
-// The client waits 4 s before it kills, which is longer than a stopping worker has.
-const TERM_AFTER_MS = 250;
-const KILL_AFTER_MS = 600;
-const GIVE_UP_AFTER_MS = 900;
-
-function signalChild(pid: number, signal: NodeJS.Signals) {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has just exited.
-  }
-}
-
-/** Ends the wait without keeping the process alive for the rest of it. */
-const within = (work: Promise<unknown>, ms: number) =>
-  Promise.race([work, sleep(ms, undefined, { ref: false })]);
-
-async function stdioTransport(
-  server: McpServerConfig,
-  command: string,
-  env: Environment,
+async function httpTransport(
+  { url, headers }: McpServerConfig,
+  dispatcher: Dispatcher | undefined,
 ): Promise<McpTransport> {
-  const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio");
-  const inherited = Object.entries(env).filter(
-    ([name, value]) => INHERITED.test(name) && value !== undefined,
-  );
-  const transport = new StdioClientTransport({
-    command,
-    args: server.args,
-    cwd: server.cwd,
-    env: { ...(Object.fromEntries(inherited) as Record<string, string>), ...server.env },
-    stderr: "pipe",
-    maxBufferSize: MAX_MESSAGE_BYTES,
-  });
-  let stderr = "";
-  transport.stderr?.on("data", (chunk) => {
-    stderr = (stderr + chunk).slice(-MAX_STDERR_CHARS);
-  });
-
-  const closeStdin = transport.close.bind(transport);
-  async function stop(pid: number | null) {
-    if (pid === null) return closeStdin();
-    const timers = [
-      setTimeout(signalChild, TERM_AFTER_MS, pid, "SIGTERM"),
-      setTimeout(signalChild, KILL_AFTER_MS, pid, "SIGKILL"),
-    ];
-    await within(closeStdin(), GIVE_UP_AFTER_MS);
-    timers.forEach(clearTimeout);
-  }
-  let stopping: Promise<void> | undefined;
-  transport.close = () => {
-    stopping ??= stop(transport.pid);
-    return stopping;
-  };
-  return { transport, stderr: () => stderr };
-}
-
-async function httpTransport(url: string, headers: McpServerConfig["headers"]): Promise<McpTransport> {
   const { StreamableHTTPClientTransport, isJSONRPCRequest } = await import("@modelcontextprotocol/client");
-  const transport = new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
+  const transport = new StreamableHTTPClientTransport(new URL(String(url)), {
+    requestInit: { headers },
+    fetch: (to, init) => fetch(to, { ...(init as RequestInit), dispatcher }) as Promise<Response>,
+  });
 
   // Left alone, the client waits out its timeout when a server dies in mid-stream. It ignores this
   // error if the answer came first.
@@ -97,7 +43,7 @@ async function httpTransport(url: string, headers: McpServerConfig["headers"]): 
   return { transport, stderr: () => "" };
 }
 
-export const createTransport = (server: McpServerConfig, env: Environment) =>
+export const createTransport = (server: McpServerConfig, { env, outgoing }: Surroundings) =>
   server.command === undefined
-    ? httpTransport(String(server.url), server.headers)
+    ? httpTransport(server, outgoing)
     : stdioTransport(server, server.command, env);

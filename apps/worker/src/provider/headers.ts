@@ -15,14 +15,14 @@ function numberOf(value: string | null | undefined): number | undefined {
 // Date.parse accepts a bare "-5", so a date must look like one.
 const timeOf = (value: string | null | undefined) => (value?.includes(":") && Date.parse(value)) || undefined;
 
-/** From `retry-after-ms`, or `retry-after` in seconds or as a date. */
+/** From `retry-after-ms`, or `retry-after` in seconds or as a date, which is by the server's clock. */
 export function retryAfterMsOf(headers: HeaderReader): number | undefined {
   const value = headers.get("retry-after");
   const seconds = numberOf(value);
   const atMs = timeOf(value);
   const waitMs =
     numberOf(headers.get("retry-after-ms")) ??
-    (seconds === undefined ? atMs && atMs - Date.now() : seconds * 1000);
+    (seconds === undefined ? atMs && atMs - (timeOf(headers.get("date")) ?? Date.now()) : seconds * 1000);
   return waitMs === undefined ? undefined : Math.min(MAX_RETRY_AFTER_MS, Math.max(0, Math.ceil(waitMs)));
 }
 

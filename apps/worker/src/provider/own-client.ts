@@ -47,19 +47,16 @@ class CallTap implements Tap {
   }
 }
 
-function checkUrl(what: string, url: string | undefined, protocols: RegExp): void {
-  if (url === undefined || (URL.canParse(url) && protocols.test(url))) return;
-  // The value is not quoted, because it may hold a password.
-  throw invalid(`${what} is not a valid URL. Write it in full, starting with https:// or http://.`);
-}
-
 /** The SDK builds and signs each request and parses its errors. Successful streams bypass it. */
 export function ownClient(options: OwnClientOptions, idleTimeoutMs: number): Carrier {
-  const { apiKey, authToken, baseUrl, workspaceId, proxy } = options;
+  const { apiKey, authToken, baseUrl, workspaceId } = options;
   // The SDK would take an empty base URL to mean the real service.
-  checkUrl("The provider's base URL", baseUrl, /^https?:/i);
-  checkUrl("HTTP_PROXY", proxy?.httpProxy || undefined, /^(https?|socks5?):/i);
-  checkUrl("HTTPS_PROXY", proxy?.httpsProxy || undefined, /^(https?|socks5?):/i);
+  if (baseUrl !== undefined && !(URL.canParse(baseUrl) && /^https?:/i.test(baseUrl))) {
+    // The value is not quoted, because it may hold a password.
+    throw invalid(
+      "The provider's base URL is not a valid URL. Write it in full, starting with https:// or http://.",
+    );
+  }
   const transport = createTransport(options);
   const connect = () =>
     new Anthropic({

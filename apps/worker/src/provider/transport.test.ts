@@ -89,19 +89,20 @@ test("TLS works, and an untrusted certificate gets no request", async () => {
   });
 });
 
-test.each([
-  ["httpProxy", serve],
-  ["httpsProxy", serveTls],
-])("%s is used with its password, unless noProxy names the host", async (setting, start) => {
-  const server = await start();
-  const { url, tunnels } = await proxyTo(server);
-  const proxy = { [setting]: url.replace("//", "//id:dummy@") };
-  expect(await open(server.url, { ca: PEM, proxy })()).toMatchObject(REPLY);
-  expect(await open(server.url, { ca: PEM, proxy: { ...proxy, noProxy: "127.0.0.1" } })()).toMatchObject(
-    REPLY,
-  );
-  expect(tunnels).toEqual([[`127.0.0.1:${server.port}`, `Basic ${btoa("id:dummy")}`]]);
-});
+// Plain http is not tunnelled, and test/e2e/proxies.test.ts has it.
+test.each(["httpsProxy", "httpProxy"])(
+  "https goes through %s with its password, unless noProxy names the host",
+  async (setting) => {
+    const server = await serveTls();
+    const { url, tunnels } = await proxyTo(server);
+    const proxy = { [setting]: url.replace("//", "//id:dummy@") };
+    expect(await open(server.url, { ca: PEM, proxy })()).toMatchObject(REPLY);
+    expect(await open(server.url, { ca: PEM, proxy: { ...proxy, noProxy: "127.0.0.1" } })()).toMatchObject(
+      REPLY,
+    );
+    expect(tunnels).toEqual([[`127.0.0.1:${server.port}`, `Basic ${btoa("id:dummy")}`]]);
+  },
+);
 
 test.each([
   ["gzip", zlib.gzipSync],

@@ -1,15 +1,9 @@
 import type { Transform } from "node:stream";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
+import type { ProxySettings } from "@runlease/core/outgoing";
+import { Outgoing } from "@runlease/core/outgoing";
 import type { Dispatcher } from "undici";
-import { EnvHttpProxyAgent } from "undici";
 import type { HeaderReader } from "./headers.js";
-
-/** The values of HTTP_PROXY, HTTPS_PROXY and NO_PROXY. */
-export interface ProxySettings {
-  httpProxy?: string;
-  httpsProxy?: string;
-  noProxy?: string;
-}
 
 export interface TransportOptions {
   proxy?: ProxySettings;
@@ -151,16 +145,9 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
 
 /** A `fetch` for the SDK over kept-alive connections. It takes string bodies only and follows no redirect. */
 export function createTransport({ proxy = {}, ca }: TransportOptions) {
-  // Empty strings stop undici from reading the environment. Time limits belong to the caller.
-  const dispatcher = new EnvHttpProxyAgent({
-    httpProxy: proxy.httpProxy ?? "",
-    httpsProxy: proxy.httpsProxy ?? "",
-    noProxy: proxy.noProxy ?? "",
-    keepAliveTimeout: KEEP_ALIVE_MS,
-    headersTimeout: 0,
-    bodyTimeout: 0,
-    ...(ca && { connect: { ca }, proxyTls: { ca } }),
-  });
+  // With no HTTPS_PROXY, the provider has always been reached through HTTP_PROXY.
+  const proxies = { ...proxy, httpsProxy: proxy.httpsProxy || proxy.httpProxy };
+  const dispatcher = new Outgoing(proxies, { keepAliveTimeout: KEEP_ALIVE_MS, ca });
   /** What the SDK gets when a tap took the body. Having no body, it can be shared. */
   const tapped = new Response(null);
 
@@ -179,6 +166,9 @@ export function createTransport({ proxy = {}, ca }: TransportOptions) {
       method: init.method ?? "GET",
       headers,
       body: body as never,
+      // Time limits belong to the caller.
+      headersTimeout: 0,
+      bodyTimeout: 0,
     };
     const response = new Promise<Response | undefined>((resolve, reject) => {
       dispatcher.dispatch(request, new ResponseHandler(body, init, resolve, reject));

@@ -13,13 +13,6 @@ const MAX_FETCHED_AT_ONCE = 32;
 const IDLE_SECONDS = 1;
 const PAUSE_AFTER_ERROR_MS = 200;
 
-/** BullMQ stores an error's message in the clear, so it is only ever a code. */
-class RetryLater extends Error {
-  constructor(readonly delayMs: number) {
-    super("PROVIDER_FAILURE");
-  }
-}
-
 export interface ConsumerOptions {
   store: Store;
   shard: number;
@@ -32,7 +25,7 @@ export interface ConsumerOptions {
 
 /**
  * Reads one BullMQ queue. BullMQ's own loop is not used, since its concurrency is for one queue and its tokens
- * are reused; its locks, priorities, retries and stall sweep are.
+ * are reused; its locks, priorities and stall sweep are.
  */
 export class Consumer {
   private readonly worker: Worker;
@@ -55,7 +48,6 @@ export class Consumer {
       lockDuration: leaseMs,
       stalledInterval: Math.ceil(Math.min(STALL_SWEEP_MS, leaseMs / 4)),
       maxStalledCount: Number.MAX_SAFE_INTEGER,
-      settings: { backoffStrategy: (_, __, error) => (error instanceof RetryLater ? error.delayMs : 0) },
     });
     // Every call here that fails is tried again, or left to the stall sweep.
     this.worker.on("error", this.reporter("connection"));
@@ -98,7 +90,7 @@ export class Consumer {
     }
   }
 
-  /** Spends one slot on a job. If there is none, returns the time of the next delayed one, or 0. */
+  /** Spends one slot on a job. If there is none, returns the time of an older release's next delayed one, or 0. */
   private async fetch(): Promise<number | undefined> {
     const token = `${this.tokenPrefix}:${this.fetches++}`;
     try {
@@ -145,16 +137,9 @@ export class Consumer {
     const { shard, slots, process } = this.options;
     const exit = await process({ shard, ...parseJobId(id), token, lockKey: `${this.worker.toKey(id)}:lock` });
     slots.give();
-    // If this fails the job stalls, and its next claim finds the run as we left it.
-    await this.settle(job, token, exit).catch(this.reporter("finish-job"));
-  }
-
-  private async settle(job: Job, token: string, exit: Exit) {
     if (exit.kind === "lost") return;
-    if (exit.kind !== "released") await job.moveToCompleted(null, token, false);
-    else if (exit.isFailure) await job.moveToFailed(new RetryLater(exit.delayMs), token, false);
-    // Not moveToWait, which wakes nobody for a job that has a priority.
-    else await job.moveToDelayed(Date.now() + exit.delayMs, token);
+    // A run that is to go on gets a new job. If this fails the old one stalls, and its next claim finds it stale.
+    await job.moveToCompleted(null, token, false).catch(this.reporter("finish-job"));
   }
 
   private reporter(activity: Activity) {

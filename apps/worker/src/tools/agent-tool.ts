@@ -1,8 +1,8 @@
 import type { Json } from "@runlease/contract";
-import { messageOf, shorten } from "@runlease/contract";
-import type { AgentTool, ToolCaller, ToolCheck } from "@runlease/core/agent";
+import { isJsonObject, messageOf, shorten } from "@runlease/contract";
+import type { AgentTool, Checker, ToolCaller, ToolCheck } from "@runlease/core/agent";
 import { placeOf } from "@runlease/core/logging";
-import { findFaults, pinSchema, readArguments } from "@runlease/core/schema";
+import { hasPatterns, isCutShort, pinSchema, readArguments } from "@runlease/core/schema";
 import type { Logger } from "pino";
 import { z } from "zod";
 import type { CheckedTool, ToolInput } from "../config/tool.js";
@@ -21,11 +21,6 @@ const invalidArguments = (faults: string[]) => `Invalid arguments. ${faults.join
 
 const copy = <Value extends Json>(value: Value): Value => JSON.parse(JSON.stringify(value));
 
-function problemWith(schema: ToolInput["jsonSchema"], args: Json) {
-  const faults = findFaults(schema, args);
-  return faults.length > 0 ? invalidArguments(faults) : undefined;
-}
-
 /** Throws when the arguments are invalid. */
 async function parseByZod(zodSchema: NonNullable<ToolInput["zodSchema"]>, args: Json): Promise<Args> {
   const parsed = await zodSchema.safeParseAsync(args);
@@ -41,7 +36,11 @@ const copyOf = <Caller extends ToolCaller>(caller: Caller): Caller => ({
 });
 
 /** Puts a tool's own code behind the agent's port, where nothing throws, hangs or grows without bound. */
-export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logger): AgentTool {
+export function toAgentTool(
+  tool: CheckedTool,
+  maxResultBytes: number,
+  { log, checker }: { log: Logger; checker: Checker },
+): AgentTool {
   const { name, description, inputSchema, needsApproval = false, timeoutMs = DEFAULT_TIMEOUT_MS } = tool;
   const { jsonSchema, zodSchema, isAdvisory } = inputSchema;
   const checkMs = Math.min(timeoutMs, MAX_CHECK_MS);
@@ -49,6 +48,24 @@ export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logg
   const offered = offeredSchema(jsonSchema);
   // This copies them, which matters since the model's own are part of the history that is sent again.
   const read = (given: Json) => readArguments(jsonSchema, given, offered.originalNames);
+
+  const isSlowForZod = zodSchema && hasPatterns(jsonSchema);
+
+  /** Arguments that `check` has passed. Checking them again would count against the tool's own time. */
+  const passed = new WeakSet<object>();
+
+  /** With `mayWait` false, undefined if the check is slow and has no room. */
+  async function faultsOf(args: Json, mayWait: boolean): Promise<string[] | undefined> {
+    if (zodSchema && !isSlowForZod) return [];
+    let faults = await checker.check(jsonSchema, args);
+    if (!faults) {
+      const release = checker.slowShare.take();
+      if (!release && !mayWait) return undefined;
+      faults = await checker.checkSlowly(jsonSchema, args).finally(release);
+    }
+    // zod judges for itself, on this thread. So all its patterns are first tried where they can be stopped.
+    return !zodSchema || isCutShort(faults) ? faults : [];
+  }
 
   async function asksApproval(args: Args, caller: ToolCaller) {
     if (typeof needsApproval === "boolean") return needsApproval;
@@ -68,13 +85,14 @@ export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logg
 
   async function check(given: Json, caller: ToolCaller): Promise<ToolCheck> {
     const args = read(given);
-    if (!zodSchema) {
-      const problem = problemWith(jsonSchema, args);
-      // The server may still take these, and an approval rule cannot be trusted with a shape that it does not expect.
-      if (problem && isAdvisory) return { ok: true, needsApproval: needsApproval !== false };
-      if (problem) return { ok: false, problem: shorten(problem, 4_000) };
-      return { ok: true, needsApproval: await asksApproval(args as Args, caller) };
-    }
+    const faults = await faultsOf(args, false);
+    if (!faults) return { ok: false, busy: checker.slowShare };
+    const problem = faults.length > 0 && invalidArguments(faults);
+    if (!problem && isJsonObject(given)) passed.add(given);
+    // The server may still take these, and an approval rule cannot be trusted with a shape that it does not expect.
+    if (problem && isAdvisory) return { ok: true, needsApproval: needsApproval !== false };
+    if (problem) return { ok: false, problem: shorten(problem, 4_000) };
+    if (!zodSchema) return { ok: true, needsApproval: await asksApproval(args as Args, caller) };
     // A zod schema can hold the user's own asynchronous code.
     const parsed = await supervise(() => parseByZod(zodSchema, args), checkMs);
     if (parsed.kind === "returned")
@@ -92,13 +110,14 @@ export function toAgentTool(tool: CheckedTool, maxResultBytes: number, log: Logg
     instructions: tool.instructions,
     onCrash: tool.onCrash ?? "ask",
     label: tool.label ?? [],
+    share: tool.share,
     check,
     async run(given, context) {
       const execute = async (signal: AbortSignal) => {
         const args = read(given);
         // An interrupted call comes back without a check, and perhaps to a worker with another schema.
-        const problem = !zodSchema && !isAdvisory && problemWith(jsonSchema, args);
-        if (problem) throw new Error(problem);
+        const faults = isAdvisory || passed.has(Object(given)) ? [] : await faultsOf(args, true);
+        if (faults?.length) throw new Error(invalidArguments(faults));
         const parsed = await (zodSchema ? parseByZod(zodSchema, args) : (args as Args));
         signal.throwIfAborted();
         return readToEnd(await tool.execute(parsed, { ...copyOf(context), signal }), maxResultBytes, signal);

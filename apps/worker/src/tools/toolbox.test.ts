@@ -2,12 +2,19 @@ import { getEventListeners, once } from "node:events";
 import { pino } from "pino";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { z } from "zod";
+import { ThreadChecker } from "../checking/checker.js";
 import { checkConfig } from "../config/config.js";
 import { openToolbox } from "./toolbox.js";
 
 const caller = { runRef: "run-1", space: "default", context: { tier: "gold" } };
 const callWith = (signal = new AbortController().signal) => ({ ...caller, idempotencyKey: "key-1", signal });
-const open = (config) => openToolbox(checkConfig(config), { log: pino({ level: "silent" }), env: {} });
+const open = (config) =>
+  openToolbox(checkConfig(config), {
+    log: pino({ level: "silent" }),
+    env: {},
+    checker: new ThreadChecker(),
+    slots: 8,
+  });
 const toolOf = async (fields) =>
   (await open({ tools: [{ name: "t", execute() {}, ...fields }] })).tools.get("t");
 const never = () => new Promise(() => {});

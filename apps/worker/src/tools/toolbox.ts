@@ -1,9 +1,8 @@
-import type { AgentTool } from "@runlease/core/agent";
-import type { Logger } from "pino";
+import type { AgentTool, Checker } from "@runlease/core/agent";
 import type { CheckedConfig } from "../config/config.js";
 import { configError, unknownDefaultTool } from "../config/config.js";
+import type { McpOptions } from "../mcp/tools.js";
 import { openMcpTools } from "../mcp/tools.js";
-import type { Environment } from "../mcp/transport.js";
 import { toAgentTool } from "./agent-tool.js";
 
 export interface Toolbox {
@@ -16,14 +15,14 @@ export interface Toolbox {
 /** Starts the MCP servers and gathers every tool. If it throws, nothing is left running. */
 export async function openToolbox(
   config: CheckedConfig,
-  options: { log: Logger; env: Environment },
+  options: McpOptions & { checker: Checker },
 ): Promise<Toolbox> {
   const ownNames = config.tools.map(({ name }) => name);
   const mcp = await openMcpTools(config.mcpServers, ownNames, options);
   const tools = new Map(
     [...config.tools, ...mcp.tools].map((tool) => [
       tool.name,
-      toAgentTool(tool, config.maxToolResultBytes, options.log),
+      toAgentTool(tool, config.maxToolResultBytes, options),
     ]),
   );
   const defaultTools = [...new Set(config.defaultTools ?? tools.keys())];

@@ -1,4 +1,4 @@
-import type { EndEntry, Label, RunErrorCode, Setup } from "@runlease/contract";
+import type { EndEntry, Form, Label, RunErrorCode, Setup } from "@runlease/contract";
 import { fits } from "../confidentiality/labels.js";
 import type { ThreadedMessage } from "../journal/state.js";
 import { summaryOf } from "../journal/summary.js";
@@ -9,6 +9,10 @@ import { SPAWN_AGENT } from "./spawn.js";
 import { WorkClock } from "./work-clock.js";
 
 const MAX_BACKOFF_MS = 60_000;
+const FIRST_REFUSAL_MS = 200;
+/** As long as the gate's own longest pause. */
+const LONGEST_REFUSAL_MS = 30_000;
+const LOOK_AGAIN_MS = 1000;
 
 /** How a step came out: the driver is done with the run, or with undefined it goes on. */
 export type StepResult = Promise<Exit | undefined>;
@@ -18,7 +22,19 @@ export const backoffMs = (baseMs: number, failures: number, random = Math.random
   Math.round(Math.min(baseMs * 2 ** failures, Math.max(MAX_BACKOFF_MS, baseMs)) * (0.5 + random / 2));
 
 export function exitOf([status]: Verdict): Exit | undefined {
-  return status === "ended" || status === "parked" || status === "lost" ? { kind: status } : undefined;
+  return status === "ended" || status === "parked" || status === "released" || status === "lost"
+    ? { kind: status }
+    : undefined;
+}
+
+/** Gives up the slot until a worker has some of `resource` to spare. */
+export function waitingStep(
+  form: Form,
+  wait: { kind: "provider" | "capacity"; resource: string; forMs: number },
+): CommitStep {
+  if (form > 1) return { type: "park", entries: [], ...wait };
+  // An older release's workers must be able to go on with this run, and they know no such line.
+  return { type: "release", kind: wait.kind, delayMs: wait.forMs + backoffMs(2 * LOOK_AGAIN_MS, 0) };
 }
 
 /** One claim of a run: what the driver's steps share, and the ways in which they let go of it. */
@@ -30,8 +46,6 @@ export class Activation {
   preamble: ThreadedMessage[] = [];
   /** What its prompts share with other runs', once the first has been planned. */
   sharedParts: SharedParts | undefined;
-  /** How often the provider has told this claim to wait. */
-  waits = 0;
 
   constructor(
     readonly run: ClaimedRun,
@@ -62,7 +76,12 @@ export class Activation {
   }
 
   finish(end: EndEntry, errorCode?: RunErrorCode): StepResult {
-    return this.take({ type: "finish", errorCode, entries: [end], summary: summaryOf(this.state, end) });
+    return this.take({
+      type: "finish",
+      errorCode,
+      entries: [end],
+      summary: summaryOf(this.state, end, this.run.unresolvedBelow),
+    });
   }
 
   /** Routes by all that is needed: by only what is missing here, two workers could pass the run back and forth. */
@@ -72,9 +91,19 @@ export class Activation {
     return this.take({ type: "park", kind: "worker", tools, entries: [{ type: "needs", tools: missing }] });
   }
 
+  waitFor(kind: "provider" | "capacity", resource: string, forMs = 0): StepResult {
+    return this.take(waitingStep(this.run.form, { kind, resource, forMs }));
+  }
+
+  /** A request that is refused every time must not keep pausing the calls that would pass, so it backs off by itself. */
+  waitOutRefusal(): StepResult {
+    const delayMs = Math.min(backoffMs(FIRST_REFUSAL_MS, this.journal.refusals), LONGEST_REFUSAL_MS);
+    return this.take({ type: "release", kind: "provider", delayMs, isRefusal: true });
+  }
+
   /** Gives the run back with no attempt spent. */
   handBack(kind?: "provider"): StepResult {
-    return this.release({ type: "release", kind, delayMs: 0 });
+    return this.take({ type: "release", kind, delayMs: 0 });
   }
 
   /** Spends an attempt. The caller has journalled the fault. */
@@ -84,11 +113,6 @@ export class Activation {
       Math.ceil(atLeastMs),
       1,
     );
-    return this.release({ type: "release", kind: "retry", delayMs, isFailure: true });
-  }
-
-  private async release(step: Extract<CommitStep, { type: "release" }>): StepResult {
-    const { delayMs, isFailure = false } = step;
-    return (await this.take(step)) ?? { kind: "released", delayMs, isFailure };
+    return this.take({ type: "release", kind: "retry", delayMs, isFailure: true });
   }
 }

@@ -1,13 +1,50 @@
+import type { AcceptedRequest, Doubt, Opening } from "@runlease/contract";
+import { leastBytes } from "@runlease/contract";
 import { fits, joinLabels } from "../confidentiality/labels.js";
 import { failedUnanswered, planHistory } from "../journal/history.js";
 import { openingMessage } from "../journal/opening.js";
+import { replay } from "../journal/state.js";
+import type { Exchange } from "../journal/transcript.js";
+import { asDoubts, joinDoubts, unresolvedCalls } from "../journal/unresolved.js";
 import { requestLabel } from "../request/parse-request.js";
 import type { Activation, StepResult } from "./activation.js";
+import type { Lookups } from "./ports.js";
 import { SPAWN_AGENT } from "./spawn.js";
 
 type Session = Awaited<ReturnType<Activation["lookups"]["session"]>>;
 
-function journalHistory(agent: Activation, session: Session) {
+const DROPS_PER_WRITE = 200;
+/** As in read-session.lua, which fetches a smaller request whatever it holds. */
+const SMALL_REQUEST_BYTES = 8192;
+
+/** The calls of unknown outcome in a conversation. Each run passes on those that it was told of. */
+async function doubtsIn(exchanges: Exchange[], lookups: Lookups): Promise<Doubt[] | undefined> {
+  const told = exchanges.findLastIndex(({ entries }) =>
+    entries.some((each) => each.type === "history" && each.doubts),
+  );
+  const lists: (Doubt[] | undefined)[] = [];
+  for (const { id, entries } of exchanges.slice(Math.max(told, 0))) {
+    const state = replay(entries);
+    // Only the record has those of children whose end the run never journalled. Without it, each child is in doubt.
+    const children = state.calls.filter((call) => call.childRef && !call.result);
+    const record = children.length > 0 ? await lookups.child(id) : undefined;
+    const own = [
+      ...unresolvedCalls(state),
+      ...children.map((call) => ({ ...call, idempotencyKey: call.childRef })),
+    ];
+    lists.push(state.doubts, asDoubts(record ? (record.unresolvedCalls ?? []) : own));
+  }
+  return joinDoubts(...lists);
+}
+
+/** A copy of what the opening message is made of, if later runs would otherwise read mostly what they do not need. */
+function openingToKeep(request: AcceptedRequest): Opening | undefined {
+  const opening = { task: request.task, inputs: request.inputs, resultSchema: request.resultSchema };
+  const bytes = leastBytes(request, Infinity);
+  return bytes > SMALL_REQUEST_BYTES && bytes > 2 * leastBytes(opening, Infinity) ? opening : undefined;
+}
+
+async function journalHistory(agent: Activation, session: Session) {
   const { run, state, setup, host, journal } = agent;
   // A successor carries its predecessor's turns, which must not also be in its history.
   const inherited = new Set(run.journal.flatMap((entry) => (entry.type === "retry" ? entry.of : [])));
@@ -25,10 +62,17 @@ function journalHistory(agent: Activation, session: Session) {
   if (!isJournalled || prefix !== state.history?.prefix) {
     const label = session.label.length > 0 ? session.label : undefined;
     const known = joinLabels(state.label, session.label);
+    const earlier = session.exchanges.filter(({ id }) => !inherited.has(id));
+    const doubts = joinDoubts(state.doubts, await doubtsIn(earlier, agent.lookups));
+    const opening = state.history ? undefined : openingToKeep(run.request);
     journal.append(
-      { type: "history", prefix, thread, label },
-      { session: { drop, label: known.length > 0 ? known : undefined } },
+      { type: "history", prefix, thread, label, doubts, opening },
+      { session: { drop: drop.splice(0, DROPS_PER_WRITE), label: known.length > 0 ? known : undefined } },
     );
+    while (drop.length > 0) {
+      await journal.commit();
+      await journal.dropExchanges(drop.splice(0, DROPS_PER_WRITE));
+    }
   }
   return messages;
 }
@@ -59,12 +103,13 @@ export async function begin(agent: Activation): StepResult {
         model,
         form: run.form === 1 ? undefined : run.form,
         label: label.length > 0 ? label : undefined,
+        doubts: run.inheritedDoubts,
       },
       { setup: agent.setup },
     );
   }
   agent.preamble = [
-    ...(session ? journalHistory(agent, session) : []),
+    ...(session ? await journalHistory(agent, session) : []),
     openingMessage(request, run.attachments, agent.state.form),
   ];
   return undefined;

@@ -43,11 +43,13 @@ function exhaustedError(
   return limitError(run.limits, limit) + (hasPdf && !state.counted ? ` ${UNCOUNTED_PDF}` : "");
 }
 
-function withoutCall(agent: Activation, verdict: Verdict, prompt: Prompt): StepResult {
+async function withoutCall(agent: Activation, verdict: Verdict, prompt: Prompt): StepResult {
   if (verdict[0] === "exhausted" && verdict[1] !== "maxCostUsdPerDay") {
     return agent.fail("LIMIT_REACHED", exhaustedError(agent, prompt, verdict[1]));
   }
-  if (verdict[0] !== "unpriced") return Promise.resolve(exitOf(verdict));
+  if (verdict[0] !== "unpriced") return exitOf(verdict);
+  const elsewhere = await agent.lookups.priceElsewhere(prompt.model);
+  if (elsewhere) return agent.parkForTools([elsewhere]);
   const model = JSON.stringify(prompt.model);
   const fix = `Add prices: { ${model}: { input, output } } to the worker's config, in USD for a million tokens, or use maxTotalTokens.`;
   return agent.fail(
@@ -94,16 +96,21 @@ export async function callModel(agent: Activation): StepResult {
   const cache = prefixes.length > 0 ? await host.cacheGate.enter(prefixes, lease.windDown) : undefined;
   const quota = await host.gate.enter(wanted, lease.windDown);
   clock.start();
+  const resource = `model:${prompt.model}`;
+  if (!quota || "forMs" in quota) {
+    cache?.leave();
+    return quota && agent.waitFor("provider", resource, quota.forMs);
+  }
+  agent.journal.offer(resource, quota.spare ?? 0);
   let outcome: ModelOutcome | undefined;
   let reservation: Reservation;
   try {
-    if (!quota) return undefined;
     const verdict = await reserve(agent, prompt, whole);
     if (verdict[0] !== "reserved" || !lease.isLive()) return withoutCall(agent, verdict, prompt);
     reservation = { prompt, maxTokens: verdict[1], clampedBy: verdict[2], startedMs: performance.now() };
     outcome = await perform(agent, reservation, quota, cache);
   } finally {
-    quota?.leave(outcome);
+    quota.leave(outcome);
     cache?.leave();
   }
   return settleCall(agent, reservation, outcome);

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { replay } from "../journal/state.js";
 import { parseRequest } from "../request/parse-request.js";
+import { findFaults } from "../schema/validate.js";
 import { PriceList } from "../usage/price-list.js";
 import { drive } from "./driver.js";
 
@@ -54,13 +55,14 @@ async function runOn(replies, request, { journal = [] } = {}) {
       defaultModel: MODEL,
       prices: new PriceList(),
     },
+    checker: { check: async (schema, value) => findFaults(schema, value) },
     setupFor: () => ({ system: "", tools: [tool.definition] }),
     onMend() {},
   };
   const valid = parseRequest({ task: "Pay", ...request });
   const run = {
     ...{ runRef: "run_1", form: 2, request: valid, limits: effectiveLimits(valid) },
-    ...{ attachments: [], journal, inbox: [], depth: 0, workedMs: 0, failures: 0 },
+    ...{ attachments: [], journal, inbox: [], depth: 0, workedMs: 0, failures: 0, refusals: 0 },
   };
   return { ...seen, exit: await drive(run, lease, {}, host) };
 }

@@ -3,6 +3,7 @@ import { Activation } from "./activation.js";
 import { begin } from "./begin.js";
 import { callModel } from "./call-model.js";
 import { readInbox } from "./inbox.js";
+import { judge } from "./judge.js";
 import { limitError, nextStep } from "./next-step.js";
 import type { AgentHost, ClaimedRun, Exit, Lease, Lookups } from "./ports.js";
 import { runTools } from "./run-tools.js";
@@ -11,10 +12,10 @@ import { runTools } from "./run-tools.js";
 const MAX_IDLE_STEPS = 3;
 const NO_PROGRESS = `The run was stopped because ${MAX_IDLE_STEPS} steps in a row changed nothing. Its journal shows the last reply.`;
 
-/** Changes whenever a run moves on or waits. An intent does not count: writing the same one again is a loop. */
-function progressOf({ state, journal, waits }: Activation): string {
+/** Changes whenever a run moves on. An intent does not count: writing the same one again is a loop. */
+function progressOf({ state, journal }: Activation): string {
   const settled = state.calls.filter((call) => call.result || (call.childRef && !call.inheritedChild));
-  return `${state.turns} ${state.messages.length} ${settled.length} ${journal.events} ${waits}`;
+  return `${state.turns} ${state.messages.length} ${settled.length} ${journal.events}`;
 }
 
 async function complete(agent: Activation, answer: "whole" | undefined): StepResult {
@@ -34,7 +35,12 @@ async function advance(agent: Activation): StepResult {
   // The children of a run that is being stopped are stopped with it, and that is not their result.
   if (!lease.signal.aborted) await readInbox(agent);
 
-  const step = nextStep(agent.state, run);
+  let step = nextStep(agent.state, run);
+  if (step.type === "judge") {
+    const judgement = await judge(agent);
+    if (!judgement) return agent.waitFor("capacity", agent.host.checker.slowShare.name);
+    step = nextStep(agent.state, run, judgement);
+  }
   if (step.type === "fail") return agent.fail(step.errorCode, step.error);
   if (step.type === "complete" && !journal.nextInboxItem) return complete(agent, step.answer);
   if (clock.isSpent) return agent.fail("LIMIT_REACHED", limitError(run.limits, "maxWorkingMs"));

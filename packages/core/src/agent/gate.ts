@@ -12,14 +12,22 @@ export interface GateRequest {
 /** Leave to make one call. */
 export interface GatePass {
   onQuota: (quota: Quota) => void;
+  /** For how many runs that are parked for this model the gate has room. */
+  spare?: number;
   /** Called exactly once: with the call's outcome, or with none if the call was not made after all. */
   leave(outcome?: ModelOutcome): void;
 }
 
-/** Paces the fleet's calls to a model. A throttled call comes back to it, and so waits in its slot. */
+/** The call would wait for long, or too many wait already, so its run is to give up its slot. */
+export interface TurnedAway {
+  /** How long the model is known to be paused, or 0. */
+  forMs: number;
+}
+
+/** Paces the fleet's calls to a model. */
 export interface Gate {
   /** Resolves to undefined if the signal fires first. It never rejects. */
-  enter(request: GateRequest, signal: AbortSignal): Promise<GatePass | undefined>;
+  enter(request: GateRequest, signal: AbortSignal): Promise<GatePass | TurnedAway | undefined>;
 }
 
 /** A call's part in warming the provider's cache. */

@@ -20,6 +20,7 @@ export class JournalWriter {
   state: AgentState;
   /** Failed attempts since the run last made progress. */
   failures: number;
+  refusals: number;
   /** Faults and inbox items journalled in this claim. */
   events = 0;
   /** Decoded late, so that an item under a key that this worker lacks holds up no write. */
@@ -39,6 +40,7 @@ export class JournalWriter {
   ) {
     this.state = replay(run.journal);
     this.failures = run.failures;
+    this.refusals = run.refusals;
     this.readInbox = () => run.inbox;
     this.length = run.journal.length;
   }
@@ -58,6 +60,7 @@ export class JournalWriter {
     if (entry.type === "turn" || (entry.type === "result" && !entry.notice)) {
       unsent.madeProgress = true;
       this.failures = 0;
+      this.refusals = 0;
     }
     if (this.state.toolCalls !== before.toolCalls) unsent.fields.toolCalls = this.state.toolCalls;
     if (this.state.unresolved.length > 0) unsent.fields.doubts = 1;
@@ -81,6 +84,19 @@ export class JournalWriter {
   settle(settlement: Write["settlement"]) {
     this.unsent.settlement = settlement;
     this.flushSoon();
+  }
+
+  /** With the next write, wakes so many of the runs that wait for `resource`. */
+  offer(resource: string, count = 1) {
+    if (count === 0) return;
+    this.unsent.spare ??= {};
+    this.unsent.spare[resource] = (this.unsent.spare[resource] ?? 0) + count;
+  }
+
+  /** Takes these exchanges out of the run's conversation. */
+  dropExchanges(ids: string[]): Promise<Verdict> {
+    this.unsent.session = { ...this.unsent.session, drop: [...(this.unsent.session?.drop ?? []), ...ids] };
+    return this.commit();
   }
 
   /** Sends what is unsent, and then takes the step. Nothing may be appended until the step is answered. */

@@ -2,6 +2,8 @@ import { effectiveLimits } from "@runlease/contract";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { apply, emptyState, replay } from "../journal/state.js";
+import { findFaults } from "../schema/validate.js";
+import { judgeAnswer } from "./judge.js";
 import { nextStep } from "./next-step.js";
 
 const resultSchema = { type: "object", required: ["ok"] };
@@ -16,6 +18,16 @@ const call = (id) => ({ type: "tool_use", id, name: "pay", input: { id } });
 const calls = turn("tool_use", call("a"), call("b"));
 const intent = { type: "intent", callId: "a", idempotencyKey: "key" };
 const split = turn("end_turn", text('{"ok":'), text("true}"));
+
+async function stepOf(state, run) {
+  const step = nextStep(state, run);
+  if (step.type !== "judge") return step;
+  return nextStep(
+    state,
+    run,
+    await judgeAnswer(state, run, async (schema, value) => findFaults(schema, value)),
+  );
+}
 
 test.each([
   ["a new run calls the model", [], runOf(), { type: "call" }],
@@ -35,11 +47,11 @@ test.each([
     { errorCode: "LIMIT_REACHED" },
   ],
   ["a call that was started is seen through", [calls, intent], runOf({ maxTurns: 1 }), { type: "tools" }],
-])("%s", (_, entries, run, step) => {
-  expect(nextStep(replay(entries), run)).toMatchObject(step);
+])("%s", async (_, entries, run, step) => {
+  expect(await stepOf(replay(entries), run)).toMatchObject(step);
 });
 
-test("whatever the model replies, following the steps ends the run within its limits", () => {
+test("whatever the model replies, following the steps ends the run within its limits", async () => {
   const block = fc.oneof(
     fc.constantFrom("", "{}", '{"ok":1}').map(text),
     fc.constantFrom("a", "b").map(call),
@@ -58,10 +70,10 @@ test("whatever the model replies, following the steps ends the run within its li
     maxToolCalls: fc.integer({ min: 1, max: 8 }),
   });
 
-  const property = fc.property(replies, limits, (script, given) => {
+  const property = fc.asyncProperty(replies, limits, async (script, given) => {
     let state = emptyState;
     for (let steps = 0; steps <= 2 * given.maxTurns; steps++) {
-      const step = nextStep(state, runOf(given));
+      const step = await stepOf(state, runOf(given));
       if (step.type === "complete" || step.type === "fail") return;
       const [reason, content] = script[state.turns % script.length];
       const entries = {
@@ -75,5 +87,5 @@ test("whatever the model replies, following the steps ends the run within its li
     }
     expect.unreachable("The run did not end");
   });
-  fc.assert(property, { seed: 12, numRuns: 500 });
+  await fc.assert(property, { seed: 12, numRuns: 500 });
 });

@@ -1,9 +1,8 @@
 import type { EffectiveLimits, RunErrorCode, TurnEntry } from "@runlease/contract";
 import { shorten } from "@runlease/contract";
-import { answerText } from "../journal/answer.js";
 import type { AgentState } from "../journal/state.js";
 import { isUntouched, turnKind } from "../journal/state.js";
-import { checkAnswer, parseAnswer, wantsString } from "../schema/result.js";
+import type { Judgement } from "./judge.js";
 import type { ClaimedRun } from "./ports.js";
 
 const MAX_REPAIRS = 2;
@@ -11,12 +10,13 @@ const MAX_RESENDS = 5;
 const MAX_EQUAL_FAILURES = 5;
 
 export type NextStep =
-  | { type: "call" | "tools" }
+  /** After `judge`, ask again with what the result schema says of the answer. */
+  | { type: "call" | "tools" | "judge" }
   | { type: "complete"; answer?: "whole" }
   | { type: "repair"; text: string }
   | { type: "fail"; errorCode: RunErrorCode; error: string };
 
-type Run = Pick<ClaimedRun, "limits" | "request" | "form">;
+type Run = Pick<ClaimedRun, "limits">;
 
 const fail = (errorCode: RunErrorCode, error: string): NextStep => ({ type: "fail", errorCode, error });
 
@@ -43,26 +43,7 @@ function afterHalt({ stopReason, refusal, cut }: TurnEntry, limits: EffectiveLim
   }
 }
 
-/** JSON may follow other talk, so its last block is tried first. Text would be valid with its start missing. */
-function readAnswer(
-  state: AgentState,
-  { request: { resultSchema }, form }: Run,
-): { faults: string[]; rule?: "whole" } {
-  const faultsOf = (text: string) => {
-    const answer = checkAnswer(text, resultSchema);
-    return answer.ok ? [] : answer.faults;
-  };
-  const [last, whole] = [answerText(state), answerText(state, "whole")];
-  if (form === 1 || last === whole) return { faults: faultsOf(last) };
-  if (!wantsString(resultSchema)) {
-    const faults = faultsOf(last);
-    if (faults.length === 0 || !parseAnswer(whole, resultSchema).ok) return { faults };
-  }
-  return { faults: faultsOf(whole), rule: "whole" };
-}
-
-function afterAnswer(state: AgentState, run: Run): NextStep {
-  const answer = readAnswer(state, run);
+function afterAnswer(state: AgentState, answer: Judgement): NextStep {
   if (answer.faults.length === 0) return { type: "complete", answer: answer.rule };
   if (state.repairs >= MAX_REPAIRS) {
     const faults = shorten(answer.faults.join(" "), 1000);
@@ -76,11 +57,11 @@ function afterAnswer(state: AgentState, run: Run): NextStep {
   return { type: "repair", text: text.toWellFormed() };
 }
 
-function afterReply(state: AgentState, run: Run) {
+function afterReply(state: AgentState, run: Run, judgement: Judgement | undefined) {
   const { reply } = state;
   if (!reply) return undefined;
   const kind = turnKind(reply);
-  if (kind === "answer") return afterAnswer(state, run);
+  if (kind === "answer") return judgement ? afterAnswer(state, judgement) : ({ type: "judge" } as const);
   if (kind === "halted") return afterHalt(reply, run.limits);
   if (state.resends <= MAX_RESENDS) return undefined;
   return fail(
@@ -107,9 +88,9 @@ function stuckCalls({ calls, failedCalls }: AgentState): NextStep | undefined {
 }
 
 /** What a run that has begun does next. Starting, resuming and waking all come through here. */
-export function nextStep(state: AgentState, run: Run): NextStep {
+export function nextStep(state: AgentState, run: Run, judgement?: Judgement): NextStep {
   const { limits } = run;
-  const settled = afterReply(state, run) ?? stuckCalls(state);
+  const settled = afterReply(state, run, judgement) ?? stuckCalls(state);
   if (settled && settled.type !== "repair") return settled;
   // This comes before the tools: their effects would be for a model that is never to see the results.
   if (state.turns >= limits.maxTurns && !state.calls.some((call) => call.idempotencyKey || call.childRef)) {

@@ -1,19 +1,20 @@
-import type { DecisionKind, ResultEntry } from "@runlease/contract";
+import type { DecisionKind, DescendantCall, ResultEntry, ToolDefinition } from "@runlease/contract";
 import { shorten } from "@runlease/contract";
 import type { CallState } from "../journal/state.js";
-import { repeatedKey } from "../journal/state.js";
+import { asDoubts, joinDoubts, repeatedKey } from "../journal/unresolved.js";
 import type { Activation } from "./activation.js";
 import { screened } from "./inbox.js";
 import type { Child } from "./ports.js";
 import { childRequest, childResult, SPAWN_AGENT } from "./spawn.js";
-import type { AgentTool, ToolCaller } from "./tools.js";
+import type { AgentTool, Share, ToolCaller } from "./tools.js";
 
 /** What is to be done about one unanswered call. */
 export type ToolPlan = { call: CallState } & (
   | { type: "answer"; result: ResultEntry }
   | { type: "run"; tool: AgentTool; idempotencyKey: string }
   | { type: "spawn"; child: Child }
-  | { type: "ask"; kind: DecisionKind }
+  | { type: "ask"; kind: DecisionKind; doubts?: DescendantCall[] }
+  | { type: "crowded"; share: Share }
   | { type: "await-child" | "lacking" }
 );
 
@@ -36,19 +37,43 @@ export function callerOf({ run: { runRef, request } }: Activation): ToolCaller {
   return { runRef, space: request.space, userId: request.userId, context: request.context ?? {} };
 }
 
+/** One write starts at most this many children, and the next step the rest. */
+const MAX_SPAWNS = 25;
+
+/** Nothing tells what an erased child had done. Starting it afresh could repeat that, so it follows its tools' rule. */
+function planErasedChild(agent: Activation, call: CallState, childRef: string): ToolPlan {
+  const doubts = agent.run.unresolvedBelow;
+  const asksFirst = ({ name }: ToolDefinition) =>
+    name !== SPAWN_AGENT.name && (agent.host.tools.get(name)?.onCrash ?? "ask") === "ask";
+  if (agent.setup.tools.some(asksFirst)) {
+    return { type: "ask", call: { ...call, idempotencyKey: childRef }, kind: "tool-outcome", doubts };
+  }
+  return { type: "answer", call, result: { ...childResult(call.callId, childRef, undefined), doubts } };
+}
+
 async function planChild(agent: Activation, call: CallState, siblings: number): Promise<ToolPlan> {
-  const { callId, childRef: retryOf } = call;
-  if (retryOf && !call.inheritedChild) return { type: "await-child", call };
-  if (retryOf) {
-    const old = await agent.lookups.child(retryOf);
-    if (!old || old.state === "completed") {
-      return { type: "answer", call, result: await screened(agent, childResult(callId, retryOf, old)) };
-    }
+  const { state } = agent;
+  const { callId, childRef } = call;
+  if (call.asked) return { type: "ask", call, kind: call.asked };
+  if (childRef && !call.inheritedChild) return { type: "await-child", call };
+  const old = childRef ? await agent.lookups.child(childRef) : undefined;
+  if (childRef && old?.state === "completed") {
+    return { type: "answer", call, result: await screened(agent, childResult(callId, childRef, old)) };
+  }
+  if (!old && !call.approved) {
+    if (childRef) return planErasedChild(agent, call, childRef);
+    if (repeatedKey(state, call)) return { type: "ask", call, kind: "approval" };
   }
   const parentTools = agent.setup.tools.map(({ name }) => name);
   const request = childRequest(agent.run, agent.state, call, { parentTools, siblings });
   if (typeof request === "string") return refuse(call, request);
-  const child = { childRef: agent.lookups.newRef(), request, inheritedLabel: agent.state.label, retryOf };
+  const child = {
+    childRef: agent.lookups.newRef(),
+    request,
+    inheritedLabel: state.label,
+    inheritedDoubts: joinDoubts(state.doubts, asDoubts(state.unresolved)),
+    retryOf: old?.runRef,
+  };
   return { type: "spawn", call, child };
 }
 
@@ -66,7 +91,8 @@ async function planTool(agent: Activation, call: CallState): Promise<ToolPlan> {
   if (call.idempotencyKey) return planInterrupted(call, tool, call.idempotencyKey);
 
   const check = await tool.check(call.arguments, callerOf(agent));
-  if (!check.ok) return refuse(call, check.problem);
+  if (!check.ok)
+    return "busy" in check ? { type: "crowded", call, share: check.busy } : refuse(call, check.problem);
   // Asking again for a call of unknown outcome is a repeat of it, under its key and its tool's rule.
   const repeated = repeatedKey(state, call);
   const needsApproval = check.needsApproval || (repeated && tool.onCrash === "ask");
@@ -88,9 +114,12 @@ export async function planTools(agent: Activation): Promise<ToolPlan[]> {
           : refuse(call, `There is no tool named "${shorten(call.name, 80)}".`),
       ),
   );
+  const spawns: CallState[] = [];
   for (const call of open.filter(isSpawn)) {
-    const siblings = plans.filter((plan) => plan.type === "spawn" && !plan.child.retryOf).length;
-    plans.push(await planChild(agent, call, siblings));
+    if (spawns.length === MAX_SPAWNS) break;
+    const plan = await planChild(agent, call, spawns.filter(({ childRef }) => !childRef).length);
+    if (plan.type === "spawn") spawns.push(call);
+    plans.push(plan);
   }
   return plans;
 }

@@ -3,10 +3,14 @@ import type {
   Block,
   Clamp,
   DecisionKind,
+  DescendantCall,
+  Doubt,
   EffectiveLimits,
   Entry,
   Form,
   InboxItem,
+  Json,
+  JsonSchema,
   Label,
   Mend,
   PromptMend,
@@ -14,6 +18,7 @@ import type {
   RunRecord,
   Setup,
   ValidRequest,
+  WaitingKind,
 } from "@runlease/contract";
 import type { Summary } from "../journal/summary.js";
 import type { Exchange } from "../journal/transcript.js";
@@ -22,12 +27,13 @@ import type { PriceList } from "../usage/price-list.js";
 import type { Settlement } from "../usage/settlement.js";
 import type { CacheGate, Gate } from "./gate.js";
 import type { Model, ModelFault } from "./model.js";
-import type { AgentTool } from "./tools.js";
+import type { AgentTool, Share } from "./tools.js";
 
 export interface Child {
   childRef: string;
   request: ValidRequest;
   inheritedLabel: Label;
+  inheritedDoubts?: Doubt[];
   /** The unfinished child of the run that this parent retries. */
   retryOf?: string;
 }
@@ -45,8 +51,9 @@ export type CommitStep =
       calls: { callId: string; kind: DecisionKind }[];
       timeoutMs?: number;
     }
-  | { type: "finish"; entries: Entry[]; summary: Summary; errorCode?: RunErrorCode }
-  | { type: "release"; kind?: "retry" | "provider" | "worker"; delayMs: number; isFailure?: boolean };
+  | { type: "park"; entries: Entry[]; kind: "provider" | "capacity"; resource: string; forMs: number }
+  | { type: "finish"; entries: Entry[]; summary?: Summary; errorCode?: RunErrorCode }
+  | { type: "release"; kind?: WaitingKind; delayMs: number; isFailure?: boolean; isRefusal?: boolean };
 
 /** One fenced write. */
 export interface Write {
@@ -67,6 +74,8 @@ export interface Write {
   settlement?: Settlement;
   setup?: Setup;
   session?: { drop: string[]; label?: Label };
+  /** For how many more runs this worker has room, by what they may be waiting for. */
+  spare?: Record<string, number>;
   step?: CommitStep;
 }
 
@@ -96,6 +105,8 @@ export interface Lookups {
   spaceCeiling(): Promise<Label | undefined>;
   session(): Promise<{ exchanges: Exchange[]; label: Label }>;
   child(childRef: string): Promise<RunRecord | undefined>;
+  /** What to route by, if another live worker of the pool has a price for this model. */
+  priceElsewhere(model: string): Promise<string | undefined>;
   newRef(): string;
 }
 
@@ -106,6 +117,8 @@ export interface ClaimedRun {
   request: AcceptedRequest;
   attachments: Block[];
   inheritedLabel?: Label;
+  inheritedDoubts?: Doubt[];
+  unresolvedBelow?: DescendantCall[];
   setup?: Setup;
   journal: Entry[];
   inbox: InboxItem[];
@@ -114,6 +127,17 @@ export interface ClaimedRun {
   workedMs: number;
   /** Failed attempts in a row. */
   failures: number;
+  /** Calls in a row that the provider turned away as too many. */
+  refusals: number;
+}
+
+/** Checks values against schemas. Neither method holds up the event loop. */
+export interface Checker {
+  /** What is wrong with the value, or undefined if finding out is slow. */
+  check(schema: JsonSchema, value: Json): Promise<string[] | undefined>;
+  /** It takes up to a second, after the other slow checks. */
+  checkSlowly(schema: JsonSchema, value: Json): Promise<string[]>;
+  slowShare: Share;
 }
 
 /** What a worker gives every run. */
@@ -121,6 +145,7 @@ export interface AgentHost {
   model: Model;
   gate: Gate;
   cacheGate: CacheGate;
+  checker: Checker;
   tools: ReadonlyMap<string, AgentTool>;
   defaultTools: string[];
   defaultModel: string;
@@ -135,6 +160,5 @@ export interface AgentHost {
   onMend(kind: Mend | PromptMend): void;
 }
 
-/** What the holder is to do with the job once the driver has let go of the run. */
-export type Exit =
-  { kind: "ended" | "parked" | "lost" } | { kind: "released"; delayMs: number; isFailure: boolean };
+/** How the driver let go of the run. */
+export type Exit = { kind: "ended" | "parked" | "released" | "lost" };

@@ -1,5 +1,6 @@
 import type { Entry } from "@runlease/contract";
 import { apply } from "../journal/state.js";
+import { repeatedKey } from "../journal/unresolved.js";
 import type { Activation, StepResult } from "./activation.js";
 import { screened } from "./inbox.js";
 import type { ToolPlan } from "./plan-tools.js";
@@ -7,14 +8,32 @@ import { callerOf, notice, planTools } from "./plan-tools.js";
 
 type PlanOf<Type> = Extract<ToolPlan, { type: Type }>;
 
+/** A call that its tool's server has room for. */
+type Admitted = PlanOf<"run"> & { release(): void };
+
+/** A record shows at most this many questions at once. The others are asked as these are decided. */
+const MAX_ASKS = 100;
+
+function admit({ journal }: Activation, plan: PlanOf<"run">): Admitted[] {
+  const { share } = plan.tool;
+  const release = share ? share.take() : () => {};
+  if (share?.hasRoom) journal.offer(share.name);
+  return release ? [{ release, ...plan }] : [];
+}
+
 /** Journals the result as it arrives. Returns false if there is none, so that the tool's `onCrash` applies. */
-async function execute(agent: Activation, { call, tool, idempotencyKey }: PlanOf<"run">): Promise<boolean> {
+async function execute(
+  agent: Activation,
+  { call, tool, idempotencyKey, release }: Admitted,
+): Promise<boolean> {
   const { callId } = call;
   const outcome = await tool.run(call.arguments, {
     idempotencyKey,
     signal: agent.lease.signal,
     ...callerOf(agent),
   });
+  release();
+  if (tool.share) agent.journal.offer(tool.share.name);
   if (outcome.kind === "interrupted") return false;
   if (outcome.kind === "timeout") {
     const text = `The tool timed out after ${outcome.timeoutMs} ms. It may or may not have had its effect.`;
@@ -27,13 +46,15 @@ async function execute(agent: Activation, { call, tool, idempotencyKey }: PlanOf
       content,
       isError: isError || undefined,
       label: tool.label,
+      // That a second try failed says nothing of what the first one did.
+      unresolved: (isError && call.idempotencyKey !== undefined && tool.onCrash !== "retry") || undefined,
     };
     agent.journal.append(await screened(agent, result));
   }
   return true;
 }
 
-async function act(agent: Activation, runs: PlanOf<"run">[], spawns: PlanOf<"spawn">[]): StepResult {
+async function act(agent: Activation, runs: Admitted[], spawns: PlanOf<"spawn">[]): StepResult {
   const entries: Entry[] = [
     ...runs.map(
       ({ call, idempotencyKey }): Entry => ({ type: "intent", callId: call.callId, idempotencyKey }),
@@ -62,13 +83,17 @@ async function act(agent: Activation, runs: PlanOf<"run">[], spawns: PlanOf<"spa
 }
 
 function parkForDecisions(agent: Activation, asks: PlanOf<"ask">[]): StepResult {
-  const calls = asks.map(({ call: { callId, name }, kind }) => ({ callId, name, kind }));
+  const calls = asks.slice(0, MAX_ASKS).map(({ call, kind }) => {
+    // Whoever is asked to approve a repeat must be able to see that it is one.
+    const idempotencyKey = call.idempotencyKey ?? repeatedKey(agent.state, call);
+    return { callId: call.callId, name: call.name, kind, arguments: call.arguments, idempotencyKey };
+  });
   return agent.take({
     type: "park",
     kind: calls.some(({ kind }) => kind === "tool-outcome") ? "tool-outcome" : "approval",
     calls: calls.map(({ callId, kind }) => ({ callId, kind })),
     timeoutMs: agent.run.limits.approvalTimeoutMs,
-    entries: [{ type: "ask", calls }],
+    entries: [{ type: "ask", calls, doubts: asks.find(({ doubts }) => doubts)?.doubts }],
   });
 }
 
@@ -86,7 +111,14 @@ export async function runTools(agent: Activation): StepResult {
   if (agent.lease.windDown.aborted || agent.state.calls.length === 0) return undefined;
 
   const [runs, spawns, asks] = [of("run"), of("spawn"), of("ask")];
-  if (runs.length + spawns.length > 0) return act(agent, runs, spawns);
+  const admitted = runs.flatMap((plan) => admit(agent, plan));
+  try {
+    if (admitted.length + spawns.length > 0) return await act(agent, admitted, spawns);
+  } finally {
+    for (const { release } of admitted) release();
+  }
+  const busy = runs[0]?.tool.share ?? of("crowded")[0]?.share;
+  if (busy) return agent.waitFor("capacity", busy.name);
   if (asks.length > 0) return parkForDecisions(agent, asks);
   return agent.take({ type: "park", kind: "children", entries: [] });
 }

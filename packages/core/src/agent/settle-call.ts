@@ -84,11 +84,10 @@ async function afterFault(
   // Bedrock can throttle a stream that has begun. That may be billed, so it is waited out only so often.
   if (
     mayBeBilled
-      ? fault === "throttled" && agent.waits < MAX_BILLED_WAITS
+      ? fault === "throttled" && journal.refusals < MAX_BILLED_WAITS
       : fault === "throttled" || fault === "overloaded"
   ) {
-    agent.waits++;
-    return undefined;
+    return agent.waitOutRefusal();
   }
   if (fault === "aborted") return undefined;
   const mayBeAccount = fault === "account" || fault === "forbidden" || (fault === "rejected" && !blames);

@@ -27,7 +27,19 @@ export type ToolOutcome =
   /** The run's signal fired or the tool's server died, and no result came. */
   | { kind: "interrupted" };
 
-export type ToolCheck = { ok: true; needsApproval: boolean } | { ok: false; problem: string };
+export type ToolCheck =
+  | { ok: true; needsApproval: boolean }
+  | { ok: false; problem: string }
+  /** Checking is slow, and this has no room now. */
+  | { ok: false; busy: Share };
+
+/** Something that a worker lets only so many use at once, such as a tool server. */
+export interface Share {
+  name: string;
+  readonly hasRoom: boolean;
+  /** Gives the function that ends the use, which may be called twice, or undefined if there is no room. */
+  take(): (() => void) | undefined;
+}
 
 /** A tool as the agent sees it. Neither method throws. */
 export interface AgentTool {
@@ -36,6 +48,7 @@ export interface AgentTool {
   instructions?: string;
   onCrash: OnCrash;
   label: Label;
+  share?: Share;
   /** Validates the model's arguments and asks the approval rule. It has no effect. */
   check(args: Json, caller: ToolCaller): Promise<ToolCheck>;
   run(args: Json, context: ToolContext): Promise<ToolOutcome>;

@@ -52,7 +52,7 @@ import { RedisSpacesClient } from "../features/spaces/spaces-client.js";
 import { retry, submit, submitBulk } from "../features/submissions/submitting.js";
 import { RedisTasksClient } from "../features/tasks/tasks-client.js";
 
-export type ClientOptions = Omit<StoreOptions, "webhookSecret">;
+export type ClientOptions = Omit<StoreOptions, "webhookSecret" | "proxy">;
 
 /** The client straight on Redis, which the producer's routes also use. */
 export class RedisClient implements Client {
@@ -97,7 +97,7 @@ export class RedisClient implements Client {
   }
 
   async view(runRef: string, options: { nowMs?: number } = {}): Promise<RunView> {
-    return viewOf(await this.get(runRef), options.nowMs ?? Date.now());
+    return viewOf(await this.get(runRef), options.nowMs ?? this.#store.agreement.nowMs);
   }
 
   cancel(runRef: string): Promise<RunRecord> {

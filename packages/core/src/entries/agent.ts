@@ -1,4 +1,11 @@
-export type { CacheGate, CachePass, Gate, GatePass, GateRequest } from "../agent/gate.js";
+export type {
+  CacheGate,
+  CachePass,
+  Gate,
+  GatePass,
+  GateRequest,
+  TurnedAway,
+} from "../agent/gate.js";
 export type {
   Blame,
   CachePlan,
@@ -14,7 +21,9 @@ export type {
 } from "../agent/model.js";
 export type {
   AgentHost,
+  Checker,
   ClaimedRun,
+  CommitStep,
   Exit,
   Lease,
   Lookups,
@@ -24,6 +33,7 @@ export { SPAWN_AGENT } from "../agent/spawn.js";
 export type {
   AgentTool,
   OnCrash,
+  Share,
   ToolCaller,
   ToolCheck,
   ToolContext,
@@ -34,5 +44,5 @@ export { imageTypeOf } from "../request/attachments.js";
 export { sha256 } from "../request/request-hash.js";
 export { newRunRef, shardOfRef } from "../request/run-ref.js";
 export { PriceList } from "../usage/price-list.js";
-export { findPrice } from "../usage/prices.js";
+export { findPrice, pricedAs } from "../usage/prices.js";
 export { settleReply } from "../usage/settlement.js";

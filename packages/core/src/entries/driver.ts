@@ -1,3 +1,3 @@
-export { backoffMs } from "../agent/activation.js";
+export { exitOf, waitingStep } from "../agent/activation.js";
 export { drive } from "../agent/driver.js";
 export { emptyWrite } from "../agent/journal-writer.js";

@@ -1,9 +1,12 @@
 export { UnreadableError } from "../redis/codec.js";
-export { connect, describeAddress } from "../redis/connection.js";
+export { type ConnectionOptions, connect, describeAddress } from "../redis/connection.js";
+export { TooLargeError } from "../redis/content.js";
 export { FORMAT_VERSION, type RunFields } from "../redis/hash-fields.js";
-export { JobQueues, jobId, parseJobId, queuePrefix } from "../redis/job-queues.js";
+export { jobId, parseJobId, queuePrefix } from "../redis/job-queues.js";
 export { GLOBAL, shardOfSpace } from "../redis/keys.js";
-export { isUnavailable, RedisLink } from "../redis/redis-link.js";
+export { isUnavailable } from "../redis/redis-link.js";
+export { ALL_SCRIPTS } from "../redis/script.js";
 export { FULL_AT, memoryShare, parseInfo, ping, type ServerInfo, serverInfo } from "../redis/server-info.js";
-export { Store, type StoreSettings } from "../redis/store.js";
+export { Store } from "../redis/store.js";
+export type { StoreSettings } from "../redis/store-settings.js";
 export { type Activity, type TroubleLog, Troubles } from "../redis/troubles.js";

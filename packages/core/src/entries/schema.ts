@@ -3,5 +3,13 @@ export { APPLICATORS, DEFINITIONS, mapSubschemas, respellExclusiveBounds } from 
 export { pinSchema } from "../schema/prepare.js";
 export { schemaProblem } from "../schema/schema-check.js";
 export { follow } from "../schema/schema-index.js";
-export { findFaults } from "../schema/validate.js";
+export {
+  CHECK_LIMIT_MS,
+  findFaults,
+  hasPatterns,
+  isCutShort,
+  quickFaults,
+  TOO_COMPLEX,
+  UNCHECKED,
+} from "../schema/validate.js";
 export { isZodSchema, toJsonSchema } from "../schema/zod-schema.js";

@@ -1,4 +1,4 @@
-export { MAX_DELIVERY_ATTEMPTS } from "../features/callbacks/deliveries.js";
+export { DELIVERIES_PER_HOST, MAX_DELIVERY_ATTEMPTS } from "../features/callbacks/deliveries.js";
 export { defaultLogger } from "../service/default-logger.js";
 export { fleetMetrics, METRICS_CONTENT_TYPE } from "../service/fleet-metrics.js";
 export { startMaintenance } from "../service/maintenance.js";

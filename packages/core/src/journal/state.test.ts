@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { apply, emptyState, repeatedKey, replay, unresolvedCalls } from "./state.js";
+import { apply, emptyState, replay } from "./state.js";
+import { repeatedKey, unresolvedCalls } from "./unresolved.js";
 
 const turn = (...ids) => ({
   type: "turn",

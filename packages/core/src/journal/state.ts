@@ -1,7 +1,9 @@
 import type {
+  AskEntry,
   Block,
   DecisionEntry,
   DecisionKind,
+  Doubt,
   Entry,
   FaultEntry,
   Form,
@@ -12,6 +14,7 @@ import type {
   ResultEntry,
   ToolResultBlock,
   TurnEntry,
+  UnresolvedCall,
 } from "@runlease/contract";
 import { isText, isThinking, isToolUse, promptTokens, textBlock } from "@runlease/contract";
 import { joinLabels } from "../confidentiality/labels.js";
@@ -59,6 +62,8 @@ export interface AgentState {
   /** The provider's count of the prompt up to this many of `messages`. */
   counted?: { tokens: number; messages: number };
   unresolved: CallState[];
+  /** Calls of unknown outcome that its parent or its conversation told it of, until a repeat here has a result. */
+  doubts?: Doubt[];
   label: Label;
   turns: number;
   toolCalls: number;
@@ -82,6 +87,7 @@ export const emptyState: AgentState = {
   said: [],
   lastText: "",
   failedCalls: undefined,
+  doubts: undefined,
   reply: undefined,
   counted: undefined,
   messages: [],
@@ -187,13 +193,31 @@ export function resultBlock({ callId, content, isError }: Omit<ResultEntry, "typ
   return { type: "tool_result", tool_use_id: callId, content, ...(isError && { is_error: true }) };
 }
 
+/** The same call can be reported by two children, or by a child and by its successor. */
+export function withCalls<Call extends UnresolvedCall>(calls: Call[], more: Call[] | undefined): Call[] {
+  if (!more) return calls;
+  const keys = new Set(calls.map(({ idempotencyKey }) => idempotencyKey));
+  return [...calls, ...more.filter(({ idempotencyKey }) => !keys.has(idempotencyKey))];
+}
+
+function applyAsk(state: AgentState, { calls, doubts }: AskEntry): AgentState {
+  const next = doubts ? { ...state, unresolved: withCalls(state.unresolved, doubts) } : state;
+  return calls.reduce((each, { callId, kind, idempotencyKey }) => {
+    // A call that started a child has no intent, and gets its key only once that child is in question.
+    const key = kind === "tool-outcome" && idempotencyKey ? { idempotencyKey } : {};
+    return updateCall(each, callId, { asked: kind, ...key });
+  }, next);
+}
+
 function applyResult(state: AgentState, result: Omit<ResultEntry, "type">): AgentState {
   const call = state.calls.find(({ callId }) => callId === result.callId);
   // A later result under the same key resolves an earlier call.
   const others = state.unresolved.filter((earlier) => earlier.idempotencyKey !== call?.idempotencyKey);
   const settles = !result.notice && !result.isError;
   const unresolved = call && result.unresolved ? [...others, call] : settles ? others : state.unresolved;
-  const next = { ...observe(state, result.label), unresolved: unresolved.concat(result.doubts ?? []) };
+  const next = { ...observe(state, result.label), unresolved: withCalls(unresolved, result.doubts) };
+  if (settles && state.doubts)
+    next.doubts = state.doubts.filter((each) => each.idempotencyKey !== call?.idempotencyKey);
   const answered = updateCall(next, result.callId, { result: resultBlock(result) });
   return result.unreadable ? { ...answered, toolCalls: state.toolCalls } : answered;
 }
@@ -247,9 +271,15 @@ function applyFault(
 export function apply(state: AgentState, entry: Entry): AgentState {
   switch (entry.type) {
     case "start":
-      return { ...observe(state, entry.label), model: entry.model, form: entry.form };
+      return { ...observe(state, entry.label), model: entry.model, form: entry.form, doubts: entry.doubts };
     case "history":
-      return { ...observe(state, entry.label), history: entry, thread: entry.thread, counted: undefined };
+      return {
+        ...observe(state, entry.label),
+        history: entry,
+        thread: entry.thread,
+        counted: undefined,
+        doubts: entry.doubts,
+      };
     case "turn":
       return applyTurn(state, entry);
     case "fault":
@@ -259,12 +289,17 @@ export function apply(state: AgentState, entry: Entry): AgentState {
     case "spawn": {
       const isNew = !state.calls.some((call) => call.callId === entry.callId && call.childRef);
       const next = { ...state, children: state.children + (isNew ? 1 : 0) };
-      return updateCall(next, entry.callId, { childRef: entry.childRef, inheritedChild: false });
+      return updateCall(next, entry.callId, {
+        childRef: entry.childRef,
+        inheritedChild: false,
+        idempotencyKey: undefined,
+        approved: false,
+      });
     }
     case "result":
       return applyResult(state, entry);
     case "ask":
-      return entry.calls.reduce((next, { callId, kind }) => updateCall(next, callId, { asked: kind }), state);
+      return applyAsk(state, entry);
     case "decision":
       return applyDecision(state, entry);
     case "steer":
@@ -283,32 +318,3 @@ export function apply(state: AgentState, entry: Entry): AgentState {
 }
 
 export const replay = (entries: Entry[]) => entries.reduce(apply, emptyState);
-
-/** Calls that were started and whose effect is unknown, if the run ended in this state. */
-export const unresolvedCalls = (state: AgentState) => [
-  ...state.unresolved,
-  ...state.calls.filter((call) => call.idempotencyKey && !call.result),
-];
-
-/** Arguments less the differences that are mended before a tool runs: JSON in a string, and respelt names. */
-function essence(value: Json): Json {
-  if (typeof value === "string" && /^\s*[[{]/.test(value)) {
-    try {
-      return essence(JSON.parse(value));
-    } catch {
-      return value;
-    }
-  }
-  if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map(essence);
-  const plain = (name: string) => name.replace(/[^\w.-]/gu, "_");
-  const entries = Object.entries(value).map(([name, item]) => [plain(name), essence(item)] as const);
-  return { entries: entries.sort(([a], [b]) => (a < b ? -1 : 1)).map((entry) => [...entry]) };
-}
-
-/** The key of the call of unknown outcome that this one asks for again, if any. */
-export const repeatedKey = ({ unresolved }: AgentState, call: CallState) =>
-  unresolved.find(
-    ({ name, arguments: args }) =>
-      name === call.name && JSON.stringify(essence(args)) === JSON.stringify(essence(call.arguments)),
-  )?.idempotencyKey;

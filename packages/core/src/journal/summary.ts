@@ -1,8 +1,9 @@
-import type { EndEntry, Label, RunRecord } from "@runlease/contract";
+import type { EndEntry, Label, RunRecord, UnresolvedCall } from "@runlease/contract";
 import { withoutUndefined } from "@runlease/contract";
 import { answerText } from "./answer.js";
 import type { AgentState, CallState } from "./state.js";
-import { unresolvedCalls } from "./state.js";
+import { withCalls } from "./state.js";
+import { hasChildrenToTakeUp, unresolvedCalls } from "./unresolved.js";
 
 /** What a finished run's record shows of its journal. It is stored, so that reading the record reads no journal. */
 export interface Summary {
@@ -16,9 +17,19 @@ export interface Summary {
 export const shownCall = ({ callId, name, arguments: args, idempotencyKey, runRef }: CallState) =>
   withoutUndefined({ callId, name, arguments: args, idempotencyKey, runRef });
 
-/** A run that a script ends has no end entry, and its error is given in its place. */
-export function summaryOf(state: AgentState, end: Omit<EndEntry, "type">): Summary {
-  const unresolved = unresolvedCalls(state).map(shownCall);
+/**
+ * A run that a script ends has no end entry, and its error is given in its place. `inherited` are the calls of
+ * unknown outcome in its predecessor's children, which stay so unless it has taken those children up.
+ */
+export function summaryOf(
+  state: AgentState,
+  end: Omit<EndEntry, "type">,
+  inherited?: UnresolvedCall[],
+): Summary {
+  const unresolved = withCalls<UnresolvedCall>(
+    unresolvedCalls(state).map(shownCall),
+    hasChildrenToTakeUp(state) ? inherited : undefined,
+  );
   return {
     ...(end.error === undefined
       ? { answer: answerText(state, end.answer), label: end.label }

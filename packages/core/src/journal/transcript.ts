@@ -1,4 +1,4 @@
-import type { AcceptedRequest, Block, Entry, Message } from "@runlease/contract";
+import type { Block, Entry, Message, Opening } from "@runlease/contract";
 import { isThinking } from "@runlease/contract";
 import { openingMessage } from "./opening.js";
 import type { AgentState, CallState, ThreadedMessage } from "./state.js";
@@ -7,7 +7,7 @@ import { replay, resultBlock } from "./state.js";
 /** One run's part of a conversation, or an imported part, which has no request. */
 export interface Exchange {
   id: string;
-  request?: AcceptedRequest;
+  request?: Opening;
   attachments: Block[];
   entries: Entry[];
 }

@@ -47,6 +47,8 @@ export const CREATION_FIELDS = {
   trace: name,
   encrypted: FLAG,
   hasFiles: FLAG,
+  /** While it is live. An older release does not count what it writes. */
+  journalBytes: count,
 };
 
 const LIFE_FIELDS = {
@@ -63,6 +65,9 @@ const LIFE_FIELDS = {
   /** Its summary is stored. */
   summarised: FLAG,
   watchedUntil: time,
+  /** While it is stopped in pieces: how many children have been, and how much of one's doubted list is copied. */
+  childrenStopped: count,
+  doubtedCopied: count,
 };
 
 const QUEUE_FIELDS = {
@@ -82,6 +87,8 @@ const QUEUE_FIELDS = {
   /** Its pool has no metric label of its own. */
   otherPool: FLAG,
   queuedMs: count,
+  /** What it last stood in line for: see awaiting.lua. */
+  awaits: name,
 };
 
 const LEASE_FIELDS = {
@@ -97,6 +104,8 @@ const LEASE_FIELDS = {
   /** In a row: attempts that failed, and leases that were lost. */
   failures: count,
   losses: count,
+  /** In a row: calls that the provider turned away as too many. */
+  refusals: count,
   /** The next claim is a new attempt. */
   failed: FLAG,
   workedMs: count,
@@ -145,6 +154,7 @@ const RELATION_FIELDS = {
   /** Its own group has been cancelled. */
   withdrawn: FLAG,
   callbacks: count,
+  callbackBytes: count,
   triggerKey: name,
 };
 

@@ -1,12 +1,10 @@
 import type { JobsOptions } from "bullmq";
 import { Queue } from "bullmq";
-import type { Shape } from "./field-types.js";
 import { shaped } from "./field-types.js";
 import halfAddedLua from "./half-added.lua";
-import type { RedisLink } from "./redis-link.js";
 import { isOutage } from "./redis-link.js";
+import type { Runner } from "./runner.js";
 import { defineScript } from "./script.js";
-import type { Troubles } from "./troubles.js";
 
 /** A job that a script wants added. It stays in the due set until that is done. */
 export type JobOffer = [runRef: string, generation: number, queue: string, priority: number];
@@ -18,7 +16,7 @@ const halfAdded = defineScript(halfAddedLua, {
 
 const MAX_OPEN_QUEUES = 256;
 
-/** Our scripts count failures, so BullMQ never gives up on a job. */
+/** A worker of an older release retries through BullMQ, which must never give up on a job. */
 const JOB_OPTIONS: JobsOptions = {
   attempts: Number.MAX_SAFE_INTEGER,
   backoff: { type: "custom" },
@@ -42,14 +40,10 @@ export class JobQueues {
   private readonly queues = new Map<string, Queue>();
   private readonly adding = new Set<Promise<unknown>>();
 
-  constructor(
-    private readonly link: RedisLink,
-    private readonly troubles: Troubles,
-    private readonly shardPrefix: (shard: number) => string,
-  ) {}
+  constructor(private readonly store: Runner) {}
 
   add(shard: number, offers: JobOffer[]): void {
-    const adding = this.link
+    const adding = this.store.link
       .send(shard, async (redis) => {
         await Promise.all(
           offers.map(([runRef, generation, queue, priority]) =>
@@ -61,10 +55,10 @@ export class JobQueues {
           ),
         );
         const items = offers.map(([runRef, generation]) => `job:${runRef}:${generation}`);
-        await redis.zrem(`${this.shardPrefix(shard)}due`, items);
+        await redis.zrem(this.store.key(shard, "due"), items);
       })
       .catch((error) => {
-        this.troubles.report("add-job", error);
+        this.store.troubles.report("add-job", error);
         return isOutage(error) ? undefined : this.removeHalfAdded(shard, offers);
       })
       .finally(() => this.adding.delete(adding));
@@ -78,7 +72,7 @@ export class JobQueues {
 
   async close(): Promise<void> {
     await this.flush();
-    for (const queue of this.queues.values()) queue.close().catch(this.troubles.reporter("closing"));
+    for (const queue of this.queues.values()) queue.close().catch(this.store.troubles.reporter("closing"));
   }
 
   /** BullMQ stores a job before it queues it. If it fails in between, adding that id again would do nothing. */
@@ -87,10 +81,7 @@ export class JobQueues {
       queue: `${queuePrefix("")}:${queue}:`,
       id: jobId(runRef, generation),
     }));
-    const args: Shape<typeof halfAdded.args> = { jobs };
-    await this.link
-      .send(shard, (redis) => redis.eval(halfAdded.text, 1, this.shardPrefix(shard), JSON.stringify(args)))
-      .catch(this.troubles.reporter("add-job"));
+    await this.store.run(shard, halfAdded, { jobs }).catch(this.store.troubles.reporter("add-job"));
   }
 
   private queue(shard: number, name: string): Queue {
@@ -100,17 +91,17 @@ export class JobQueues {
     const [oldest] = this.queues;
     if (oldest && this.queues.size >= MAX_OPEN_QUEUES) {
       this.queues.delete(oldest[0]);
-      void this.flush().then(() => oldest[1].close().catch(this.troubles.reporter("closing")));
+      void this.flush().then(() => oldest[1].close().catch(this.store.troubles.reporter("closing")));
     }
     const queue = new Queue(name, {
-      connection: this.link.connection,
-      prefix: queuePrefix(this.shardPrefix(shard)),
+      connection: this.store.link.connection,
+      prefix: queuePrefix(this.store.key(shard, "")),
       // With either check, a queue opened during an outage stays broken afterwards.
       skipWaitingForReady: true,
       skipVersionCheck: true,
       streams: { events: { maxLen: 100 } },
     });
-    queue.on("error", this.troubles.reporter("connection"));
+    queue.on("error", this.store.troubles.reporter("connection"));
     this.queues.set(key, queue);
     return queue;
   }

@@ -1,4 +1,5 @@
 -- Out: those of the commands that this user may not send. Before Redis 7, only the channels can be asked about.
+-- Bound: the commands that runlease sends.
 local denied, key = {}, base .. "absent"
 for _, name in ipairs(args.commands) do
   local isAllowed

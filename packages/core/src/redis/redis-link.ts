@@ -5,18 +5,21 @@ import { connect, describeAddress, fixFor } from "./connection.js";
 /** Callers hear of an outage within two seconds. */
 const SILENCE_MS = 1500;
 const CHECK_EVERY_MS = 100;
-const UPLOAD_BYTES_PER_MS = 5000;
+/** The slowest link on which a large command is still taken to be on its way. */
+const UPLOAD_BYTES_PER_MS = 100;
 
 /** Replies that say "not now", as opposed to a fault in what we sent. */
 const PASSING =
   /\b(OOM|LOADING|BUSY|READONLY|MISCONF|CLUSTERDOWN|TRYAGAIN|MASTERDOWN|NOREPLICAS|NOAUTH|WRONGPASS|NOPERM)\b/;
 
 interface Lane {
-  waiting: Set<(error: Error) => void>;
+  /** With each command's size, oldest first. */
+  waiting: Map<(error: Error) => void, number>;
   /** Sends the commands that wait for the connection. */
   unsent: (() => void)[];
   /** Checks in a row with no reply. Counting checks keeps a stall of our own from looking like Redis's. */
   silentChecks: number;
+  bytesRead?: number;
   timer?: NodeJS.Timeout;
 }
 
@@ -61,14 +64,13 @@ export class RedisLink {
     if (this.isClosed) return Promise.reject(this.unavailable("this client is closed"));
     const lane = this.lane(laneName);
     if (lane.waiting.size === 0) lane.silentChecks = 0;
-    lane.silentChecks -= Math.floor(bytes / UPLOAD_BYTES_PER_MS / CHECK_EVERY_MS);
     lane.timer ??= setInterval(() => this.check(lane), CHECK_EVERY_MS);
 
     return new Promise((resolve, reject) => {
-      lane.waiting.add(reject);
+      lane.waiting.set(reject, bytes);
       const heard = () => {
         lane.waiting.delete(reject);
-        lane.silentChecks = Math.min(lane.silentChecks, 0);
+        lane.silentChecks = 0;
       };
       const start = () => {
         command(this.connection).then(
@@ -79,13 +81,26 @@ export class RedisLink {
           (error) => {
             heard();
             const isOurFault =
-              error?.name === "ReplyError" && !PASSING.test(error.message) && !fixFor(error.message);
+              error instanceof RunleaseError ||
+              (error?.name === "ReplyError" && !PASSING.test(error.message) && !fixFor(error.message));
             reject(isOurFault ? error : this.unavailable(messageOf(error), error));
           },
         );
       };
       if (this.isReady) start();
       else lane.unsent.push(start);
+    });
+  }
+
+  /** ioredis carries on in database 0 when it cannot select another. */
+  async checkDatabase(): Promise<void> {
+    const { db } = this.connection.options as { db?: number };
+    if (!db) return;
+    await this.send("database", (redis) => redis.select(db)).catch((cause) => {
+      if (isUnavailable(cause)) throw cause;
+      const fix = "Remove it from the URL, and keep deployments apart with RUNLEASE_PREFIX.";
+      const message = `REDIS_URL names database ${db}, and Redis answers "${messageOf(cause)}". ${fix}`;
+      throw new RunleaseError("CONFLICT", message, { cause });
     });
   }
 
@@ -113,20 +128,26 @@ export class RedisLink {
   }
 
   private lane(name: unknown): Lane {
-    const lane = this.lanes.get(name) ?? { waiting: new Set(), unsent: [], silentChecks: 0 };
+    const lane = this.lanes.get(name) ?? { waiting: new Map(), unsent: [], silentChecks: 0 };
     this.lanes.set(name, lane);
     return lane;
   }
 
   private check(lane: Lane) {
-    if (lane.waiting.size > 0 && ++lane.silentChecks * CHECK_EVERY_MS < SILENCE_MS) return;
+    // A long reply that is still arriving is no silence. A cluster has no one socket to tell that by.
+    const bytesRead = "stream" in this.connection ? this.connection.stream?.bytesRead : undefined;
+    if (this.isReady && lane.bytesRead !== undefined && bytesRead !== lane.bytesRead) lane.silentChecks = 0;
+    lane.bytesRead = bytesRead;
+    const [oldestBytes = 0] = lane.waiting.values();
+    const allowedMs = SILENCE_MS + (this.isReady ? oldestBytes / UPLOAD_BYTES_PER_MS : 0);
+    if (lane.waiting.size > 0 && ++lane.silentChecks * CHECK_EVERY_MS < allowedMs) return;
     this.abandon(lane, this.lastError ? messageOf(this.lastError) : "it does not answer");
   }
 
   private abandon(lane: Lane, why: string) {
     clearInterval(lane.timer);
     lane.timer = undefined;
-    for (const reject of lane.waiting) reject(this.unavailable(why, this.lastError));
+    for (const reject of lane.waiting.keys()) reject(this.unavailable(why, this.lastError));
     lane.waiting.clear();
     // Or a long outage would keep the content of every refused submission in memory.
     lane.unsent = [];

@@ -1,7 +1,7 @@
 -- What every script is wrapped in.
 -- KEYS[1]: the prefix of one hash slot's keys. KEYS[2]: the settings, if they are on this server.
 -- ARGV[1]: control arguments as JSON.
--- ARGV[2..]: content, which the control arguments point to by index and which is never parsed here.
+-- ARGV[2..]: content, which the control arguments point to by index and which is never parsed here: see content.lua.
 local call, tonumber, getmetatable = redis.call, tonumber, getmetatable
 local base = KEYS[1]
 local args = cjson.decode(ARGV[1])
@@ -73,6 +73,10 @@ local function publish(channel, message) messages[#messages + 1] = { channel, me
 local FORMAT = nil -- Filled in from hash-fields.ts.
 local storedFormat = KEYS[2] and call("HGET", KEYS[2], "format")
 if storedFormat and storedFormat ~= FORMAT then return redis.error_reply("FORMAT " .. storedFormat) end
+
+-- A full Redis lets a script grow once it has sent a write that needs no memory.
+local RUNS_WHEN_FULL = nil -- Filled in from the script's contract.
+if RUNS_WHEN_FULL then call("DEL", base .. "absent") end
 
 local reply = (function()
   -- @body

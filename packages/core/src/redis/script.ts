@@ -1,6 +1,8 @@
 /// <reference path="./lua.d.ts" />
 import { createHash } from "node:crypto";
+import type { Upload } from "./content.js";
 import type { Fields, FieldType } from "./field-types.js";
+import { shaped } from "./field-types.js";
 import { FORMAT_VERSION, TEXT_FIELDS } from "./hash-fields.js";
 
 /** A Lua file with its includes, as the build gives it. */
@@ -16,6 +18,8 @@ export interface ScriptContract<Args extends Fields, Reply> {
   args: Args;
   reply: FieldType<Reply>;
   isReadOnly?: boolean;
+  /** It takes in new work, so a full Redis may refuse it. Every other script runs even then, or nothing could end. */
+  needsRoom?: boolean;
 }
 
 export interface LuaScript<Args extends Fields = Fields, Reply = unknown>
@@ -24,12 +28,23 @@ export interface LuaScript<Args extends Fields = Fields, Reply = unknown>
   sha: string;
   /** The Redis commands that it may send. */
   commands: Set<string>;
+  takesContent: boolean;
 }
 
 /** With `Given` inferred from a call, a name that the script does not take is a type error even in a spread. */
 export type ExactArgs<Args extends Fields, Given> = Given & Record<Exclude<keyof Given, keyof Args>, never>;
 
 const TEXT_TABLE = `local TEXT = { ${[...TEXT_FIELDS].map((name) => `${name} = true`).join(", ")} }`;
+
+/** What the store adds to the arguments of a script that includes content.lua. */
+const CONTENT = shaped<{ isInClear: boolean; uploads?: Upload[] }>(
+  "isInClear",
+  "uploads",
+  "index",
+  "key",
+  "parts",
+  "isList",
+);
 
 export const ALL_SCRIPTS: LuaScript[] = [];
 
@@ -39,9 +54,16 @@ export function defineScript<Args extends Fields, Reply>(
 ): LuaScript<Args, Reply> {
   const text = lua.text
     .replace("local TEXT = {}", TEXT_TABLE)
-    .replace("local FORMAT = nil", `local FORMAT = "${FORMAT_VERSION}"`);
+    .replace("local FORMAT = nil", `local FORMAT = "${FORMAT_VERSION}"`)
+    .replace(
+      "local RUNS_WHEN_FULL = nil",
+      `local RUNS_WHEN_FULL = ${!contract.isReadOnly && !contract.needsRoom}`,
+    );
   const commands = new Set(Array.from(text.matchAll(/\bcall\("(\w+)"/g), ([, name = ""]) => name));
-  const script = { ...lua, ...contract, text, commands, sha: createHash("sha1").update(text).digest("hex") };
+  const takesContent = lua.origins.some(([, file]) => file === "redis/content.lua");
+  const args = takesContent ? { ...contract.args, content: CONTENT } : contract.args;
+  const sha = createHash("sha1").update(text).digest("hex");
+  const script = { ...lua, ...contract, args, text, commands, takesContent, sha };
   ALL_SCRIPTS.push(script);
   return script;
 }
@@ -52,15 +74,6 @@ export function withSourceLines({ origins }: LuaSource, message: string): string
     const [start = 0, file, line = 0] = origins.findLast(([from]) => from <= Number(digits)) ?? [];
     return `${file}:${line + Number(digits) - start}`;
   });
-}
-
-/** Content for a script. Control arguments carry the index that `add` returns. */
-export class Content {
-  readonly values: string[] = [];
-
-  add(value: string): number {
-    return this.values.push(value) + 1;
-  }
 }
 
 /** A hash as Lua returns it, with names and values alternating. */

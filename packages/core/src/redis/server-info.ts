@@ -1,9 +1,9 @@
 import { RunleaseError } from "@runlease/contract";
 import { shaped, TEXT } from "./field-types.js";
 import infoLua from "./info.lua";
-import { GLOBAL } from "./keys.js";
 import { defineScript } from "./script.js";
 import type { Store } from "./store.js";
+import { INLINE_BYTES } from "./uploads.js";
 
 const info = defineScript(infoLua, {
   args: { section: TEXT },
@@ -30,17 +30,21 @@ export function memoryShare({ used_memory, mem_not_counted_for_evict = "0", maxm
   return limit > 0 ? (Number(used_memory) - Number(mem_not_counted_for_evict)) / limit : 0;
 }
 
-const readings = new WeakMap<Store, Map<number, { atMs: number; isFull: Promise<boolean> }>>();
+const readings = new WeakMap<Store, Map<number, { atMs: number; memory: Promise<ServerInfo> }>>();
 
-export function isFull(store: Store, shard: number): Promise<boolean> {
+/** Whether Redis is too full for new work of this size. */
+export async function isFull(store: Store, shard: number, bytes = 0): Promise<boolean> {
   const byShard = readings.get(store) ?? new Map();
   readings.set(store, byShard);
-  const last = byShard.get(shard);
-  if (last && performance.now() - last.atMs < MEMORY_FRESH_MS) return last.isFull;
-  const reading = serverInfo(store, shard, "memory").then((memory) => memoryShare(memory) > FULL_AT);
-  byShard.set(shard, { atMs: performance.now(), isFull: reading });
-  reading.catch(() => byShard.delete(shard));
-  return reading;
+  let last = byShard.get(shard);
+  // A few large values can fill what is left, so those go by a fresh reading.
+  if (!last || bytes > INLINE_BYTES || performance.now() - last.atMs >= MEMORY_FRESH_MS) {
+    last = { atMs: performance.now(), memory: serverInfo(store, shard, "memory") };
+    byShard.set(shard, last);
+    last.memory.catch(() => byShard.delete(shard));
+  }
+  const memory: ServerInfo = await last.memory;
+  return Number(memory.maxmemory) > 0 && memoryShare(memory) + bytes / Number(memory.maxmemory) > FULL_AT;
 }
 
 /** The ways in which this server's settings can lose acknowledged runs. */
@@ -53,14 +57,9 @@ function durabilityWarnings({ maxmemory_policy: policy, aof_enabled: aof }: Serv
   ].filter((warning) => typeof warning === "string");
 }
 
-const NO_KEYS =
-  "This deployment has used encryption keys, and this process has none: it stores content in the clear, and cannot read encrypted runs. Set RUNLEASE_ENCRYPTION_KEYS.";
-
 export async function deploymentWarnings(store: Store): Promise<string[]> {
   const servers = await Promise.all((await store.shards()).map((shard) => serverInfo(store, shard)));
-  const settings = await store.command(GLOBAL, (redis) => redis.hkeys(store.key(GLOBAL, "settings")));
-  const lacksKeys = !store.codec.keyId && settings.some((name) => name.startsWith("key:"));
-  return [...new Set(servers.flatMap(durabilityWarnings)), ...(lacksKeys ? [NO_KEYS] : [])];
+  return [...new Set(servers.flatMap(durabilityWarnings))];
 }
 
 /**

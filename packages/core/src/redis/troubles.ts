@@ -15,7 +15,7 @@ export type Activity =
   | "publish"
   | "subscribe"
   | "connection"
-  | "side-queue"
+  | "callbacks"
   | "gate"
   | "probe"
   | "store-summary"

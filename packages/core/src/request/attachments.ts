@@ -6,7 +6,7 @@ import type {
   ImageBlock,
   MediaSource,
 } from "@runlease/contract";
-import { MAX_ATTACHMENT_BYTES, RunleaseError } from "@runlease/contract";
+import { MAX_ATTACHMENT_BYTES, tooLarge } from "@runlease/contract";
 
 /** The provider takes 5 MiB of base64 for an image, and 32 MB for a whole request. */
 const MAX_IMAGE_BYTES = 3.75 * 1024 * 1024;
@@ -29,15 +29,12 @@ export function summarizeAttachments(attachments: Attachment[]): AttachmentSumma
     if (data === undefined) return summary;
     const bytes = Buffer.from(data, "base64");
     total += bytes.length;
-    const tooLarge = (why: string) =>
-      new RunleaseError("INVALID_INPUT", `attachments[${index}]: ${why} bytes. Shrink it, or give a url.`, {
-        status: 413,
-      });
+    const refuse = (why: string) =>
+      tooLarge(`attachments[${index}]: ${why} bytes. Shrink it, or give a url.`);
     if (summary.mediaType !== "application/pdf" && bytes.length > MAX_IMAGE_BYTES) {
-      throw tooLarge(`an image may have at most ${MAX_IMAGE_BYTES}`);
+      throw refuse(`an image may have at most ${MAX_IMAGE_BYTES}`);
     }
-    if (total > MAX_ATTACHMENT_BYTES)
-      throw tooLarge(`together they may have at most ${MAX_ATTACHMENT_BYTES}`);
+    if (total > MAX_ATTACHMENT_BYTES) throw refuse(`together they may have at most ${MAX_ATTACHMENT_BYTES}`);
     return { ...summary, size: bytes.length, digest: createHash("sha256").update(bytes).digest("hex") };
   });
 }

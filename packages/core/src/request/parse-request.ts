@@ -2,10 +2,14 @@ import type { AcceptedRequest, JsonSchema, Label, ValidRequest } from "@runlease
 import {
   invalid,
   isJsonObject,
+  leastBytes,
+  MAX_BODY_BYTES,
   MAX_REQUEST_BYTES,
   parseInput,
-  RunleaseError,
   requestSchema,
+  requestTooLarge,
+  tooLarge,
+  withinSize,
 } from "@runlease/contract";
 import { joinLabels } from "../confidentiality/labels.js";
 import { schemaProblem } from "../schema/schema-check.js";
@@ -16,8 +20,16 @@ export function checkResultSchema(schema: JsonSchema, field: string): void {
   if (problem) throw invalid(`${field}: ${problem}`);
 }
 
+function checkSize(request: unknown) {
+  if (leastBytes(request, MAX_REQUEST_BYTES) <= MAX_REQUEST_BYTES) return;
+  const { attachments, ...rest } = isJsonObject(request) ? request : { attachments: undefined, request };
+  if (leastBytes(rest, MAX_REQUEST_BYTES) > MAX_REQUEST_BYTES) throw requestTooLarge();
+  withinSize(attachments, MAX_BODY_BYTES, "attachments: their base64");
+}
+
 export function parseRequest(input: unknown): ValidRequest {
   const plain = isJsonObject(input) ? { ...input, resultSchema: toJsonSchema(input.resultSchema) } : input;
+  checkSize(plain);
   const request = parseInput(requestSchema, plain);
   checkResultSchema(request.resultSchema, "resultSchema");
   const bytes = Buffer.byteLength(
@@ -25,7 +37,7 @@ export function parseRequest(input: unknown): ValidRequest {
   );
   if (bytes > MAX_REQUEST_BYTES) {
     const message = `The request has ${bytes} bytes without its attachments, and the limit is ${MAX_REQUEST_BYTES}. Let a tool fetch large data.`;
-    throw new RunleaseError("INVALID_INPUT", message, { status: 413 });
+    throw tooLarge(message);
   }
   const stray = Object.keys(request.inputLabels ?? {}).find((name) => !Object.hasOwn(request.inputs, name));
   if (stray !== undefined) {

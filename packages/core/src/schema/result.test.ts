@@ -31,7 +31,6 @@ test.each([
   ["[1e999]", {}, "too large"],
   [nested(101), {}, "nested"],
   [nested(100_000), {}, "nested"],
-  ["far too long for it", short, "too long"],
 ])("finds the fault: %#", (text, schema, fault) =>
   expect(checkAnswer(text, schema)).toEqual({ ok: false, faults: [expect.stringContaining(fault)] }),
 );

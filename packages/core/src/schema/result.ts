@@ -1,6 +1,5 @@
 import type { Json, JsonSchema } from "@runlease/contract";
 import { checkLossless, isJsonObject, messageOf, shorten } from "@runlease/contract";
-import { findFaults } from "./validate.js";
 
 export type Answer = { ok: true; value: Json } | { ok: false; faults: string[] };
 
@@ -53,6 +52,7 @@ export function parseAnswer(text: string, schema: JsonSchema): Answer {
   return problem ? fault(problem) : { ok: true, value };
 }
 
+/** Reads a new answer, which must also lose nothing by being read. Its schema is still to judge it. */
 export function checkAnswer(text: string, schema: JsonSchema): Answer {
   if (text.trim() === "") return fault("The answer is empty.");
   const answer = parseAnswer(text, schema);
@@ -62,6 +62,5 @@ export function checkAnswer(text: string, schema: JsonSchema): Answer {
   } catch (error) {
     return fault(messageOf(error));
   }
-  const faults = findFaults(schema, answer.value);
-  return faults.length > 0 ? { ok: false, faults } : answer;
+  return answer;
 }

@@ -14,21 +14,21 @@ import { indexSchema } from "./schema-index.js";
 
 /**
  * A schema in one dialect: only keywords that are enforced (and `description`), patterns that suit the `u` flag,
- * and each reference reduced to a key of `targets`. The validator's own resolver is never run: it changes its
- * input, reads unknown keywords as schemas, and has no `$dynamicRef`.
+ * and each reference reduced to a key of `targets`.
  */
 export interface SchemaGraph {
   root: Json;
   targets: Record<string, Json>;
-  /** Whether some value could make validation take far longer than reading that value. */
-  mayRunLong: boolean;
+  /** It matches regular expressions, whose time nothing can foretell and only a thread's timeout can limit. */
+  hasPatterns: boolean;
+  /** It has `unevaluatedProperties` or `unevaluatedItems`. */
+  hasUnevaluated: boolean;
 }
 
 /** For each dynamic anchor's name, the outermost schema that declared it on the way here. */
 type Scope = Map<string, JsonObject>;
 
 const MAX_SUBSCHEMAS = 50_000;
-const MAX_QUICK_SUBSCHEMAS = 2_000;
 const QUICK_FORMATS = new Set<Json>(["date", "time", "date-time", "duration", "uuid", "ipv4"]);
 
 function copyAssertions(schema: JsonObject) {
@@ -98,16 +98,15 @@ export function buildGraph(schema: Json): SchemaGraph {
     const problem = "its $ref leads round in a loop on the same value; recurse under properties or items";
     throw new SchemaProblem(paths.get(target) ?? "#", problem);
   }
-  const isSmall = expandedSize(targets, APPLICATORS)(root) <= MAX_QUICK_SUBSCHEMAS;
-  return { root, targets, mayRunLong: !isSmall || [...paths.keys()].some(hasSlowKeyword) };
+  const nodes = [...paths.keys()].filter(isJsonObject);
+  const hasUnevaluated = nodes.some((node) => "unevaluatedProperties" in node || "unevaluatedItems" in node);
+  return { root, targets, hasPatterns: nodes.some(hasPattern), hasUnevaluated };
 }
 
-const hasSlowKeyword = (node: Json) =>
-  isJsonObject(node) &&
-  ("pattern" in node ||
-    "patternProperties" in node ||
-    node.uniqueItems === true ||
-    (node.format !== undefined && !QUICK_FORMATS.has(node.format)));
+const hasPattern = (node: JsonObject) =>
+  "pattern" in node ||
+  "patternProperties" in node ||
+  (node.format !== undefined && !QUICK_FORMATS.has(node.format));
 
 /** Counts the subschemas under `keywords` as if every reference were written out. A loop gives NaN. */
 function expandedSize(targets: Record<string, Json>, keywords: string[]) {

@@ -65,6 +65,10 @@ describe("a misspelling is found", () => {
   });
 });
 
+test.each(ALL_SCRIPTS.map(({ file }) => file))("%s states the bound on its work and its reply", (file) => {
+  expect(readFileSync(join(SOURCE, file), "utf8")).toMatch(/^(--.*\n)*--.*\bBound: \w/);
+});
+
 test("every Lua file is part of a declared script", () => {
   const used = ALL_SCRIPTS.flatMap(({ origins }) => origins.map(([, file]) => file));
   const files = readdirSync(SOURCE, { recursive: true }).filter((file) => file.endsWith(".lua"));

@@ -1,9 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runReconciler } from "../engine/due/reconciler.js";
-import { startCallbacks } from "../features/callbacks/deliveries.js";
+import { callbackHandlers, sendCallbacks } from "../features/callbacks/deliveries.js";
 import type { Deployment } from "../features/callbacks/deployment.js";
-import { startSchedules } from "../features/tasks/scheduler.js";
+import { groupHandlers } from "../features/groups/stored-groups.js";
+import { sessionHandlers } from "../features/sessions/replace-session.js";
+import { scheduleHandlers } from "../features/tasks/scheduler.js";
 import type { Logger } from "../logging/loggable.js";
 import { markHandled } from "../logging/promises.js";
 import { isUnavailable } from "../redis/redis-link.js";
@@ -16,16 +18,18 @@ export interface Maintenance {
   connected: Promise<void>;
   /** Rejects if this process may not join, or may no longer stay. It never resolves. */
   refused: Promise<never>;
+  /** Closes the store too. */
   close(): Promise<void>;
 }
 
 const RETRY_MS = 200;
+const HAND_BACK_MS = 100;
 
 /** What workers and producers alike do in the background. It waits for a Redis that is not up yet. */
 export function startMaintenance(store: Deployment, { log }: { log: Logger }): Maintenance {
   const closing = new AbortController();
   const { signal } = closing;
-  // Each shard's queues listen.
+  // Each shard's loops listen.
   setMaxListeners(0, signal);
 
   const tryToJoin = () =>
@@ -45,16 +49,23 @@ export function startMaintenance(store: Deployment, { log }: { log: Logger }): M
   });
 
   const refused = new Promise<never>((_, reject) => {
-    store.onRefusal = reject;
+    store.agreement.onRefusal = reject;
     connected.catch((error) => signal.aborted || reject(error));
   });
 
   async function work() {
     const shards = await store.shards();
     if (signal.aborted) return;
-    const options = { shards, log, signal };
-    const handlers = { ...startSchedules(store, options), ...startCallbacks(store, options) };
-    await runReconciler(store, { handlers, signal });
+    const handlers = {
+      ...scheduleHandlers(store, log),
+      ...callbackHandlers(store, log),
+      ...groupHandlers(store),
+      ...sessionHandlers(store),
+    };
+    await Promise.all([
+      runReconciler(store, { handlers, signal }),
+      sendCallbacks(store, { shards, log, signal }),
+    ]);
   }
   const working = Promise.allSettled([
     connected.then(() => work().catch(store.troubles.reporter("reconcile"))),
@@ -66,6 +77,9 @@ export function startMaintenance(store: Deployment, { log }: { log: Logger }): M
     refused: markHandled(refused),
     async close() {
       closing.abort();
+      // Callbacks that are cut short get a moment to go back into the outbox.
+      await Promise.race([working, sleep(HAND_BACK_MS, undefined, { ref: false })]);
+      await store.close();
       await working;
     },
   };

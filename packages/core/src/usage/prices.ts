@@ -30,13 +30,14 @@ export type Surcharge = "us-only" | "regional";
 /** Of either. They never apply together. */
 export const SURCHARGE_FACTOR = 1.1;
 
-/** The config's price. A dated snapshot, such as `claude-haiku-4-5-20251001`, costs what its alias does. */
+/** The name under which the config prices a model. A dated snapshot, such as `claude-haiku-4-5-20251001`, costs what its alias does. */
+export const pricedAs = (model: string, overrides?: Prices) =>
+  overrides &&
+  [model, model.replace(/-\d{8}$/, ""), plainModel(model)].find((each) => Object.hasOwn(overrides, each));
+
 export function ownPrice(model: string, overrides?: Prices): Price | undefined {
-  if (!overrides) return undefined;
-  const id = [model, model.replace(/-\d{8}$/, ""), plainModel(model)].find((each) =>
-    Object.hasOwn(overrides, each),
-  );
-  return id === undefined ? undefined : overrides[id];
+  const name = pricedAs(model, overrides);
+  return name === undefined ? undefined : overrides?.[name];
 }
 
 export const findPrice = (model: string, overrides?: Prices): Price | undefined =>

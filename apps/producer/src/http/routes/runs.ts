@@ -3,6 +3,7 @@ import { list } from "@runlease/core/features";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { ofRun, perItem } from "../../auth/space-rules.js";
+import { prefixOf } from "../addresses.js";
 import type { Routes } from "../context.js";
 import { runParams } from "../input.js";
 import { named, noContent } from "../shapes.js";
@@ -83,8 +84,12 @@ export const runRoutes: Routes = (api, { store, client, traffic }) => {
       querystring: nowSchema,
       response: { 200: viewSchema.describe("The view.") },
     },
-    handler: async ({ params, query, protocol, host }) =>
-      viewOf(await client.get(params.ref), query.nowMs ?? Date.now(), `${protocol}://${host}`),
+    handler: async ({ params, query, protocol, host, headers }) =>
+      viewOf(
+        await client.get(params.ref),
+        query.nowMs ?? store.agreement.nowMs,
+        `${protocol}://${host}${prefixOf({ headers })}`,
+      ),
   });
 
   api.post("/v1/runs/:ref/cancel", {

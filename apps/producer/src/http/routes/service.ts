@@ -1,6 +1,7 @@
 import { ping } from "@runlease/core/redis";
 import { z } from "zod";
 import { PUBLIC } from "../../auth/guard.js";
+import { prefixOf } from "../addresses.js";
 import type { Routes } from "../context.js";
 
 const tags = ["service"];
@@ -41,6 +42,9 @@ export const serviceRoutes: Routes = (api, { store }) => {
       tags,
       response: { 200: z.unknown().meta({ type: "object", description: "OpenAPI 3.1." }) },
     },
-    handler: async () => api.swagger(),
+    async handler(request) {
+      const url = prefixOf(request);
+      return url ? { ...api.swagger(), servers: [{ url }] } : api.swagger();
+    },
   });
 };

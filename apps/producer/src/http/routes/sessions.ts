@@ -1,10 +1,10 @@
-import { inSpaceSchema, labelSchema, sessionImportSchema } from "@runlease/contract";
+import { inSpaceSchema, labelSchema, MAX_BODY_BYTES, sessionImportSchema } from "@runlease/contract";
 import { sessionNotFound } from "@runlease/core/features";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { inQuery } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
-import { idParams, LARGE_BODY_BYTES } from "../input.js";
+import { idParams } from "../input.js";
 import { named, noContent } from "../shapes.js";
 
 const ofSession = inQuery(sessionNotFound);
@@ -34,7 +34,7 @@ export const sessionRoutes: Routes = (api, { client: { sessions } }) => {
 
   api.put("/v1/sessions/:id", {
     config: needs("admin", ofSession),
-    bodyLimit: LARGE_BODY_BYTES,
+    bodyLimit: MAX_BODY_BYTES,
     schema: {
       operationId: "putSession",
       summary: "Import a conversation, in place of any that is stored",

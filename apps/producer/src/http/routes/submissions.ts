@@ -1,11 +1,20 @@
-import { MAX_BULK_RUNS, parseInput, RunleaseError, retrySchema, STATES } from "@runlease/contract";
+import {
+  MAX_BODY_BYTES,
+  MAX_BULK_RUNS,
+  parseInput,
+  RunleaseError,
+  retrySchema,
+  STATES,
+} from "@runlease/contract";
 import { submitterTrace } from "@runlease/core/engine";
 import { retry, submit, submitBulk } from "@runlease/core/features";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { inBody, ofRun, perItem } from "../../auth/space-rules.js";
+import { runLocation } from "../addresses.js";
+import { BULK_ROUTE, UnreadRequest } from "../body.js";
 import type { Routes } from "../context.js";
-import { BULK_ROUTE, LARGE_BODY_BYTES, runParams } from "../input.js";
+import { runParams } from "../input.js";
 import { named } from "../shapes.js";
 
 const tags = ["runs"];
@@ -35,7 +44,7 @@ function checkEnvelope(body: z.infer<typeof bulkSchema>) {
 export const submissionRoutes: Routes = (api, { store }) => {
   api.post("/v1/runs", {
     config: needs("submit", inBody),
-    bodyLimit: LARGE_BODY_BYTES,
+    bodyLimit: MAX_BODY_BYTES,
     schema: {
       operationId: "submitRun",
       summary: "Submit a run",
@@ -49,14 +58,14 @@ export const submissionRoutes: Routes = (api, { store }) => {
     },
     async handler({ body, headers }, reply) {
       const { run, deduplicated } = await submit(store, body, { trace: submitterTrace(headers.traceparent) });
-      reply.code(deduplicated ? 200 : 201).header("location", `/v1/runs/${run.runRef}`);
+      reply.code(deduplicated ? 200 : 201).header("location", runLocation(reply.request, run.runRef));
       return run;
     },
   });
 
   api.post(BULK_ROUTE, {
     config: needs("submit", perItem),
-    bodyLimit: LARGE_BODY_BYTES,
+    bodyLimit: MAX_BODY_BYTES,
     schema: {
       operationId: "submitRuns",
       summary: "Submit many runs, by default at low priority",
@@ -76,7 +85,10 @@ export const submissionRoutes: Routes = (api, { store }) => {
       const results = await submitBulk(
         store,
         body.runs.filter((_, index) => !refused[index]),
-        { trace: submitterTrace(headers.traceparent) },
+        {
+          origin: { trace: submitterTrace(headers.traceparent) },
+          read: (item) => (item instanceof UnreadRequest ? item.read() : item),
+        },
       );
       for (const [index, error] of refused.entries()) {
         if (error) results.splice(index, 0, { error: { code: error.code, message: error.message } });
@@ -103,7 +115,7 @@ export const submissionRoutes: Routes = (api, { store }) => {
     async handler({ params, body, headers }, reply) {
       const trace = submitterTrace(headers.traceparent);
       const { run, deduplicated } = await retry(store, params.ref, body, { trace });
-      reply.code(deduplicated ? 200 : 201).header("location", `/v1/runs/${run.runRef}`);
+      reply.code(deduplicated ? 200 : 201).header("location", runLocation(reply.request, run.runRef));
       return run;
     },
   });

@@ -14,6 +14,7 @@ import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import type { SpaceRule } from "../../auth/space-rules.js";
 import { inQuery } from "../../auth/space-rules.js";
+import { runLocation } from "../addresses.js";
 import type { Routes } from "../context.js";
 import { idParams } from "../input.js";
 import { named, noContent } from "../shapes.js";
@@ -43,7 +44,7 @@ const triggered = {
 async function trigger(store: Deployment, name: Parameters<typeof startTask>[1], reply: FastifyReply) {
   const { body, headers } = reply.request;
   const { run, deduplicated } = await startTask(store, name, body, submitterTrace(headers.traceparent));
-  reply.code(deduplicated ? 200 : 201).header("location", `/v1/runs/${run.runRef}`);
+  reply.code(deduplicated ? 200 : 201).header("location", runLocation(reply.request, run.runRef));
   return run;
 }
 

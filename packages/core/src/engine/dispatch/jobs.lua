@@ -30,8 +30,21 @@ local function dropRank(run, isServed)
   run.rank = nil
 end
 
+local function jobItem(run) return "job:" .. refs[run] .. ":" .. run.generation end
+
 local function offerJob(run)
   local priority = run.priority * BAND + 1 + (run.rank or 0)
   jobs[#jobs + 1] = { refs[run], run.generation, run.queue or run.pool, priority }
-  schedule("job:" .. refs[run] .. ":" .. run.generation, now + ADD_GRACE_MS)
+  schedule(jobItem(run), now + ADD_GRACE_MS)
+end
+
+-- Gives a run a new job after a delay. BullMQ's own delays go by the clock of whichever worker looks at them.
+local function offerJobLater(run, delayMs)
+  add(run, "generation", 1)
+  if delayMs > 0 then schedule(jobItem(run), now + delayMs) else offerJob(run) end
+end
+
+-- A woken backlog takes turns with other spaces' runs again. At the front of the queue it would starve them.
+local function rankIfNew(run)
+  if not (run.turns or run.parent) then takeRank(run) end
 end

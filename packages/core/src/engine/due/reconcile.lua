@@ -1,9 +1,10 @@
--- @include engine/waits/asks engine/runs/ending engine/runs/erasing
+-- @include engine/dispatch/queues engine/waits/asks engine/waits/awaiting engine/runs/ending engine/runs/erasing
 -- Works through what is due. Items are "<kind>:<subject>". Kinds that need more than Redis go to the caller,
 -- who clears each one when it is done, and they come up again until then.
--- Out: { is more due, the caller's items }.
+-- Out: { now, ms until the next is due or false, the caller's items }. Bound: one share of work.
 local HANDED_OUT_MS = 10000
-local handlers, work = {}, 0
+local BATCH = 50
+local handlers = {}
 
 local function onLiveRun(handle)
   return function(id)
@@ -21,7 +22,7 @@ function handlers.job(subject)
 end
 
 handlers.deadline = onLiveRun(function(run) stop(run, "LIMIT_REACHED", "deadline") end)
--- The worker that was told to stop this run may have died since.
+-- The worker that was told to stop this run may have died since, or part of its tree is still to stop.
 handlers.stop = onLiveRun(function(run) stop(run, run.stop, run.cause) end)
 handlers.expiry = onLiveRun(function(run)
   if (refreshAsks(run) or math.huge) <= now then
@@ -32,30 +33,45 @@ end)
 
 function handlers.erase(id)
   local run = openRun(id)
-  if run then work = work + eraseTree(run) end
+  if run then eraseTree(run) end
 end
 
 function handlers.admit(space)
-  work = work + args.most
-  admitHeld(space, args.most)
+  workLeft = 0
+  admitHeld(space, BATCH)
 end
 
 -- A new day or a new cap. Those who waited join the line for reservations, which moves as fast as money allows.
 function handlers.budget(space)
   local waiting, line = base .. "overbudget:" .. space, "contending:space:" .. space
-  local batch = call("ZRANGE", waiting, 0, args.most * 5 - 1, "WITHSCORES")
+  local batch = call("ZRANGE", waiting, 0, BATCH * 5 - 1, "WITHSCORES")
   for i = 1, #batch, 2 do call("ZADD", base .. line, batch[i + 1], batch[i]) end
-  call("ZREMRANGEBYRANK", waiting, 0, args.most * 5 - 1)
-  work = work + args.most
+  call("ZREMRANGEBYRANK", waiting, 0, BATCH * 5 - 1)
+  workLeft = 0
   if call("EXISTS", waiting) == 1 then return schedule("budget:" .. space, now) end
   openSpace(space).contended = 1
-  signalLine(line, args.most)
+  signalLine(line, BATCH)
 end
 
-local items, handedOut = call("ZRANGEBYSCORE", base .. "due", "-inf", now, "LIMIT", 0, args.most), {}
-for _, item in ipairs(items) do
-  if work >= args.most then break end
-  work = work + 1
+function handlers.awaiting(subject) sendScout("awaiting:" .. subject) end
+
+-- A pool that no worker has served loses its queue with its last job, and its label with its last run.
+function handlers.pool(pool)
+  if wasEverServed(pool) or call("EXISTS", base .. "runnable:" .. pool) == 1 then return end
+  if not dropQueue(pool) then return schedule("pool:" .. pool, now) end
+  local fields = { table.concat({ "runs", pool, "queued", "" }, SEP) }
+  for state in pairs(ENDED) do fields[#fields + 1] = table.concat({ "runs", pool, state, "" }, SEP) end
+  for kind in pairs(WAITS) do fields[#fields + 1] = table.concat({ "runs", pool, "queued", kind }, SEP) end
+  for _, stored in ipairs(call("HMGET", totalsKey, unpack(fields))) do
+    if stored and stored ~= "0" then return end
+  end
+  call("HDEL", totalsKey, unpack(fields))
+  call("ZREM", base .. "labels:pool", pool)
+end
+
+local handedOut = {}
+for _, item in ipairs(call("ZRANGEBYSCORE", base .. "due", "-inf", now, "LIMIT", 0, BATCH * 2)) do
+  if workLeft <= 0 then break end
   local kind, subject = string.match(item, "^(%a+):(.*)$")
   if handlers[kind] then
     unschedule(item)
@@ -64,5 +80,7 @@ for _, item in ipairs(items) do
     schedule(item, now + HANDED_OUT_MS)
     handedOut[#handedOut + 1] = item
   end
+  workLeft = workLeft - 0.5
 end
-return { work >= args.most and 1 or 0, handedOut }
+local nextAt = tonumber(call("ZRANGE", base .. "due", 0, 0, "WITHSCORES")[2])
+return { now, nextAt and math.max(nextAt - now, 0) or false, handedOut }

@@ -1,6 +1,7 @@
--- @include engine/budgets/spending
+-- @include redis/pieces engine/budgets/spending
 -- Takes up a run whose job the worker has just locked.
 -- Out: { "claimed", fields as JSON, request, journal, setup, files, inbox }, or { "stale" | "lost" | "isolated" }.
+-- Bound: one piece, a setup, and one share of work.
 local run = openRun(args.id)
 if not run or ENDED[run.state] or run.parked or run.generation ~= args.generation then return { "stale" } end
 if call("GET", lockKey(run)) ~= args.token then return { "lost" } end
@@ -25,13 +26,23 @@ if run.token ~= args.token then
     run.failed = 1
     if add(run, "failures", 1) >= run.allowedAttempts then mark(run, "RUNNER_LOST", "lost") end
   end
-  markIfPastDeadline(run)
+  markIfToStop(run)
   if run.stop then
     -- @include engine/runs/ending
     conclude(run)
     return { "stale" }
   end
-  if (run.losses or 0) >= 2 and not args.acceptsIsolated then return { "isolated" } end
+  if (run.losses or 0) >= 2 and not args.acceptsIsolated then
+    if not args.isolatedDelayMs then return { "isolated" } end
+    offerJobLater(run, args.isolatedDelayMs)
+    return { "stale" }
+  end
+  if run.otherPool then
+    -- A pool that has a worker has a label.
+    tally(run, -1)
+    run.otherPool = nil
+    tally(run, 1)
+  end
 
   dropRank(run, true)
   if isOverCap() then
@@ -50,9 +61,9 @@ end
 return {
   "claimed",
   cjson.encode(fieldsOf(run)),
-  call("GET", runKey("request", run)),
-  run.entries and call("LRANGE", runKey("journal", run), 0, -1) or {},
+  readText(runKey("request", run)),
+  readItems(runKey("journal", run), 0, run.entries or 0),
   run.setup and call("HGET", base .. "setup:" .. run.setup, "content") or false,
-  run.hasFiles and call("GET", runKey("files", run)) or false,
-  run.inbox and call("LRANGE", runKey("inbox", run), 0, -1) or {},
+  run.hasFiles and readText(runKey("files", run)) or false,
+  run.inbox and readItems(runKey("inbox", run), 0, run.inbox, true) or {},
 }

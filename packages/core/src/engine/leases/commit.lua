@@ -1,10 +1,15 @@
--- @include engine/budgets/reserving engine/state/summary
+-- @include redis/content engine/budgets/reserving engine/state/summary
 -- Every write by a lease holder: journal entries, the settling of a call, and then at most one step.
 -- Out: { verdict as JSON, inbox, is the run to stop }.
+-- Bound: the entries of one step, 25 children, 100 asks, 200 exchanges dropped, and one share of work.
 local run = openRun(args.id)
 
 local function answer(verdict)
-  local inbox = isLeased(run) and run.inbox and call("LRANGE", runKey("inbox", run), 0, -1) or {}
+  local inbox = {}
+  if isLeased(run) and run.inbox then
+    -- @include redis/pieces
+    inbox = readItems(runKey("inbox", run), 0, run.inbox, true)
+  end
   return { verdict, inbox, run.stop and 1 or 0 }
 end
 
@@ -16,20 +21,20 @@ if not isLeased(run) or call("GET", lockKey(run)) ~= args.token then return LOST
 if run.write + 1 ~= args.write or (run.entries or 0) ~= args.sequence then return LOST end
 
 local function append(indexes)
-  for _, index in ipairs(indexes) do appendEntry(run, ARGV[index]) end
+  for _, index in ipairs(indexes) do appendEntry(run, contentAt(index)) end
   if #indexes > 0 then tellWatchers(run) end
 end
 
 local function keepSetup(setup)
   local key = base .. "setup:" .. setup.digest
-  if call("HINCRBY", key, "users", 1) == 1 then call("HSET", key, "content", ARGV[setup.content]) end
+  if call("HINCRBY", key, "users", 1) == 1 then call("HSET", key, "content", contentAt(setup.content)) end
   run.setup = setup.digest
 end
 
 local function updateSession(change)
   -- @include engine/runs/erasing
   for _, id in ipairs(change.drop) do dropExchange(run.space, run.session, id) end
-  if change.label then call("SET", ownedKey("session:label", run.space, run.session), ARGV[change.label]) end
+  if change.label then call("SET", ownedKey("session:label", run.space, run.session), contentAt(change.label)) end
   run.inSession = 1
 end
 
@@ -61,10 +66,12 @@ function steps.act(step)
 end
 
 function steps.park(step)
-  -- @include engine/waits/asks engine/waits/routing engine/waits/callbacks
+  -- @include engine/waits/asks engine/waits/routing engine/waits/callbacks engine/waits/awaiting
   append(step.entries)
   if step.tools then
     route(run, step.tools)
+  elseif step.resource then
+    parkFor(run, step.kind, step.resource, step.forMs)
   else
     park(run, step.kind, nil, step.calls and openAsks(run, step.calls, step.timeoutMs))
     if step.calls then callBack(run) end
@@ -78,11 +85,11 @@ function steps.finish(step)
   run.stop = step.errorCode
   local verdict = endRun()
   -- The worker's summary knows nothing of children that are still to end, or whose end it never journalled.
-  if ENDED[run.state] and not run.doubted then keepSummary(run, ARGV[args.summary]) end
+  if args.summary and ENDED[run.state] and not run.doubted then keepSummary(run, contentAt(args.summary)) end
   return verdict
 end
 
--- The job goes back to the queue. Only a failure spends an attempt.
+-- The run goes back to the queue. Only a failure spends an attempt.
 function steps.release(step)
   if step.isFailure then
     run.failed, run.losses = 1, nil
@@ -92,6 +99,8 @@ function steps.release(step)
     end
   end
   move(run, "queued", { kind = step.kind, untilMs = step.delayMs > 0 and now + step.delayMs or nil })
+  if step.isRefusal then add(run, "refusals", 1) end
+  offerJobLater(run, step.delayMs)
   if step.delayMs > 0 then releasePermit(run) end
   signalBudgetLines(run)
   return { "released" }
@@ -115,9 +124,13 @@ if args.consumed > 0 then
   call("LTRIM", runKey("inbox", run), args.consumed, -1)
   if add(run, "inbox", -args.consumed) == 0 then run.inbox = nil end
 end
-if args.madeProgress then run.failures, run.losses = nil, nil end
+if args.madeProgress then run.failures, run.losses, run.refusals = nil, nil, nil end
 if args.settlement then settle(run, args.settlement) end
-markIfPastDeadline(run)
+for name, spare in pairs(args.spare or {}) do
+  local awaited = "awaiting:" .. run.pool .. ":" .. name
+  if call("EXISTS", base .. awaited) == 1 then signalLine(awaited, spare, rankIfNew) end
+end
+markIfToStop(run)
 
 local verdict = args.step and takeStep(args.step) or { "ok" }
 run.write, run.verdict = args.write, cjson.encode(verdict)

@@ -1,6 +1,7 @@
--- @include engine/runs/ending
+-- @include engine/dispatch/queues engine/runs/ending
 -- Keeps a worker and its toolset registered, and looks after the pool's runs that wait for tools. Only a live
 -- worker runs this, so such a run never fails while no worker is up.
+-- Out: is there more to do. Bound: 200 workers that have gone, and one share of work.
 local BATCH = 200
 local tools = base .. "toolset:" .. args.toolset
 
@@ -9,8 +10,8 @@ for _, gone in ipairs(call("ZRANGEBYSCORE", base .. "workers", "-inf", now, "LIM
   call("ZREM", base .. "workers", gone)
 end
 call("ZADD", base .. "workers", now + args.ttlMs, args.runner)
-call("HSET", base .. "workers:info", args.runner, ARGV[args.info])
-if not args.isServing then return nil end
+call("HSET", base .. "workers:info", args.runner, args.info)
+if not args.isServing then return 0 end
 
 local function serve(pool)
   local toolsets, changedKey = base .. "toolsets:" .. pool, base .. "toolsets-changed:" .. pool
@@ -18,16 +19,19 @@ local function serve(pool)
     for _, name in ipairs(args.tools) do call("SADD", tools, name) end
     call("SET", changedKey, now)
   end
+  -- Made-up pools can use up the labels that callers get, and never a worker's.
+  call("ZADD", base .. "labels:pool", "NX", now, pool)
   call("ZADD", toolsets, "GT", now + args.ttlMs, args.toolset)
 
   -- Runs that were sent to workers who have all gone return to the pool's own queue.
   for _, gone in ipairs(call("ZRANGEBYSCORE", toolsets, "-inf", now, "LIMIT", 0, 5)) do
-    local stranded = call("SRANDMEMBER", base .. "routed:" .. gone, BATCH)
+    local stranded = call("SRANDMEMBER", base .. "routed:" .. gone, math.max(math.floor(workLeft), 1))
     for _, id in ipairs(stranded) do
       local run = openRun(id)
       if call("EXISTS", lockKey(run)) == 0 then wake(run) end
     end
-    if #stranded == 0 then
+    workLeft = workLeft - #stranded / 2
+    if #stranded == 0 and dropQueue(gone) then
       call("ZREM", toolsets, gone)
       call("DEL", base .. "toolset:" .. gone)
     end
@@ -39,6 +43,8 @@ local function serve(pool)
   local unrouted = base .. "unrouted:" .. pool
   local waiting = call("ZRANGEBYSCORE", unrouted, "-inf", upTo, "WITHSCORES", "LIMIT", 0, BATCH)
   for i = 1, #waiting, 2 do
+    if workLeft <= 0 then break end
+    workLeft = workLeft - 0.5
     local run = openRun(waiting[i])
     if run.waiting == "worker" then
       if tonumber(waiting[i + 1]) <= changedAt then signal(run, "turn") else stop(run, "INVALID_INPUT", "unrouted") end
@@ -47,3 +53,4 @@ local function serve(pool)
 end
 
 for _, pool in ipairs(args.pools) do serve(pool) end
+return workLeft <= 0 and 1 or 0

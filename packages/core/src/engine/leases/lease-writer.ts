@@ -2,22 +2,25 @@ import type { Entry, Setup } from "@runlease/contract";
 import { formOf } from "@runlease/contract";
 import type { Child, ClaimedRun, CommitStep, Verdict, Write } from "../../agent/ports.js";
 import type { Codec } from "../../redis/codec.js";
+import { Content } from "../../redis/content.js";
 import type { Shape } from "../../redis/field-types.js";
 import { BOOLEAN, CONTENT_INDEX, listOf, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import type { RunFields } from "../../redis/hash-fields.js";
-import { Content, defineScript } from "../../redis/script.js";
+import type { TextOrLength } from "../../redis/pieces.js";
+import { wholeText } from "../../redis/pieces.js";
+import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import { sha256 } from "../../request/request-hash.js";
 import { SETTLEMENT } from "../budgets/settlement-type.js";
 import type { NewRun, RunSpec } from "../runs/new-run.js";
 import { newRun, RUN_SPEC, runSpec, succeeding } from "../runs/new-run.js";
 import { findRun, WHOLE_RUN } from "../runs/read-runs.js";
+import { journalOf } from "../runs/snapshots.js";
 import { submitterTrace } from "../runs/traceparent.js";
 import {
   decodeBody,
   decodeFiles,
   decodeInbox,
-  decodeJournal,
   decodeSetup,
   encodeEntry,
   encodeSessionLabel,
@@ -32,10 +35,10 @@ type ClaimReply =
   | [
       "claimed",
       fields: string,
-      body: string,
+      body: TextOrLength,
       journal: string[],
       setup: string | null,
-      files: string | null,
+      files: TextOrLength,
       inbox: string[],
     ]
   | ["stale" | "lost" | "isolated"];
@@ -58,6 +61,9 @@ const STEP = shaped<SentStep>(
     "errorCode",
     "delayMs",
     "isFailure",
+    "isRefusal",
+    "resource",
+    "forMs",
     "plan",
   ] as const),
   ...([
@@ -82,6 +88,8 @@ const claim = defineScript(claimLua, {
     defaultAttempts: NUMBER,
     attemptCeiling: optional(NUMBER),
     acceptsIsolated: BOOLEAN,
+    /** With this, an isolated run that is not accepted goes back to the queue for so long. */
+    isolatedDelayMs: optional(NUMBER),
   },
   reply: shaped<ClaimReply>(),
 });
@@ -103,6 +111,7 @@ const commit = defineScript(commitLua, {
     step: optional(STEP),
     summary: optional(CONTENT_INDEX),
     children: listOf(RUN_SPEC),
+    spare: optional(shaped<Record<string, number>>()),
     needsEmptyInbox: optional(BOOLEAN),
   },
   reply: shaped<[verdict: string, inbox: string[], mustStop: number]>(),
@@ -129,7 +138,7 @@ export interface LockedJob {
   lockKey: string;
 }
 
-/** The content is decoded apart, so that a worker that lacks the key still holds the run and can hand it back. */
+/** The content is loaded apart, so that the lease is renewed meanwhile, and a worker that lacks the key can hand it back. */
 export async function claimRun(
   store: Store,
   job: LockedJob,
@@ -141,19 +150,24 @@ export async function claimRun(
   const [, fieldsJson, body, journal, setup, files, inbox] = reply;
   const fields: RunFields = JSON.parse(fieldsJson);
   const { codec } = store;
-  const decode = (): Omit<ClaimedRun, "limits"> => ({
+  const load = async (): Promise<Omit<ClaimedRun, "limits">> => ({
     runRef: id,
     form: formOf(fields.pool),
     depth: fields.depth ?? 0,
     workedMs: fields.workedMs ?? 0,
     failures: fields.failures ?? 0,
-    journal: decodeJournal(codec, id, journal),
+    refusals: fields.refusals ?? 0,
+    journal: await journalOf(store, id, { from: 0, to: fields.entries }, journal),
     setup: decodeSetup(codec, fields.setup, setup),
-    attachments: decodeFiles(codec, id, files),
+    attachments: decodeFiles(codec, id, await wholeText(store, shard, `files:${id}`, files)),
     inbox: decodeInbox(codec, id, inbox),
-    ...decodeBody(codec, id, body),
+    ...decodeBody(codec, id, (await wholeText(store, shard, `request:${id}`, body)) ?? ""),
   });
-  return { fields, decode };
+  const bytes = [body, files, fields.journalBytes].reduce<number>(
+    (sum, size) => sum + (typeof size === "number" ? size : 0),
+    0,
+  );
+  return { fields, load, bytes };
 }
 
 export async function renewLeases(store: Store, shard: number, held: LeaseWriter[], leaseMs: number) {
@@ -182,7 +196,7 @@ function storedSetup(codec: Codec, setup: Setup) {
 /** A step that acts on what the holder knows must not pass over a message that it has not yet read. */
 const needsEmptyInbox = (step: CommitStep) =>
   step.type === "call" ||
-  (step.type === "park" && step.kind !== "worker") ||
+  (step.type === "park" && step.kind !== "worker" && !("resource" in step)) ||
   (step.type === "finish" && !step.errorCode);
 
 /** The fenced writes of one claim. */
@@ -222,6 +236,7 @@ export class LeaseWriter {
       madeProgress: write.madeProgress,
       fields: write.fields,
       settlement: write.settlement,
+      spare: write.spare,
       id,
       token,
       epoch: fields.epoch,
@@ -237,7 +252,10 @@ export class LeaseWriter {
         step && "entries" in step
           ? Object.assign({}, step, { entries: ownEntries, children: undefined, summary: undefined })
           : step,
-      summary: step?.type === "finish" ? content.add(encodeSummary(codec, id, step.summary)) : undefined,
+      summary:
+        step?.type === "finish" && step.summary
+          ? content.add(encodeSummary(codec, id, step.summary))
+          : undefined,
       children,
       needsEmptyInbox: step && needsEmptyInbox(step),
     };
@@ -250,13 +268,13 @@ export class LeaseWriter {
     };
   }
 
-  private async childRun({ request, inheritedLabel, retryOf }: Child): Promise<NewRun> {
+  private async childRun({ request, inheritedLabel, inheritedDoubts, retryOf }: Child): Promise<NewRun> {
     const { depth = 0, trace, source } = this.fields;
     const origin = { parent: this.job.runRef, depth: depth + 1, trace: submitterTrace() ?? trace, source };
-    const extra = inheritedLabel.length > 0 ? { inheritedLabel } : {};
+    const extra = { inheritedLabel: inheritedLabel.length > 0 ? inheritedLabel : undefined, inheritedDoubts };
     const run = { ...newRun(request, origin, extra), form: formOf(this.fields.pool) };
     const old = retryOf && (await findRun(this.store, retryOf, WHOLE_RUN));
-    // Starting afresh would repeat its tools. The next attempt tells the model that the child is gone.
+    // Starting afresh would repeat its tools. The next attempt finds that the child is gone.
     if (retryOf && !old) throw new Error("The child to go on from has just been deleted");
     return old ? succeeding(old, run) : run;
   }

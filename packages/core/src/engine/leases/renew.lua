@@ -1,6 +1,6 @@
 -- Extends a worker's locks, and tells it what a lost push would have.
--- It uses PEXPIRE, which still works when Redis is out of memory.
 -- Out: for each, { "lost" | "stop" | "held", ms still watched }.
+-- Bound: 500 leases.
 local results = {}
 for index, lease in ipairs(args.leases) do
   local run = call("HMGET", base .. "run:" .. lease.id, "epoch", "stop", "watchedUntil")

@@ -1,7 +1,8 @@
 import type { WorkerInfo } from "@runlease/contract";
 import { FORMS, storedPool } from "@runlease/contract";
-import { BOOLEAN, CONTENT_INDEX, NUMBER, shaped, TEXT } from "../../redis/field-types.js";
-import { Content, defineScript } from "../../redis/script.js";
+import { BOOLEAN, NUMBER, shaped, TEXT } from "../../redis/field-types.js";
+import { pieceByPiece } from "../../redis/pieces.js";
+import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import heartbeatLua from "./heartbeat.lua";
 import workersLua from "./workers.lua";
@@ -12,12 +13,12 @@ const heartbeat = defineScript(heartbeatLua, {
     pools: shaped<string[]>(),
     toolset: TEXT,
     tools: shaped<string[]>(),
-    info: CONTENT_INDEX,
+    info: TEXT,
     ttlMs: NUMBER,
     graceMs: NUMBER,
     isServing: BOOLEAN,
   },
-  reply: shaped<null>(),
+  reply: shaped<number>(),
 });
 const liveWorkers = defineScript(workersLua, {
   args: {},
@@ -29,15 +30,15 @@ const liveWorkers = defineScript(workersLua, {
 export async function announceWorker(
   store: Store,
   worker: WorkerInfo,
-  options: { toolset: string; ttlMs: number; graceMs: number },
+  options: { toolset: string; tools: string[]; ttlMs: number; graceMs: number },
 ): Promise<void> {
-  const content = new Content();
-  const { id: runner, pool, tools, status } = worker;
-  const info = content.add(JSON.stringify(worker));
+  const { id: runner, pool, status } = worker;
+  const info = JSON.stringify(worker);
   // An unready worker still counts: runs that need its tools should wait for it, not fail.
   const pools = FORMS.map((form) => storedPool(pool, form));
-  const args = { runner, pools, tools, info, isServing: status !== "draining", ...options };
-  await Promise.all((await store.shards()).map((shard) => store.run(shard, heartbeat, args, content)));
+  const args = { runner, pools, info, isServing: status !== "draining", ...options };
+  const beat = (shard: number) => pieceByPiece(async () => (await store.run(shard, heartbeat, args)) === 1);
+  await Promise.all((await store.shards()).map(beat));
 }
 
 export async function withdrawWorker(store: Store, id: string): Promise<void> {

@@ -1,6 +1,6 @@
 -- @include engine/runs/ending engine/runs/snapshot
--- Out: the snapshot, or nil.
+-- Out: { is there more of its tree to stop, the snapshot }, or nil. Bound: one share of work.
 local run = openRun(args.id)
 if not run then return nil end
 stop(run, "CANCELLED", "cancel")
-return snapshot(run)
+return { isCutShort and 1 or 0, not isCutShort and snapshot(run) }

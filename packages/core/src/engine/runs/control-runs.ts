@@ -2,46 +2,54 @@ import { randomUUID } from "node:crypto";
 import type { DecisionEntry, RunRecord, SteerEntry } from "@runlease/contract";
 import { RunleaseError, runNotFound } from "@runlease/contract";
 import { UnreadableError } from "../../redis/codec.js";
-import { CONTENT_INDEX, NUMBER, shaped, TEXT } from "../../redis/field-types.js";
-import { Content, defineScript } from "../../redis/script.js";
+import { Content } from "../../redis/content.js";
+import { BOOLEAN, CONTENT_INDEX, NUMBER, shaped, TEXT } from "../../redis/field-types.js";
+import { pieceByPiece } from "../../redis/pieces.js";
+import { defineScript } from "../../redis/script.js";
+import { isFull } from "../../redis/server-info.js";
 import type { Store } from "../../redis/store.js";
 import { sha256 } from "../../request/request-hash.js";
-import { decodeInbox, decodeJournal, inboxPlace } from "../state/stored-run.js";
+import { decodeInbox, inboxPlace } from "../state/stored-run.js";
 import cancelLua from "./cancel.lua";
 import decideLua from "./decide.lua";
 import eraseLua from "./erase.lua";
-import type { Snapshot } from "./read-runs.js";
-import { fromSnapshot } from "./read-runs.js";
+import type { Snapshot } from "./snapshots.js";
+import { fromSnapshot } from "./snapshots.js";
 import steerLua from "./steer.lua";
+import { redisFull } from "./submit-runs.js";
 
 const cancel = defineScript(cancelLua, {
   args: { id: TEXT },
-  reply: shaped<Snapshot | null>(),
+  reply: shaped<[hasMore: number, Snapshot | null] | null>(),
 });
 const erase = defineScript(eraseLua, {
   args: { id: TEXT },
-  reply: shaped<"erased" | "live" | "child" | null>(),
+  reply: shaped<"erased" | "partly" | "live" | "child" | null>(),
 });
 const steer = defineScript(steerLua, {
-  args: { id: TEXT, messageId: TEXT, item: CONTENT_INDEX, most: NUMBER },
-  reply: shaped<"accepted" | "ended" | "full" | null>(),
+  args: { id: TEXT, messageId: TEXT, item: CONTENT_INDEX, most: NUMBER, isFull: BOOLEAN },
+  reply: shaped<"accepted" | "ended" | "crowded" | "full" | null>(),
+  needsRoom: true,
 });
 const decide = defineScript(decideLua, {
   args: { id: TEXT, callId: TEXT, entry: NUMBER, decision: TEXT, item: CONTENT_INDEX },
-  reply: shaped<
-    | [status: "decided" | "repeated" | "asked-again" | "ended", Snapshot, inbox: string[], journal: string[]]
-    | null
-  >(),
+  reply: shaped<[status: "decided" | "repeated" | "asked-again" | "ended", Snapshot] | null>(),
 });
 
 const MAX_STEERING_POSTS = 200;
 
 /** It needs no key, so that a run whose key is lost can still be stopped. */
 export async function cancelRun(store: Store, id: string): Promise<RunRecord> {
-  const snapshot = await store.run(await store.shardOfRun(id), cancel, { id });
+  const shard = await store.shardOfRun(id);
+  let snapshot = undefined as Snapshot | null | undefined;
+  await pieceByPiece(async () => {
+    const reply = await store.run(shard, cancel, { id });
+    snapshot = reply?.[1];
+    return reply?.[0] === 1;
+  });
   if (!snapshot) throw runNotFound(id);
   try {
-    return fromSnapshot(store, snapshot).record;
+    return (await fromSnapshot(store, snapshot)).record;
   } catch (cause) {
     if (!(cause instanceof UnreadableError)) throw cause;
     throw new UnreadableError(`The cancel is stored, but the record cannot be shown. ${cause.message}`, {
@@ -51,7 +59,10 @@ export async function cancelRun(store: Store, id: string): Promise<RunRecord> {
 }
 
 export async function eraseRun(store: Store, id: string): Promise<void> {
-  const status = await store.run(await store.shardOfRun(id), erase, { id });
+  const shard = await store.shardOfRun(id);
+  const piece = () => store.run(shard, erase, { id });
+  const status = await piece();
+  if (status === "partly") await pieceByPiece(async () => (await piece()) === "partly");
   if (!status) throw runNotFound(id);
   if (status === "live") throw new RunleaseError("CONFLICT", `${id} has not finished. Cancel it first.`);
   if (status === "child") {
@@ -68,18 +79,21 @@ export async function steerRun(
   entry: SteerEntry,
   messageId?: string,
 ): Promise<void> {
+  const shard = await store.shardOfRun(id);
   const content = new Content();
   const args = {
     id,
     messageId: sha256(messageId ?? randomUUID()).slice(0, 24),
     item: content.add(store.codec.encode(entry, inboxPlace(id))),
     most: MAX_STEERING_POSTS,
+    isFull: await isFull(store, shard),
   };
-  const status = await store.run(await store.shardOfRun(id), steer, args, content);
+  const status = await store.run(shard, steer, args, content);
   if (!status) throw runNotFound(id);
   if (status === "ended")
     throw new RunleaseError("CONFLICT", `${id} has ended, so it hears no more messages.`);
-  if (status === "full") {
+  if (status === "full") throw redisFull("messages");
+  if (status === "crowded") {
     throw new RunleaseError("LIMIT_REACHED", `A run takes at most ${MAX_STEERING_POSTS} posts of messages.`);
   }
 }
@@ -91,7 +105,16 @@ export async function decideCall(store: Store, id: string, askEntry: number, ent
   const args = { id, callId: entry.callId, entry: askEntry, decision: entry.decision, item };
   const reply = await store.run(await store.shardOfRun(id), decide, args, content);
   if (!reply) throw runNotFound(id);
-  const [status, snapshot, inbox, journal] = reply;
-  const earlier = [...decodeJournal(store.codec, id, journal), ...decodeInbox(store.codec, id, inbox)];
-  return { status, record: fromSnapshot(store, snapshot).record, earlier };
+  const [status, snapshot] = reply;
+  return { status, record: (await fromSnapshot(store, snapshot)).record };
+}
+
+/** The newest decision on a call that no worker has journalled yet. From the end, since workers take from the start. */
+export async function decisionInInbox(store: Store, id: string, callId: string) {
+  const shard = await store.shardOfRun(id);
+  for (let at = -1; ; at--) {
+    const stored = await store.command(shard, (redis) => redis.lindex(store.key(shard, `inbox:${id}`), at));
+    const [item] = decodeInbox(store.codec, id, stored === null ? [] : [stored]);
+    if (!item || (item.type === "decision" && item.callId === callId)) return item;
+  }
 }

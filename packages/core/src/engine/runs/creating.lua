@@ -1,4 +1,4 @@
--- @include engine/waits/waits engine/waits/callbacks
+-- @include redis/content engine/state/indexes engine/waits/waits engine/waits/callbacks
 -- Creates a run. `spec` comes from `runSpec` in new-run.ts.
 
 -- A strictly rising number that also orders runs across shards, of which there are at most 64.
@@ -7,15 +7,6 @@ local function nextOrder()
   local micros = clock[1] * 1000000 + clock[2]
   shard.order = math.max(micros - micros % 64 + string.match(base, "{s(%d+)}"), (shard.order or 0) + 64)
   return shard.order
-end
-
-local function indexesOf(run)
-  local indexes = { base .. "index:all", base .. "index:space:" .. run.space, base .. "index:piece:" .. run.piece }
-  if run.task then indexes[#indexes + 1] = ownedKey("index:task", run.space, run.task) end
-  if run.session then indexes[#indexes + 1] = ownedKey("index:session", run.space, run.session) end
-  if run.parent then indexes[#indexes + 1] = base .. "children:" .. run.parent end
-  for _, group in ipairs(groupsOf(run)) do indexes[#indexes + 1] = ownedKey("index:group", run.space, group) end
-  return indexes
 end
 
 -- A successor goes on from what its predecessor had done and spent.
@@ -28,7 +19,7 @@ local function inheritJournal(run, spec)
   local old = openRun(spec.retryOf) or {}
   for _, name in ipairs(CARRIED) do run[name] = old[name] end
   if run.setup then call("HINCRBY", base .. "setup:" .. run.setup, "users", 1) end
-  for _, index in ipairs(spec.journal) do run.entries = call("RPUSH", runKey("journal", run), ARGV[index]) end
+  if spec.journal then storeContent(runKey("journal", run), spec.journal) end
   appendEntry(run, '{"type":"retry","of":"' .. spec.retryOf .. '"}')
 end
 
@@ -47,10 +38,10 @@ local function createRun(spec, beforeCounting)
   run.retryOf = spec.retryOf
   if boundedLabel("pool", run.pool, 50) ~= run.pool then run.otherPool = 1 end
 
-  call("SET", runKey("request", run), ARGV[spec.request])
-  if spec.files then call("SET", runKey("files", run), ARGV[spec.files]) end
-  if spec.journal then inheritJournal(run, spec) end
-  if spec.callback then keepCallback(run, spec.callback.digest, ARGV[spec.callback.target]) end
+  storeContent(runKey("request", run), spec.request)
+  if spec.files then storeContent(runKey("files", run), spec.files) end
+  if spec.goesOn then inheritJournal(run, spec) end
+  if spec.callback then keepCallback(run, spec.callback.digest, contentAt(spec.callback.target)) end
   if run.task then call("ZADD", ownedKey("task:live", run.space, run.task), run.order, spec.id) end
   if beforeCounting then beforeCounting(run) end
   for _, index in ipairs(indexesOf(run)) do call("ZADD", index, run.order, spec.id) end

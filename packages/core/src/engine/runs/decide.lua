@@ -1,6 +1,6 @@
--- @include engine/waits/asks engine/runs/ending engine/runs/snapshot
+-- @include redis/content engine/waits/asks engine/runs/ending engine/runs/snapshot
 -- Records a person's decision on one call, and wakes the run.
--- Out: { status, snapshot, inbox, journal }, or nil. With "repeated", one of the last two holds the earlier decision.
+-- Out: { status, snapshot }, or nil. Bound: 100 asks, and one share of work.
 local run = openRun(args.id)
 if not run then return nil end
 
@@ -10,16 +10,14 @@ local function decide()
   if ask.entry ~= args.entry then return "asked-again" end
   if ask.decision then return "repeated" end
   if ask.expiresAt and ask.expiresAt <= now then stop(run, "REFUSED", "expired") end
-  markIfPastDeadline(run)
+  markIfToStop(run)
   if run.stop then return "ended" end
 
   ask.decision = args.decision
   writeAsk(run, args.callId, ask)
   refreshAsks(run)
-  signal(run, "decision", ARGV[args.item])
+  signal(run, "decision", contentAt(args.item))
   return "decided"
 end
 
-local status = decide()
-local function since(kind, from) return status == "repeated" and call("LRANGE", runKey(kind, run), from, -1) or {} end
-return { status, snapshot(run), since("inbox", 0), since("journal", args.entry) }
+return { decide(), snapshot(run) }

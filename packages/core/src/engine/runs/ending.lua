@@ -1,8 +1,16 @@
--- @include engine/budgets/spending engine/waits/callbacks
+-- @include engine/dispatch/pools engine/budgets/spending engine/waits/callbacks
 -- Stopping and finishing runs.
 local OUTCOMES = { CANCELLED = "cancelled", REFUSED = "refused" }
 local DEFAULT_RETENTION_MS = 7 * 86400000
 local stop, conclude
+
+-- A tree that is being stopped was more than this script's share of work. The due set has the rest.
+local isCutShort = false
+
+local function goOnLater(run)
+  schedule("stop:" .. refs[run], now)
+  isCutShort = true
+end
 
 local function retain(run)
   schedule("erase:" .. refs[run], now + (openSpace(run.space).retentionMs or DEFAULT_RETENTION_MS))
@@ -11,26 +19,40 @@ end
 -- The run's exchange joins the conversation, and the next run in line takes its turn.
 local function leaveSession(run)
   local line = ownedKey("session:line", run.space, run.session)
-  local wasFirst = call("LINDEX", line, 0) == refs[run]
-  call("LREM", line, 1, refs[run])
-  if not wasFirst then return end
+  -- A long line is cancelled from one end or the other, so the search begins at the nearer.
+  local place = call("LPOS", line, refs[run], "MAXLEN", 8)
+  call("LREM", line, place and 1 or -1, refs[run])
+  if place ~= 0 then return end
   if run.inSession then call("RPUSH", ownedKey("session:exchanges", run.space, run.session), refs[run]) end
   local next = call("LINDEX", line, 0)
   if next then enqueue(openRun(next)) end
 end
 
 -- A child whose end was never journalled may have calls of unknown outcome. It is listed, for the record to show.
-local function dropInbox(run)
-  local function list(id) run.doubted = call("RPUSH", runKey("doubted", run), id) end
-  for _, item in ipairs(call("LRANGE", runKey("inbox", run), 0, -1)) do
+-- Its own list is copied 500 at a time. Returns whether that is done.
+local function listDoubted(run, child)
+  local from = run.doubtedCopied or 0
+  local ids = call("LRANGE", runKey("doubted", child), from, from + 499)
+  run.doubtedCopied = from + #ids < (child.doubted or 0) and from + #ids or nil
+  if from == 0 then table.insert(ids, 1, refs[child]) end
+  run.doubted = call("RPUSH", runKey("doubted", run), unpack(ids))
+  workLeft = workLeft - #ids / 100
+  return not run.doubtedCopied
+end
+
+local function emptyInbox(run)
+  while run.inbox do
+    if workLeft <= 0 then return goOnLater(run) end
+    local item = call("LINDEX", runKey("inbox", run), 0)
     local id = string.match(item, '^{"type":"child","childRef":"(.-)"')
     local child = id and openRun(id)
-    if child and (child.doubts or (child.stop and child.toolCalls)) then
-      list(id)
-      for _, descendant in ipairs(call("LRANGE", runKey("doubted", child), 0, -1)) do list(descendant) end
+    local isDoubted = child and (child.doubts or (child.stop and child.toolCalls))
+    if not isDoubted or listDoubted(run, child) then
+      call("LTRIM", runKey("inbox", run), 1, -1)
+      run.inbox = run.inbox > 1 and run.inbox - 1 or nil
     end
+    workLeft = workLeft - 0.25 - #item / 100000
   end
-  call("DEL", runKey("inbox", run))
 end
 
 local function reportToParent(run)
@@ -54,7 +76,10 @@ local function leaveTask(run)
 end
 
 -- What only a live run needs. Dropping it keeps a finished run small.
-local LIVE_FIELDS = { "inbox", "asks", "failures", "losses", "failed", "heldTokens", "heldCost", "liveChildren" }
+local LIVE_FIELDS = {
+  "asks", "failures", "losses", "failed", "refusals", "awaits", "heldTokens", "heldCost", "liveChildren",
+  "childrenStopped", "journalBytes",
+}
 
 local function finish(run)
   local id, outcome = refs[run], run.stop and (OUTCOMES[run.stop] or "failed") or "completed"
@@ -72,7 +97,8 @@ local function finish(run)
     listApproval(run, false)
     call("DEL", runKey("asks", run))
   end
-  if run.inbox then dropInbox(run) end
+  if not run.attempts then reviewPool(run) end
+  workLeft = workLeft - 1
   for _, name in ipairs(LIVE_FIELDS) do run[name] = nil end
 
   if run.callbacks then callBack(run) end
@@ -83,18 +109,26 @@ local function finish(run)
 end
 
 local function stopChildren(run)
-  if (run.liveChildren or 0) == 0 then return end
-  for _, id in ipairs(call("ZRANGE", runKey("children", run), 0, -1)) do
-    local child = openRun(id)
-    if child then stop(child, "CANCELLED", "parent") end
+  while (run.liveChildren or 0) > 0 do
+    if workLeft <= 0 then return goOnLater(run) end
+    local at = run.childrenStopped or 0
+    local id = call("ZRANGE", runKey("children", run), at, at)[1]
+    if not id then return end
+    stop(openRun(id), "CANCELLED", "parent")
+    if ENDED[run.state] then return end
+    if isCutShort then return goOnLater(run) end
+    run.childrenStopped, workLeft = at + 1, workLeft - 0.25
   end
 end
 
 -- A parent ends after its children, so that its record holds all their usage and then never changes.
 function conclude(run)
   forfeitCall(run)
-  if (run.liveChildren or 0) == 0 then return finish(run) end
-  park(run, "children")
+  local isAlone = (run.liveChildren or 0) == 0
+  if isAlone then emptyInbox(run) end
+  if isAlone and not run.inbox then return finish(run) end
+  -- Parking a run of many groups uses up a script's share, so doing it in every piece would stop no child.
+  if not isWaitingFor(run, "last-child") then park(run, "children") end
   signalBudgetLines(run)
   stopChildren(run)
 end

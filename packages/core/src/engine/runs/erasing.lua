@@ -1,4 +1,4 @@
--- @include engine/runs/creating
+-- @include engine/state/indexes engine/dispatch/pools
 -- Deleting finished runs. A conversation keeps a run's content for as long as it holds that exchange.
 
 local function eraseContent(id)
@@ -11,12 +11,14 @@ local function leaveGroup(run, group)
   add(open(key), run.state, -1)
 end
 
--- Erases a run with its descendants, and returns how many runs that was.
-local function eraseTree(run)
-  local id, erased = refs[run], 1
-  for _, childId in ipairs(call("ZRANGE", runKey("children", run), 0, -1)) do
-    erased = erased + eraseTree(openRun(childId))
+local function forgetHashes(run)
+  for _, hash in ipairs({ run.hash, run.triggerKey }) do
+    if call("HGET", base .. "hashes", hash) == refs[run] then call("HDEL", base .. "hashes", hash) end
   end
+end
+
+local function eraseOne(run)
+  local id = refs[run]
   tally(run, -1)
   for _, index in ipairs(indexesOf(run)) do call("ZREM", index, id) end
   for _, group in ipairs(groupsOf(run)) do
@@ -24,23 +26,45 @@ local function eraseTree(run)
       discard(ownedKey("group", run.space, group))
     end
   end
-  if call("HGET", base .. "hashes", run.hash) == id then call("HDEL", base .. "hashes", run.hash) end
-  if run.triggerKey and call("HGET", base .. "hashes", run.triggerKey) == id then
-    call("HDEL", base .. "hashes", run.triggerKey)
-  end
+  forgetHashes(run)
   if run.setup and call("HINCRBY", base .. "setup:" .. run.setup, "users", -1) <= 0 then
     call("DEL", base .. "setup:" .. run.setup)
   end
   if not run.inSession then eraseContent(id) end
-  call("DEL", runKey("joined", run), runKey("steered", run), runKey("callbacks", run), runKey("doubted", run))
+  call("UNLINK", runKey("joined", run), runKey("steered", run), runKey("callbacks", run), runKey("doubted", run))
   unschedule("erase:" .. id)
+  if not run.attempts then reviewPool(run) end
   discard(runKey("run", run))
-  return erased
+  workLeft = workLeft - 1
 end
 
--- Takes an exchange out of its conversation. Its content goes too, unless its run is still retained.
-local function dropExchange(space, session, id)
-  call("LREM", ownedKey("session:exchanges", space, session), 1, id)
+-- Children go before their parent, so whatever is left can still be reached from the root.
+local function eraseBranch(run)
+  while true do
+    local id = call("ZRANGE", runKey("children", run), 0, 0)[1]
+    if not id then break end
+    if workLeft <= 0 or not eraseBranch(openRun(id)) then return false end
+  end
+  eraseOne(run)
+  return true
+end
+
+-- Erases a run with its descendants. Returns false if some are left, which the due set then sees to.
+local function eraseTree(run)
+  if eraseBranch(run) then return true end
+  forgetHashes(run)
+  schedule("erase:" .. refs[run], now)
+  return false
+end
+
+-- An exchange's content goes when its conversation lets go of it, unless its run is still retained.
+local function releaseExchange(id)
   local run = openRun(id)
   if run then run.inSession = nil else eraseContent(id) end
+  workLeft = workLeft - 0.25
+end
+
+local function dropExchange(space, session, id)
+  call("LREM", ownedKey("session:exchanges", space, session), 1, id)
+  releaseExchange(id)
 end

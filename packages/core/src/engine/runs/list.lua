@@ -1,8 +1,6 @@
--- @include engine/runs/snapshot
 -- Pages through the smallest of some indexes, keeping the runs that are in all of them.
--- Out: { snapshots, the order to go on from, or false at the end }.
+-- Out: { ids and orders in turn, the order to go on from or false at the end }. Bound: 2,000 runs looked at.
 local MAX_SCANNED = 2000
-local MAX_BYTES = 8 * 1024 * 1024
 
 local smallest, size
 for _, index in ipairs(args.indexes) do
@@ -10,28 +8,33 @@ for _, index in ipairs(args.indexes) do
   if not size or length < size then smallest, size = index, length end
 end
 
-local allowed = args.spaces and {}
-for _, name in ipairs(args.spaces or {}) do allowed[name] = true end
-
 local function matches(id)
   for _, index in ipairs(args.indexes) do
     if index ~= smallest and not call("ZSCORE", base .. index, id) then return false end
   end
-  return not allowed or allowed[call("HGET", base .. "run:" .. id, "space")]
+  return true
 end
 
-local found, bytes, before = {}, 0, args.before
-for _ = 1, MAX_SCANNED / 100 do
+local function pageOf(index, before, count)
   local from = before and "(" .. before or "+inf"
-  local page = call("ZREVRANGEBYSCORE", base .. smallest, from, "-inf", "WITHSCORES", "LIMIT", 0, 100)
+  return call("ZREVRANGEBYSCORE", base .. index, from, "-inf", "WITHSCORES", "LIMIT", 0, count)
+end
+
+local found, before = {}, args.before
+for _ = 1, MAX_SCANNED / 100 do
+  local page = pageOf(smallest, before, 100)
   for i = 1, #page, 2 do
+    local order = digits(tonumber(page[i + 1]))
     if matches(page[i]) then
-      if #found == args.limit or bytes > MAX_BYTES then return { found, before } end
-      found[#found + 1] = snapshot(openRun(page[i]))
-      bytes = bytes + #found[#found][3]
+      if #found == args.limit * 2 then return { found, found[#found] } end
+      found[#found + 1], found[#found + 2] = page[i], order
     end
-    before = digits(tonumber(page[i + 1]))
+    before = order
   end
   if #page < 200 then return { found, false } end
 end
-return { found, before }
+if not args.spaceIndex then return { found, before } end
+
+-- The last run that was looked at may be another space's, and a cursor would tell when it was submitted.
+local own = pageOf(args.spaceIndex, before, 1)[2]
+return { found, own and digits(tonumber(own) + 1) or false }

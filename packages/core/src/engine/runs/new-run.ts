@@ -1,9 +1,18 @@
-import type { AcceptedRequest, Block, Form, TimedEntry, ValidRequest } from "@runlease/contract";
+import type {
+  AcceptedRequest,
+  Block,
+  DescendantCall,
+  Form,
+  TimedEntry,
+  ValidRequest,
+} from "@runlease/contract";
 import { CURRENT_FORM, canonicalJson, formOf, PRIORITIES, storedPool } from "@runlease/contract";
 import type { Codec } from "../../redis/codec.js";
+import type { Content } from "../../redis/content.js";
 import { shaped } from "../../redis/field-types.js";
 import type { CreationFields } from "../../redis/hash-fields.js";
-import type { Content } from "../../redis/script.js";
+import { isFull } from "../../redis/server-info.js";
+import type { Store } from "../../redis/store.js";
 import { attachmentBlock, summarizeAttachments } from "../../request/attachments.js";
 import { reuseOf } from "../../request/parse-request.js";
 import { requestHash, sha256 } from "../../request/request-hash.js";
@@ -41,17 +50,22 @@ export function newRun(
 
 /** `run` as the successor of `old`, going on from its journal unless it is to be fresh. */
 export function succeeding(old: RunWithJournal, run: NewRun, isFresh = false): NewRun {
-  if (isFresh) return { ...run, retryOf: old.runRef };
+  const body = { ...run.body, unresolvedBelow: undefined };
+  if (isFresh) return { ...run, body, retryOf: old.runRef };
   const journal = old.journal.filter(({ type }) => type !== "end");
   const form = journal.find((entry) => entry.type === "start")?.form ?? formOf(old.fields.pool);
-  return { ...run, form, retryOf: old.runRef, journal };
+  const below =
+    old.record.unresolvedCalls?.filter((call): call is DescendantCall => call.runRef !== undefined) ?? [];
+  const unresolvedBelow = below.length > 0 ? below : undefined;
+  return { ...run, body: { ...body, unresolvedBelow }, form, retryOf: old.runRef, journal };
 }
 
 function callbackSpec(codec: Codec, content: Content, { hash, body: { request } }: NewRun) {
   const { callbackUrl: url, metadata } = request;
   if (url === undefined) return undefined;
   const digest = sha256(canonicalJson({ hash, url, metadata })).slice(0, 20);
-  return { digest, target: content.add(encodeCallback(codec, digest, { url, metadata })) };
+  const target = encodeCallback(codec, digest, { url, metadata });
+  return { digest, target: content.add(target), bytes: target.length };
 }
 
 export type RunSpec = ReturnType<typeof runSpec>;
@@ -62,6 +76,8 @@ export const RUN_SPEC = shaped<RunSpec>(
   "request",
   "files",
   "journal",
+  "goesOn",
+  "bytes",
   "retryOf",
   "reuse",
   "callback",
@@ -73,6 +89,7 @@ export const RUN_SPEC = shaped<RunSpec>(
 export function runSpec(codec: Codec, content: Content, id: string, run: NewRun) {
   const { request } = run.body;
   const hasFiles = run.files.length > 0;
+  const journal = run.journal?.map(({ atMs, ...entry }) => `${atMs} ${encodeEntry(codec, id, entry)}`);
   const fields: CreationFields = {
     hash: run.hash,
     space: request.space,
@@ -86,6 +103,7 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
     maxAttempts: request.limits?.maxAttempts,
     encrypted: codec.keyId ? 1 : undefined,
     hasFiles: hasFiles ? 1 : undefined,
+    journalBytes: journal?.reduce((sum, line) => sum + line.length, 0),
     ...run.origin,
   };
   return {
@@ -96,8 +114,19 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
     files: hasFiles ? content.add(encodeFiles(codec, id, run.files)) : undefined,
     callback: callbackSpec(codec, content, run),
     retryOf: run.retryOf,
-    journal: run.journal?.map(({ atMs, ...entry }) =>
-      content.add(`${atMs} ${encodeEntry(codec, id, entry)}`),
-    ),
+    goesOn: run.journal !== undefined,
+    journal: journal?.length ? content.addList(journal) : undefined,
   };
+}
+
+/** Whether Redis is too full for these runs. If so their content is not sent, since only an equal run can answer. */
+export async function isTooFull(
+  store: Store,
+  shard: number,
+  specs: RunSpec[],
+  content: Content,
+): Promise<boolean> {
+  if (!(await isFull(store, shard, content.size))) return false;
+  for (const { request, files, journal } of specs) content.omit(request, files, journal);
+  return true;
 }

@@ -1,10 +1,10 @@
 -- @include engine/runs/snapshot
--- Out: { snapshot, entries, setup, files }, or nil.
+-- Out: { snapshot, the first entries, setup, files }, or nil. Bound: one piece, a summary and a setup.
 local run = openRun(args.id)
 if not run then return nil end
 return {
   snapshot(run),
-  args.journalFrom and call("LRANGE", runKey("journal", run), args.journalFrom, -1) or {},
+  args.journalFrom and readItems(runKey("journal", run), args.journalFrom, run.entries or 0) or {},
   args.wantsPrompt and run.setup and call("HGET", base .. "setup:" .. run.setup, "content") or false,
-  args.wantsPrompt and call("GET", runKey("files", run)) or false,
+  args.wantsPrompt and readText(runKey("files", run)) or false,
 }

@@ -1,8 +1,17 @@
-import type { AcceptedRequest, Entry, PendingCall, RunRecord, Usage, WaitingFor } from "@runlease/contract";
+import type {
+  AcceptedRequest,
+  Entry,
+  PendingCall,
+  RunRecord,
+  UnresolvedCall,
+  Usage,
+  WaitingFor,
+} from "@runlease/contract";
 import { isTerminal, PRIORITIES, poolOf, promptTokens, shorten, withoutUndefined } from "@runlease/contract";
-import { repeatedKey, replay, unresolvedCalls } from "../../journal/state.js";
+import { replay } from "../../journal/state.js";
 import type { Summary } from "../../journal/summary.js";
 import { shownCall, summaryOf } from "../../journal/summary.js";
+import { repeatedKey } from "../../journal/unresolved.js";
 import type { RunFields, UsageFields } from "../../redis/hash-fields.js";
 import { parseAnswer } from "../../schema/result.js";
 import { toUsd } from "../../usage/cost.js";
@@ -13,7 +22,7 @@ export interface RunParts {
   runRef: string;
   fields: RunFields;
   body: StoredRequest;
-  /** Those since its last turn, if it waits for a person or a tool. */
+  /** The last ones, if it waits for a person or a tool, or lacks a summary. */
   entries: Entry[];
   asks: Map<string, StoredAsk>;
   leaseUntilMs: number;
@@ -44,15 +53,29 @@ export function usageOf(fields: UsageFields): Usage | undefined {
 const lastOf = <Type extends Entry["type"]>(entries: Entry[], type: Type) =>
   entries.findLast((entry): entry is Extract<Entry, { type: Type }> => entry.type === type);
 
-export function pendingCalls({ entries, asks }: RunParts): PendingCall[] {
+/** The calls as the last question shows them. One that an older release asked has only their names. */
+export function askedCalls(entries: Entry[]) {
+  const calls = lastOf(entries, "ask")?.calls;
+  return calls?.every((call) => "arguments" in call)
+    ? calls.map((call) => ({ arguments: null, ...call }))
+    : undefined;
+}
+
+function openCalls(entries: Entry[]) {
   const state = replay(entries);
-  return state.calls.flatMap((call) => {
+  // Whoever is asked to approve a repeat must be able to see that it is one.
+  return state.calls.map((call) => ({
+    ...call,
+    idempotencyKey: call.idempotencyKey ?? repeatedKey(state, call),
+  }));
+}
+
+export function pendingCalls({ entries, asks }: RunParts): PendingCall[] {
+  return (askedCalls(entries) ?? openCalls(entries)).flatMap((call) => {
     const ask = asks.get(call.callId);
     if (!ask || ask.decision) return [];
     const times = { requestedAt: iso(ask.askedAt), expiresAt: isoIfSet(ask.expiresAt) };
-    // Whoever is asked to approve a repeat must be able to see that it is one.
-    const idempotencyKey = call.idempotencyKey ?? repeatedKey(state, call);
-    return withoutUndefined({ ...shownCall({ ...call, idempotencyKey }), kind: ask.kind, ...times });
+    return withoutUndefined({ ...shownCall(call), kind: ask.kind, ...times });
   });
 }
 
@@ -88,18 +111,12 @@ function errorSentence({ fields, entries, body }: RunParts): string | undefined 
   }
 }
 
-/** For a finished run that has no stored summary. `descendants` are those whose end it never journalled. */
-export function summaryFromEntries(
-  parts: RunParts,
-  descendants: { runRef: string; entries: Entry[] }[],
-): Summary {
-  const { entries, fields } = parts;
+/** For a finished run that has no stored summary. `below` are of descendants whose end it never journalled. */
+export function summaryFromEntries(parts: RunParts, below: UnresolvedCall[]): Summary {
+  const { entries, fields, body } = parts;
   const error = fields.stop && (errorSentence(parts) ?? "");
-  const own = summaryOf(replay(entries), { ...lastOf(entries, "end"), error });
-  const theirs = descendants.flatMap(({ runRef, entries: journal }) =>
-    unresolvedCalls(replay(journal)).map((call) => shownCall({ ...call, runRef: call.runRef ?? runRef })),
-  );
-  return theirs.length > 0 ? { ...own, unresolvedCalls: [...(own.unresolvedCalls ?? []), ...theirs] } : own;
+  const own = summaryOf(replay(entries), { ...lastOf(entries, "end"), error }, body.unresolvedBelow);
+  return below.length > 0 ? { ...own, unresolvedCalls: [...(own.unresolvedCalls ?? []), ...below] } : own;
 }
 
 function resultOf({ answer: text, label }: Summary, request: AcceptedRequest) {

@@ -1,12 +1,14 @@
--- @include engine/waits/waits
+-- @include redis/content engine/waits/waits
 -- Leaves messages for a live run's next turn.
--- Out: "accepted", "ended", "full", or nil.
+-- Out: "accepted", "ended", "crowded", "full", or nil.
+-- Bound: one post.
 local run = openRun(args.id)
 if not run then return nil end
 local seen = runKey("steered", run)
 if call("SISMEMBER", seen, args.messageId) == 1 then return "accepted" end
 if ENDED[run.state] or run.stop then return "ended" end
-if call("SCARD", seen) >= args.most then return "full" end
+if call("SCARD", seen) >= args.most then return "crowded" end
+if args.isFull then return "full" end
 call("SADD", seen, args.messageId)
-signal(run, "message", ARGV[args.item])
+signal(run, "message", contentAt(args.item))
 return "accepted"

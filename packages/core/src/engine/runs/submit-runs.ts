@@ -1,36 +1,48 @@
 import type { Accepted, RunRecord, RunState } from "@runlease/contract";
-import { RunleaseError, runNotFound } from "@runlease/contract";
+import { MAX_REQUEST_BYTES, RunleaseError, runNotFound } from "@runlease/contract";
+import { Content } from "../../redis/content.js";
 import { BOOLEAN, listOf, NUMBER, shaped } from "../../redis/field-types.js";
-import { Content, defineScript } from "../../redis/script.js";
-import { FULL_AT, isFull } from "../../redis/server-info.js";
+import { defineScript } from "../../redis/script.js";
+import { FULL_AT } from "../../redis/server-info.js";
 import type { Store } from "../../redis/store.js";
 import { newRunRef } from "../../request/run-ref.js";
 import type { NewRun } from "./new-run.js";
-import { RUN_SPEC, runSpec, succeeding } from "./new-run.js";
-import type { Snapshot } from "./read-runs.js";
-import { findRun, fromSnapshot, WHOLE_RUN } from "./read-runs.js";
+import { isTooFull, RUN_SPEC, runSpec, succeeding } from "./new-run.js";
+import { findRun, WHOLE_RUN } from "./read-runs.js";
+import type { Snapshot } from "./snapshots.js";
+import { fromSnapshot } from "./snapshots.js";
 import submitLua from "./submit.lua";
 
 type Reply =
   | [status: "created" | "existing" | "retry", id: string, state: RunState, snapshot?: Snapshot]
-  | [status: "full" | "crowded" | "callbacks" | "gone" | "superseded"];
+  | [status: "full" | "crowded" | "callbacks" | "groups" | "gone" | "superseded"];
 
 const submit = defineScript(submitLua, {
-  args: { specs: listOf(RUN_SPEC), wantsRecords: BOOLEAN, maxCallbacks: NUMBER, isFull: BOOLEAN },
+  args: {
+    specs: listOf(RUN_SPEC),
+    wantsRecords: BOOLEAN,
+    maxCallbacks: NUMBER,
+    maxCallbackBytes: NUMBER,
+    maxGroups: NUMBER,
+    isFull: BOOLEAN,
+  },
   reply: shaped<Reply[]>(),
+  needsRoom: true,
 });
 
 const MAX_CALLBACKS = 20;
+const MAX_GROUPS = 1000;
+const BOUNDS = { maxCallbacks: MAX_CALLBACKS, maxCallbackBytes: MAX_REQUEST_BYTES, maxGroups: MAX_GROUPS };
 
 export interface Submitted {
   run: RunRecord;
   deduplicated: boolean;
 }
 
-export const redisFull = (what: "runs" | "tasks") =>
+export const redisFull = (what: "runs" | "tasks" | "messages") =>
   new RunleaseError(
     "UNAVAILABLE",
-    `Redis is above ${FULL_AT * 100}% of maxmemory, so new ${what} are refused. Raise maxmemory, or shorten retention.`,
+    `Redis is above ${FULL_AT * 100}% of maxmemory, or would be with this, so new ${what} are refused. Raise maxmemory, or shorten retention.`,
   );
 
 export function refusal(status: Reply[0], { body, retryOf = "" }: NewRun): RunleaseError {
@@ -45,7 +57,12 @@ export function refusal(status: Reply[0], { body, retryOf = "" }: NewRun): Runle
     case "callbacks":
       return new RunleaseError(
         "LIMIT_REACHED",
-        `callbackUrl: the equal run already has ${MAX_CALLBACKS} callbacks. Submit without one, or with a dedupeKey.`,
+        `callbackUrl: the equal run already has ${MAX_CALLBACKS} callbacks, or ${MAX_REQUEST_BYTES} bytes of their metadata. Submit without one, or with a dedupeKey.`,
+      );
+    case "groups":
+      return new RunleaseError(
+        "LIMIT_REACHED",
+        `group: the equal run is already in ${MAX_GROUPS} groups. Submit without one, or with a dedupeKey.`,
       );
     case "superseded":
       return new RunleaseError(
@@ -67,7 +84,7 @@ async function submitAll(
 ): Promise<Outcome[]> {
   const content = new Content();
   const specs = runs.map((run) => runSpec(store.codec, content, newRunRef(shard), run));
-  const args = { specs, wantsRecords, maxCallbacks: MAX_CALLBACKS, isFull: await isFull(store, shard) };
+  const args = { specs, wantsRecords, isFull: await isTooFull(store, shard, specs, content), ...BOUNDS };
   const replies = await store.run(shard, submit, args, content);
 
   const outcomeOf = async (run: NewRun, index: number): Promise<Outcome[]> => {
@@ -98,5 +115,9 @@ export async function submitRun(store: Store, run: NewRun): Promise<Submitted> {
   const shard = await store.shardOfSpace(run.body.request.space);
   const [outcome] = await submitAll(store, shard, [run], true);
   if (!outcome || outcome instanceof RunleaseError || !outcome.snapshot) throw outcome;
-  return { run: fromSnapshot(store, outcome.snapshot).record, deduplicated: outcome.deduplicated };
+  const { snapshot, deduplicated } = outcome;
+  return {
+    run: (await fromSnapshot(store, snapshot, deduplicated ? undefined : run.body)).record,
+    deduplicated,
+  };
 }

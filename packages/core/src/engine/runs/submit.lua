@@ -1,6 +1,7 @@
--- @include engine/runs/creating engine/runs/snapshot
+-- @include redis/content engine/runs/creating engine/runs/snapshot
 -- Creates runs, or finds the equal ones.
 -- Out: for each spec { status, id, state, snapshot? }.
+-- Bound: 50 runs, each with 20 callbacks and 1,000 groups.
 
 -- A run that others also asked for is spared by a group's cancel.
 local function joinAsker(run, group)
@@ -15,14 +16,17 @@ local function joinAsker(run, group)
   end
 end
 
+-- Each callback is copied for each report, so their size is bounded as well as their number.
 local function hasRoomFor(run, callback)
-  if not callback or (run.callbacks or 0) < args.maxCallbacks then return true end
+  if not (callback and run.callbacks) then return true end
+  local bytes = (run.callbackBytes or 0) + callback.bytes
+  if run.callbacks < args.maxCallbacks and bytes <= args.maxCallbackBytes then return true end
   return call("HEXISTS", runKey("callbacks", run), callback.digest) == 1
 end
 
 -- Whoever comes late is told at once what the others have heard.
 local function addCallback(run, callback)
-  local target = ARGV[callback.target]
+  local target = contentAt(callback.target)
   if not keepCallback(run, callback.digest, target) then return end
   if ENDED[run.state] or isWaitingFor(run, "decision") then
     deliver(run, callback.digest, target)
@@ -31,6 +35,10 @@ end
 
 local function reuse(run, spec)
   if not hasRoomFor(run, spec.callback) then return "callbacks" end
+  local group, joined = spec.fields.group, runKey("joined", run)
+  if group and run.joined and group ~= run.group and call("HEXISTS", joined, group) == 0 then
+    if call("HLEN", joined) + 1 >= args.maxGroups then return "groups" end
+  end
   if spec.callback then addCallback(run, spec.callback) end
   joinAsker(run, spec.fields.group)
   if ENDED[run.state] then
@@ -73,7 +81,7 @@ local function submit(spec)
     if not old then return "gone" end
     local successor = old.successor and openRun(old.successor)
     if successor then return reuse(successor, spec) end
-    if old.successor and spec.journal then return "superseded" end
+    if old.successor and spec.goesOn then return "superseded" end
     if not hasRoomFor(old, spec.callback) then return "callbacks" end
   else
     local id = call("HGET", base .. "hashes", fields.hash)

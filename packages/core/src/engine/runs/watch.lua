@@ -1,5 +1,6 @@
 -- @include engine/state/open
 -- Says that someone is watching a run, so that its changes and its text are published.
+-- Bound: one run.
 local run = openRun(args.id)
 if not run or ENDED[run.state] then return nil end
 run.watchedUntil = math.max(run.watchedUntil or 0, now + args.forMs)

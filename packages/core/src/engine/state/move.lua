@@ -8,6 +8,7 @@ local MOVES = {
 
 local function groupsOf(run)
   local groups = run.joined and call("HKEYS", runKey("joined", run)) or {}
+  workLeft = workLeft - #groups / 20
   groups[#groups + 1] = run.group
   return groups
 end
@@ -51,6 +52,10 @@ local function mark(run, code, cause)
   end
 end
 
-local function markIfPastDeadline(run)
+-- A deadline or an ancestor's stop holds from its instant, even if the due set has not come to this run yet.
+local function markIfToStop(run)
   if run.deadline and run.deadline <= now then mark(run, "LIMIT_REACHED", "deadline") end
+  local above = not run.stop and run.parent and openRun(run.parent)
+  while above and not above.stop do above = above.parent and openRun(above.parent) end
+  if above then mark(run, "CANCELLED", "parent") end
 end

@@ -2,6 +2,9 @@
 local ENDED = { completed = true, failed = true, refused = true, cancelled = true }
 local refs = {}
 
+-- A script's share of work, in runs ended, erased or woken. A larger job goes on through the due set.
+local workLeft = 50
+
 local function openRun(id)
   local run = open(base .. "run:" .. id)
   if not run.state then return nil end
@@ -27,6 +30,7 @@ local function unschedule(item) call("ZREM", base .. "due", item) end
 
 local function appendEntry(run, entry)
   run.entries = call("RPUSH", runKey("journal", run), digits(now) .. " " .. entry)
+  add(run, "journalBytes", #entry)
 end
 
 local function tellWatchers(run)

@@ -2,6 +2,8 @@ import type {
   AcceptedRequest,
   Block,
   DecisionKind,
+  DescendantCall,
+  Doubt,
   Entry,
   InboxItem,
   Json,
@@ -22,6 +24,10 @@ export interface StoredRequest {
   triggerParameters?: JsonObject;
   /** What a parent had seen when it wrote this child's task. */
   inheritedLabel?: Label;
+  /** The calls of unknown outcome that a parent knew of then. */
+  inheritedDoubts?: Doubt[];
+  /** For a retry: those in its predecessor's unfinished children, which may be erased before it takes them up. */
+  unresolvedBelow?: DescendantCall[];
 }
 
 export interface StoredAsk {

@@ -27,6 +27,10 @@ end
 -- A call that is still open keeps its first time limit.
 local function openAsks(run, calls, timeoutMs)
   local asks = readAsks(run)
+  -- Their decisions are in the journal by now.
+  for callId, ask in pairs(asks) do
+    if ask.decision then call("HDEL", runKey("asks", run), callId) end
+  end
   for _, asked in ipairs(calls) do
     local ask = asks[asked.callId]
     if not ask or ask.decision then

@@ -1,6 +1,6 @@
 -- @include engine/state/open
 -- A run's callbacks are a hash from digest to content. A delivery is a copy of one with what it is to report,
--- so that it outlives the run. It is listed as due until it has a BullMQ job, and lapses if nobody sends it.
+-- so that it outlives the run. It is listed as due until it is in the outbox, and lapses if nobody sends it.
 local LAPSE_MS = 3 * 86400000
 
 local function deliver(run, digest, target)
@@ -15,6 +15,7 @@ local function deliver(run, digest, target)
     event.waiting.asks = call("HGETALL", runKey("asks", run))
   end
   call("HSET", base .. "delivery:" .. id, "event", cjson.encode(event), "target", target)
+  workLeft = workLeft - 0.2 - #target / 50000
   schedule("callback:" .. id, now)
   schedule("lapse:" .. id, now + LAPSE_MS)
 end
@@ -30,5 +31,6 @@ end
 local function keepCallback(run, digest, target)
   if call("HSETNX", runKey("callbacks", run), digest, target) == 0 then return false end
   add(run, "callbacks", 1)
+  add(run, "callbackBytes", #target)
   return true
 end

@@ -13,7 +13,7 @@ end
 -- Lets held runs in while their space has room. After `wanted` of them, the reconciler goes on.
 local function admitHeld(name, wanted)
   local space = openSpace(name)
-  for _ = 1, wanted + MAX_PASSED_OVER do
+  while true do
     if not (space.holding and hasRoom(space)) then return end
     if wanted == 0 then break end
     local id = call("ZRANGE", base .. "held:" .. name, 0, 0)[1]
@@ -25,6 +25,10 @@ local function admitHeld(name, wanted)
     if hasWorker(run) then
       grantPermit(run)
       wanted = wanted - 1
+    elseif passesLeft == 0 then
+      break
+    else
+      passesLeft = passesLeft - 1
     end
     if not (run.attempts or run.parent) then takeRank(run) end
     local isRouteLive = run.route and call("ZSCORE", base .. "toolsets:" .. run.pool, run.route)

@@ -1,6 +1,8 @@
 -- @include engine/dispatch/jobs
 -- The one way to wait. `park` takes a run's job away, and `signal` gives it a new one.
 
+local function awaitedLine(run) return run.awaits and "awaiting:" .. run.pool .. ":" .. run.awaits end
+
 -- Each kind of wait has the signal that ends it. `lines` gives the sorted sets that such a run may stand in.
 local WAITS = {
   approval = { endedBy = "decision" },
@@ -9,6 +11,8 @@ local WAITS = {
   session = { endedBy = "turn" },
   space = { endedBy = "turn", lines = function(run) return "held:" .. run.space end },
   worker = { endedBy = "turn", lines = function(run) return "unrouted:" .. run.pool end },
+  provider = { endedBy = "turn", lines = awaitedLine },
+  capacity = { endedBy = "turn", lines = awaitedLine },
   budget = {
     endedBy = "turn",
     lines = function(run)
@@ -18,7 +22,8 @@ local WAITS = {
 }
 
 -- A run whose pool has no worker would never pass on its turn in a line, so it does not count as having had one.
-local MAX_PASSED_OVER = 100
+-- One script passes over only so many.
+local passesLeft = 100
 local function hasWorker(run) return call("ZCOUNT", base .. "toolsets:" .. run.pool, now, "+inf") > 0 end
 
 local function leaveLines(run)
@@ -36,8 +41,7 @@ local function wake(run, queue)
   if run.state == "queued" then move(run, "queued") end
   if queue then call("SADD", base .. "routed:" .. queue, refs[run]) end
   run.queue = queue
-  add(run, "generation", 1)
-  offerJob(run)
+  offerJobLater(run, 0)
 end
 
 local function isWaitingFor(run, key) return WAITS[run.waiting] ~= nil and WAITS[run.waiting].endedBy == key end
@@ -50,14 +54,18 @@ local function signal(run, key, item)
 end
 
 -- Gives the first `wanted` runs of a line their turn. Returns false if the line ran out first.
-local function signalLine(line, wanted)
-  for _ = 1, wanted + MAX_PASSED_OVER do
-    local id = call("ZRANGE", base .. line, 0, 0)[1]
+local function signalLine(line, wanted, beforeWaking)
+  while wanted > 0 do
+    local id = call("ZPOPMIN", base .. line)[1]
     if not id then return false end
+    -- An older release does not know every line, and can have ended a run without taking it out.
     local run = openRun(id)
-    signal(run, "turn")
-    if hasWorker(run) then wanted = wanted - 1 end
-    if wanted == 0 then break end
+    local isWaiting = run and run.parked
+    if isWaiting then
+      if beforeWaking then beforeWaking(run) end
+      signal(run, "turn")
+    end
+    if (isWaiting and hasWorker(run)) or passesLeft == 0 then wanted = wanted - 1 else passesLeft = passesLeft - 1 end
   end
   return true
 end

@@ -3,7 +3,6 @@ import type {
   Decision,
   DecisionEntry,
   Entry,
-  InboxItem,
   PageQuery,
   RunRecord,
   Steering,
@@ -12,14 +11,18 @@ import {
   canonicalJson,
   decisionSchema,
   invalid,
+  MAX_SMALL_BODY_BYTES,
   pageSchema,
   parseInput,
   RunleaseError,
   steeringSchema,
+  withinSize,
 } from "@runlease/contract";
-import { decideCall, steerRun } from "../../engine/runs/control-runs.js";
+import { decideCall, decisionInInbox, steerRun } from "../../engine/runs/control-runs.js";
 import { readRun } from "../../engine/runs/read-runs.js";
 import { pendingCalls } from "../../engine/runs/record-of.js";
+import type { StoredRun } from "../../engine/runs/snapshots.js";
+import type { StoredAsk } from "../../engine/state/stored-run.js";
 import type { Store } from "../../redis/store.js";
 import type { Visibility } from "../reading/queries.js";
 import { readPage, within } from "../reading/queries.js";
@@ -48,20 +51,42 @@ const conflict = (callId: string, why: string) =>
 const ASKED_AGAIN =
   "has been asked about again since, as happens when it is interrupted. Look at it afresh, then decide.";
 
+const isAbout = (callId: string) => (entry: Entry) =>
+  entry.type === "ask"
+    ? entry.calls.some((call) => call.callId === callId)
+    : entry.type === "decision" && entry.callId === callId;
+
+/** Without `requestedAt`, a second approval cannot be told from a late copy of the first. */
+async function checkFirstApproval(store: Store, { runRef }: StoredRun, callId: string, ask: StoredAsk) {
+  const { journal } = await readRun(store, runRef, { journalFrom: 0 });
+  const earlier = journal.slice(0, ask.entry).filter(isAbout(callId));
+  if (!earlier.some((each) => each.type === "decision" && each.decision === "approve")) return;
+  const time = new Date(ask.askedAt).toISOString();
+  const fix = `To approve it again, send "requestedAt": "${time}" (on the command line, --requested-at ${time}).`;
+  throw conflict(callId, `was already approved once, and may have had its effect. ${fix}`);
+}
+
 /** For a call that is no longer open: the same decision twice is one decision, and any other is refused. */
-function checkRepeat(entry: DecisionEntry, earlier: (Entry | InboxItem)[], { error }: RunRecord) {
+async function checkClosed(store: Store, runRef: string, entry: DecisionEntry): Promise<RunRecord> {
   const { callId } = entry;
-  const last = earlier.findLast((each) =>
-    each.type === "ask"
-      ? each.calls.some((call) => call.callId === callId)
-      : each.type === "decision" && each.callId === callId,
-  );
+  // In this order, since a decision moves from the inbox to the journal.
+  const waiting = await decisionInInbox(store, runRef, callId);
+  const { journal, record } = await readRun(store, runRef, { journalFrom: 0 });
+  const { error } = record;
+  const last = waiting ?? journal.findLast(isAbout(callId));
+  if (!last) {
+    throw new RunleaseError(
+      "NOT_FOUND",
+      `${runRef} has asked for no decision on a call ${JSON.stringify(callId)}. Its waitingFor lists those it has.`,
+    );
+  }
   if (last?.type !== "decision") {
     throw conflict(callId, error ? `can no longer be decided. ${error}` : "is not waiting for a decision.");
   }
   if (last.decision !== entry.decision || canonicalJson(last.result) !== canonicalJson(entry.result)) {
     throw conflict(callId, `was already decided otherwise: "${last.decision}" at ${last.decidedAt}.`);
   }
+  return record;
 }
 
 /** `caller` is who sent it, such as an API key's name. */
@@ -72,30 +97,24 @@ export async function decide(
   input: Decision,
   caller?: string,
 ): Promise<RunRecord> {
-  const { decidedBy, requestedAt, ...given } = parseInput(decisionSchema, input);
+  const { decidedBy, requestedAt, ...given } = parseInput(
+    decisionSchema,
+    withinSize(input, MAX_SMALL_BODY_BYTES, "The decision"),
+  );
   if ((given.decision === "resolve") !== (given.result !== undefined)) {
     throw invalid('result: give it with the decision "resolve", and only then.');
   }
+  const run = await readRun(store, runRef);
   const entry: DecisionEntry = {
     type: "decision",
     callId,
     ...given,
     decidedBy: decidedBy && caller ? `${decidedBy} (via ${caller})` : (decidedBy ?? caller ?? "library"),
-    decidedAt: new Date().toISOString(),
+    decidedAt: new Date(store.agreement.nowMs).toISOString(),
   };
 
-  const run = await readRun(store, runRef, { journalFrom: 0 });
-  if (!run.journal.some((each) => each.type === "ask" && each.calls.some((call) => call.callId === callId))) {
-    throw new RunleaseError(
-      "NOT_FOUND",
-      `${runRef} has asked for no decision on a call ${JSON.stringify(callId)}. Its waitingFor lists those it has.`,
-    );
-  }
   const ask = run.asks.get(callId);
-  if (!ask) {
-    checkRepeat(entry, run.journal, run.record);
-    return run.record;
-  }
+  if (!ask) return checkClosed(store, runRef, entry);
   // An "approve" that is sent again late must not run an interrupted call a second time.
   if (requestedAt && Date.parse(requestedAt) !== ask.askedAt) throw conflict(callId, ASKED_AGAIN);
   if (entry.decision === "resolve" && ask.kind === "approval") {
@@ -104,18 +123,16 @@ export async function decide(
     );
   }
 
-  const { status, record, earlier } = await decideCall(store, runRef, ask.entry, entry);
+  if (entry.decision === "approve" && !requestedAt && !ask.decision)
+    await checkFirstApproval(store, run, callId, ask);
+  const { status, record } = await decideCall(store, runRef, ask.entry, entry);
   if (status === "asked-again") throw conflict(callId, ASKED_AGAIN);
-  if (status === "repeated") checkRepeat(entry, earlier, record);
-  if (status === "ended") {
-    // It may have ended on this very decision, sent twice at once.
-    checkRepeat(entry, (await readRun(store, runRef, { journalFrom: 0 })).journal, record);
-  }
-  return record;
+  // It may have been closed by this very decision, sent twice at once.
+  return status === "decided" ? record : checkClosed(store, runRef, entry);
 }
 
 export async function steer(store: Store, runRef: string, input: Steering): Promise<RunRecord> {
-  const { messages, id } = parseInput(steeringSchema, input);
+  const { messages, id } = parseInput(steeringSchema, withinSize(input, MAX_SMALL_BODY_BYTES, "The post"));
   // Reading first shows that this process has the run's key, before it writes anything for the run.
   const { record } = await readRun(store, runRef);
   await steerRun(store, runRef, { type: "steer", texts: messages }, id);

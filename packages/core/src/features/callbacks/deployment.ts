@@ -1,5 +1,6 @@
-import type { StoreRole, StoreSettings } from "../../redis/store.js";
+import type { ProxySettings } from "../../outgoing/proxy-settings.js";
 import { Store } from "../../redis/store.js";
+import type { StoreRole, StoreSettings } from "../../redis/store-settings.js";
 import { CallbackHosts } from "./hosts.js";
 import { checkSecret } from "./secret.js";
 export interface StoreOptions extends StoreSettings {
@@ -7,12 +8,15 @@ export interface StoreOptions extends StoreSettings {
   callbackHosts?: string;
   /** Signs callbacks: `whsec_` and base64. Workers and producers that have it deliver them. */
   webhookSecret?: string;
+  /** For every outgoing call: to the provider, to MCP servers and to callbacks' receivers. */
+  proxy?: ProxySettings;
 }
 
 /** A store, with the settings of callbacks that whoever submits or delivers must have. */
 export class Deployment extends Store {
   readonly callbackHosts: CallbackHosts;
   readonly webhookSecret: string | undefined;
+  readonly proxy: ProxySettings | undefined;
 
   constructor(options: StoreOptions = {}, role?: StoreRole) {
     // Before a connection is opened, which a bad setting would leave behind.
@@ -20,5 +24,6 @@ export class Deployment extends Store {
     super(options, role);
     this.callbackHosts = hosts;
     this.webhookSecret = secret;
+    this.proxy = options.proxy;
   }
 }

@@ -2,9 +2,31 @@ import type { CallbackEvent, DecisionKind, RunErrorCode, RunState, WaitingFor } 
 import { findRun } from "../../engine/runs/read-runs.js";
 import { pendingCalls } from "../../engine/runs/record-of.js";
 import { decodeCallback } from "../../engine/state/stored-run.js";
-import { fromPairs } from "../../redis/script.js";
+import { UnreadableError } from "../../redis/codec.js";
+import type { Shape } from "../../redis/field-types.js";
+import { NUMBER, optional, shaped, TEXT, textOf } from "../../redis/field-types.js";
+import { defineScript, fromPairs } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
+import { sha256 } from "../../request/request-hash.js";
 import { shardOfRef } from "../../request/run-ref.js";
+import placeLua from "./place-delivery.lua";
+import takeLua from "./take-deliveries.lua";
+
+const place = defineScript(placeLua, {
+  args: {
+    id: TEXT,
+    action: textOf<"add" | "retry" | "drop">(),
+    host: optional(TEXT),
+    attempts: optional(NUMBER),
+    delayMs: optional(NUMBER),
+  },
+  reply: shaped<number>(),
+});
+
+const take = defineScript(takeLua, {
+  args: { most: NUMBER, perHost: NUMBER, forMs: NUMBER },
+  reply: shaped<[taken: [id: string, host: string][], nextInMs: number | null]>(),
+});
 
 /** What callbacks.lua noted when the run moved. */
 interface Noted {
@@ -37,14 +59,25 @@ export const runOfDelivery = (id: string) => id.split("_", 2).join("_");
 
 const shardOf = (id: string) => shardOfRef(runOfDelivery(id)) ?? 0;
 
-/** Undefined once it has been sent or given up. */
-export async function readDelivery(store: Store, id: string) {
+async function readStored(store: Store, id: string) {
   const shard = shardOf(id);
-  const stored = await store.command(shard, (redis) => redis.hgetall(store.key(shard, `delivery:${id}`)));
-  if (!stored.event || !stored.target) return undefined;
-  const noted: Noted = JSON.parse(stored.event);
+  const { event, target, attempts } = await store.command(shard, (redis) =>
+    redis.hgetall(store.key(shard, `delivery:${id}`)),
+  );
+  return event && target
+    ? { noted: JSON.parse(event) as Noted, target, attempts: Number(attempts ?? 0) }
+    : undefined;
+}
+
+/** Undefined once it has been sent or given up. `open` needs the key that it is encrypted with. */
+export async function readDelivery(store: Store, id: string) {
+  const stored = await readStored(store, id);
+  return stored && { attempts: stored.attempts, open: () => opened(store, stored.noted, stored.target) };
+}
+
+async function opened(store: Store, noted: Noted, target: string) {
   const { runRef, rootRef, space, state, errorCode } = noted;
-  const { url, metadata } = decodeCallback(store.codec, noted.digest, stored.target);
+  const { url, metadata } = decodeCallback(store.codec, noted.digest, target);
   const event: CallbackEvent = {
     type: noted.waiting ? "run.waiting" : "run.finished",
     timestamp: new Date(noted.atMs).toISOString(),
@@ -53,14 +86,35 @@ export async function readDelivery(store: Store, id: string) {
   return { url, event };
 }
 
-/** Returns whether it was still there. */
-export async function dropDelivery(store: Store, id: string): Promise<boolean> {
-  const shard = shardOf(id);
-  const [dropped] = await store.command(shard, (redis) =>
-    Promise.all([
-      redis.del(store.key(shard, `delivery:${id}`)),
-      redis.zrem(store.key(shard, "due"), `lapse:${id}`),
-    ]),
-  );
-  return dropped === 1;
+/** A digest, since the URL is content. */
+function hostOf(store: Store, { digest }: Noted, target: string): string {
+  try {
+    return sha256(new URL(decodeCallback(store.codec, digest, target).url).host).slice(0, 16);
+  } catch (error) {
+    if (error instanceof UnreadableError) return "unread";
+    throw error;
+  }
 }
+
+/** Puts a delivery that a script has noted into the outbox. */
+export async function fileDelivery(store: Store, id: string): Promise<void> {
+  const stored = await readStored(store, id);
+  if (stored)
+    await store.run(shardOf(id), place, {
+      id,
+      action: "add",
+      host: hostOf(store, stored.noted, stored.target),
+    });
+}
+
+export const takeDeliveries = (store: Store, shard: number, terms: Shape<typeof take.args>) =>
+  store.run(shard, take, terms);
+
+export const retryDelivery = (
+  store: Store,
+  terms: { id: string; host: string; attempts: number; delayMs: number },
+) => store.run(shardOf(terms.id), place, { action: "retry", ...terms });
+
+/** Returns whether it was still there. */
+export const dropDelivery = async (store: Store, id: string, host?: string): Promise<boolean> =>
+  (await store.run(shardOf(id), place, { id, action: "drop", host })) === 1;

@@ -1,6 +1,7 @@
 -- One worker's exchange with a model's gate: it reports what its calls met, and asks for passes.
--- Out: JSON of { granted, waitMs, pauseMs, isPaced, workers, levels, marks }.
+-- Out: JSON of { granted, waitMs, pauseMs, isPaced, isEasingIn, workers, levels, marks }.
 -- A pass is a debit that time refills, and is never held. So a dead worker or a resent script leaks nothing.
+-- Bound: 64 asks, and the workers that use the model.
 local MAX_GATES, KEPT_MS = 100, 3600000
 local FIRST_PAUSE_MS, LONGEST_PAUSE_MS = 1000, 30000
 local RAMP_MS, RAMP_CALLS_PER_MS, RAMP_DOUBLES_MS, FIRST_CALLS = 5000, 0.004, 500, 8
@@ -105,7 +106,6 @@ local function debit(cost)
 end
 
 local function save()
-  -- This write comes first because a full Redis allows it, and then allows the rest.
   call("ZREMRANGEBYSCORE", index, "-inf", now - KEPT_MS)
   call("SET", key, cjson.encode(gate), "PX", KEPT_MS)
   call("ZADD", index, now, args.model)
@@ -154,5 +154,6 @@ local levels, marks = {}, {}
 for name, bucket in pairs(buckets) do levels[name], marks[name] = bucket.level, bucket.flow end
 return cjson.encode({
   granted = granted, waitMs = math.max(0, waitMs), pauseMs = math.max(0, gate.pausedUntil - now),
-  isPaced = isPaced, workers = fleetSize, levels = levels, marks = marks,
+  isPaced = isPaced, isEasingIn = gate.ramp ~= nil and not gate.ramp.cause,
+  workers = fleetSize, levels = levels, marks = marks,
 })

@@ -75,6 +75,8 @@ export interface GateAnswer {
   pauseMs: number;
   /** Every call must ask. */
   isPaced: boolean;
+  /** The model has yet to answer, which is all that calls wait for. */
+  isEasingIn: boolean;
   /** How many have used this model lately. */
   workers: number;
   levels: ByBucket<number>;

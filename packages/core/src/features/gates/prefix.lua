@@ -1,5 +1,6 @@
 -- Who is writing a shared prefix into the provider's cache, or that it is there.
 -- Out: for "enter", { "first" | "wait" | "warm", ms for which that holds }.
+-- Bound: one key.
 local key = base .. "prefix:" .. args.digest
 local held = call("GET", key)
 

@@ -1,11 +1,10 @@
 import type { Group, GroupsClient, InSpace, RetryOptions, RunRecord } from "@runlease/contract";
-import { ownedName, parseInput, RunleaseError, retrySchema } from "@runlease/contract";
-import { allRuns } from "../../engine/runs/read-runs.js";
+import { ownedName, parseInput, retrySchema } from "@runlease/contract";
+import { allRunRefs, allRuns } from "../../engine/runs/list-runs.js";
+import { isNotFound } from "../../engine/runs/snapshots.js";
 import type { Deployment } from "../callbacks/deployment.js";
 import { retry } from "../submissions/submitting.js";
 import { cancelGroup, readGroup } from "./stored-groups.js";
-
-const RETRIES_AT_ONCE = 20;
 
 export class RedisGroupsClient implements GroupsClient {
   readonly #store: Deployment;
@@ -30,16 +29,14 @@ export class RedisGroupsClient implements GroupsClient {
     parseInput(retrySchema, changes);
     const { space } = await this.get(group, { space: given });
     let retried = 0;
-    const retryOne = async ({ runRef }: { runRef: string }) => {
+    // One at a time and oldest first, or a conversation would hear its messages in another order.
+    for (const runRef of await allRunRefs(this.#store, { space, group, state: "failed" })) {
       try {
         if (!(await retry(this.#store, runRef, changes, { group })).deduplicated) retried++;
       } catch (error) {
         // It was deleted after it was listed.
-        if (!(error instanceof RunleaseError && error.code === "NOT_FOUND")) throw error;
+        if (!isNotFound(error)) throw error;
       }
-    };
-    for await (const runs of allRuns(this.#store, { space, group, state: "failed" })) {
-      while (runs.length > 0) await Promise.all(runs.splice(0, RETRIES_AT_ONCE).map(retryOne));
     }
     return { ...(await this.get(group, { space })), retried };
   }

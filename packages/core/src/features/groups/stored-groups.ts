@@ -1,10 +1,12 @@
 import type { Group } from "@runlease/contract";
 import { RunleaseError, STATES } from "@runlease/contract";
+import type { DueHandlers } from "../../engine/due/reconciler.js";
 import { usageOf } from "../../engine/runs/record-of.js";
 import { optional, shaped, TEXT } from "../../redis/field-types.js";
 import type { GroupFields } from "../../redis/hash-fields.js";
 import { TEXT_FIELDS } from "../../redis/hash-fields.js";
-import { owned } from "../../redis/keys.js";
+import { owned, SEP } from "../../redis/keys.js";
+import { pieceByPiece } from "../../redis/pieces.js";
 import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import cancelGroupLua from "./cancel-group.lua";
@@ -30,9 +32,19 @@ export async function readGroup(store: Store, space: string, group: string): Pro
 }
 
 /** Newest first, so that the runs furthest from a worker go before those that a freed slot would start. */
-export async function cancelGroup(store: Store, space: string, group: string): Promise<void> {
+export async function cancelGroup(store: Store, space: string, group: string, from?: string): Promise<void> {
   const shard = await store.shardOfSpace(space);
-  let before: string | undefined;
-  do before = (await store.run(shard, cancelBatch, { space, group, before })) ?? undefined;
-  while (before);
+  let before = from;
+  await pieceByPiece(async () => {
+    before = (await store.run(shard, cancelBatch, { space, group, before })) ?? undefined;
+    return before !== undefined;
+  });
 }
+
+/** Goes on with a cancel whose caller has died. */
+export const groupHandlers = (store: Store): DueHandlers => ({
+  cancel(subject) {
+    const [space = "", group = "", before] = subject.split(SEP);
+    return cancelGroup(store, space, group, before);
+  },
+});

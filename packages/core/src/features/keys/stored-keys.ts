@@ -27,7 +27,7 @@ export async function createApiKey(store: Store, settings: Required<KeySettings>
   }
   const id = randomBytes(8).toString("hex");
   const key = `rl_${id}_${randomBytes(32).toString("hex")}`;
-  const info = { id: `key_${id}`, ...settings, createdAt: new Date().toISOString() };
+  const info = { id: `key_${id}`, ...settings, createdAt: new Date(store.agreement.nowMs).toISOString() };
   const stored: StoredApiKey = { info, sha256: sha256(key) };
   await store.command(GLOBAL, (redis) => redis.hset(table(store), info.id, JSON.stringify(stored)));
   return { ...info, key };

@@ -5,38 +5,13 @@ import { readField, readRun } from "../../engine/runs/read-runs.js";
 import type { CallText, Watcher } from "../../engine/runs/run-watch.js";
 import { RunWatch } from "../../engine/runs/run-watch.js";
 import { subscribeToFinish } from "../../engine/runs/watching.js";
+import { Bell } from "../../logging/bell.js";
 import { UnreadableError } from "../../redis/codec.js";
 import { isUnavailable } from "../../redis/redis-link.js";
 import type { Store } from "../../redis/store.js";
 
 /** Pushes do the waking. This is for the one that gets lost. */
 const RECHECK_MS = 5000;
-
-/** Wakes a loop. Rings that come while the loop is busy count as one. */
-class Bell {
-  private isRinging = false;
-  private wake: (() => void) | undefined;
-
-  readonly ring = () => {
-    this.isRinging = true;
-    this.wake?.();
-  };
-
-  /** Resolves to false if the time ran out first. */
-  async next(timeoutMs: number): Promise<boolean> {
-    if (!this.isRinging) {
-      let timer: NodeJS.Timeout | undefined;
-      await new Promise<void>((resolve) => {
-        this.wake = resolve;
-        timer = setTimeout(resolve, timeoutMs);
-      });
-      clearTimeout(timer);
-    }
-    const hasRung = this.isRinging;
-    this.isRinging = false;
-    return hasRung;
-  }
-}
 
 /** Whoever waits outlasts an outage. */
 function ignoreOutage(store: Store, error: unknown): undefined {

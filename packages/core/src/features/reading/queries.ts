@@ -1,7 +1,7 @@
 import type { ListQuery, RunPage } from "@runlease/contract";
 import { listSchema, parseInput } from "@runlease/contract";
-import type { RunFilter } from "../../engine/runs/read-runs.js";
-import { listRuns } from "../../engine/runs/read-runs.js";
+import type { RunFilter } from "../../engine/runs/list-runs.js";
+import { listRuns } from "../../engine/runs/list-runs.js";
 import type { Store } from "../../redis/store.js";
 
 /** Limits a listing to the spaces that its caller may see. */

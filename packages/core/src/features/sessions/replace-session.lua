@@ -1,24 +1,26 @@
--- @include engine/runs/erasing
--- Replaces a conversation with an imported one, or erases it together with its runs.
--- Out: "replaced", "missing" or "busy".
+-- @include redis/content features/sessions/discarding
+-- Replaces a conversation with an imported one, or with none, which erases its runs too. The old is only set aside.
+-- Out: "replaced", "missing", "busy" or "lapsed". Bound: a few keys.
 local function key(kind) return ownedKey("session:" .. kind, args.space, args.session) end
+
 local imported = args.imported
-local ids = call("LRANGE", key("exchanges"), 0, -1)
-
-if imported and ids[1] and imported.exchanges[1] and ids[1] == imported.exchanges[1].id then return "replaced" end
+local isResent = call("ZSCORE", base .. "due", "discard:" .. args.id)
+if isResent then return "replaced" end
 if call("EXISTS", key("line")) == 1 then return "busy" end
-for _, id in ipairs(ids) do dropExchange(args.space, args.session, id) end
-call("DEL", key("label"))
+if imported and call("LLEN", asideKey(imported.id, "exchanges")) ~= imported.count then return "lapsed" end
 
-if imported then
-  for _, exchange in ipairs(imported.exchanges) do
-    call("RPUSH", base .. "journal:" .. exchange.id, digits(now) .. " " .. ARGV[exchange.entry])
-    call("RPUSH", key("exchanges"), exchange.id)
-  end
-  if imported.label then call("SET", key("label"), ARGV[imported.label]) end
-  return "replaced"
+local function setAside(from, kind)
+  return call("EXISTS", from) == 1 and call("RENAME", from, asideKey(args.id, kind))
 end
 
-local runs = call("ZRANGE", ownedKey("index:session", args.space, args.session), 0, -1)
-for _, id in ipairs(runs) do eraseTree(openRun(id)) end
-return #ids + #runs > 0 and "replaced" or "missing"
+local hadExchanges = setAside(key("exchanges"), "exchanges")
+local hadRuns = not imported and setAside(ownedKey("index:session", args.space, args.session), "runs")
+call("DEL", key("label"))
+if not (imported or hadExchanges or hadRuns) then return "missing" end
+discardAfter(args.id, args.delayMs)
+if imported then
+  call("RENAME", asideKey(imported.id, "exchanges"), key("exchanges"))
+  unschedule("discard:" .. imported.id)
+  if imported.label then call("SET", key("label"), contentAt(imported.label)) end
+end
+return "replaced"

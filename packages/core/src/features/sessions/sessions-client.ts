@@ -1,10 +1,18 @@
 import type { InSpace, Label, Message, Session, SessionImport, SessionsClient } from "@runlease/contract";
-import { ownedName, parseInput, RunleaseError, sessionImportSchema } from "@runlease/contract";
+import {
+  MAX_BODY_BYTES,
+  ownedName,
+  parseInput,
+  RunleaseError,
+  sessionImportSchema,
+  withinSize,
+} from "@runlease/contract";
 import { conversationMessages, failedUnanswered } from "../../journal/history.js";
 import { importedExchanges } from "../../journal/imported.js";
 import { plainMessage } from "../../journal/transcript.js";
 import type { Store } from "../../redis/store.js";
-import { readSession, replaceSession } from "./stored-sessions.js";
+import { replaceSession } from "./replace-session.js";
+import { readSession } from "./stored-sessions.js";
 
 export const sessionNotFound = (space: string, id: string) =>
   new RunleaseError("NOT_FOUND", `The space "${space}" has no conversation "${id}".`);
@@ -26,7 +34,10 @@ export class RedisSessionsClient implements SessionsClient {
   }
 
   async put(sessionId: string, session: SessionImport, options?: InSpace): Promise<Session> {
-    const { messages, label } = parseInput(sessionImportSchema, session);
+    const { messages, label } = parseInput(
+      sessionImportSchema,
+      withinSize(session, MAX_BODY_BYTES, "The conversation"),
+    );
     await this.#replace(sessionId, options, { exchanges: importedExchanges(messages), label });
     return this.get(sessionId, options);
   }

@@ -1,43 +1,24 @@
-import { randomUUID } from "node:crypto";
-import type { Label, Message } from "@runlease/contract";
+import type { Label } from "@runlease/contract";
 import type { SessionName } from "../../engine/state/stored-run.js";
-import {
-  decodeBody,
-  decodeFiles,
-  decodeJournal,
-  encodeEntry,
-  encodeSessionLabel,
-  labelPlace,
-} from "../../engine/state/stored-run.js";
+import { decodeBody, decodeFiles, decodeJournal, labelPlace } from "../../engine/state/stored-run.js";
 import type { Exchange } from "../../journal/transcript.js";
-import { BOOLEAN, optional, shaped, TEXT } from "../../redis/field-types.js";
-import { Content, defineScript } from "../../redis/script.js";
+import { shaped } from "../../redis/field-types.js";
+import { owned } from "../../redis/keys.js";
+import type { TextOrLength } from "../../redis/pieces.js";
+import { ErasedError, wholeList, wholeText } from "../../redis/pieces.js";
+import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import readSessionLua from "./read-session.lua";
-import replaceSessionLua from "./replace-session.lua";
 
-type StoredExchange = [id: string, body: string | null, files: string | null, journal: string[]];
+type StoredExchange = [body: TextOrLength, files: TextOrLength, length: number, entries: string[]];
 
 const read = defineScript(readSessionLua, {
-  args: { space: TEXT, session: TEXT, wantsExchanges: BOOLEAN },
-  reply: shaped<[label: string | null, StoredExchange[]]>(),
+  args: { ids: shaped<string[]>() },
+  reply: shaped<StoredExchange[]>(),
   isReadOnly: true,
 });
-const replace = defineScript(replaceSessionLua, {
-  args: {
-    space: TEXT,
-    session: TEXT,
-    imported: optional(
-      shaped<{ exchanges: { id: string; entry: number }[]; label?: number }>(
-        "exchanges",
-        "id",
-        "entry",
-        "label",
-      ),
-    ),
-  },
-  reply: shaped<"replaced" | "missing" | "busy">(),
-});
+
+const EXCHANGES_PER_SCRIPT = 200;
 
 /** A conversation is a list of its runs' own journals, so nothing in it is stored twice. */
 export interface StoredSession {
@@ -46,40 +27,55 @@ export interface StoredSession {
   label: Label;
 }
 
-export async function readSession(
+export async function readSessionLabel(store: Store, name: SessionName): Promise<Label> {
+  const shard = await store.shardOfSpace(name.space);
+  const key = store.key(shard, owned("session:label", name.space, name.session));
+  const label = await store.command(shard, (redis) => redis.get(key));
+  return label ? store.codec.decode(label, labelPlace(name)) : [];
+}
+
+async function wholeExchange(
   store: Store,
-  name: SessionName,
-  wantsExchanges = true,
-): Promise<StoredSession> {
+  shard: number,
+  id: string,
+  stored: StoredExchange,
+): Promise<Exchange> {
   const { codec } = store;
-  const [label, exchanges] = await store.run(await store.shardOfSpace(name.space), read, {
-    ...name,
-    wantsExchanges,
-  });
+  const [body, files, to, first] = stored;
+  if (to === 0) throw new ErasedError();
+  const entries = decodeJournal(
+    codec,
+    id,
+    await wholeList(store, shard, { key: `journal:${id}`, from: 0, to }, first),
+  );
+  const opening = entries.find((entry) => entry.type === "history")?.opening;
+  const request = opening ? null : await wholeText(store, shard, `request:${id}`, body);
   return {
-    label: label ? codec.decode(label, labelPlace(name)) : [],
-    exchanges: exchanges.map(([id, body, files, journal]) => ({
-      id,
-      request: body ? decodeBody(codec, id, body).request : undefined,
-      attachments: decodeFiles(codec, id, files),
-      entries: decodeJournal(codec, id, journal),
-    })),
+    id,
+    request: request ? decodeBody(codec, id, request).request : opening,
+    attachments: decodeFiles(codec, id, await wholeText(store, shard, `files:${id}`, files)),
+    entries,
   };
 }
 
-/** With nothing to import, the conversation and its runs are erased. */
-export async function replaceSession(
-  store: Store,
-  name: SessionName,
-  from?: { exchanges: Message[][]; label?: Label },
-) {
-  const content = new Content();
-  const imported = from && {
-    exchanges: from.exchanges.map((messages) => {
-      const id = `import_${randomUUID()}`;
-      return { id, entry: content.add(encodeEntry(store.codec, id, { type: "import", messages })) };
-    }),
-    label: from.label && content.add(encodeSessionLabel(store.codec, name, from.label)),
-  };
-  return store.run(await store.shardOfSpace(name.space), replace, { ...name, imported }, content);
+export async function readSession(store: Store, name: SessionName): Promise<StoredSession> {
+  const shard = await store.shardOfSpace(name.space);
+  const key = store.key(shard, owned("session:exchanges", name.space, name.session));
+  // The label only grows, so read after the ids it covers them all.
+  const [ids, label] = await Promise.all([
+    store.command(shard, (redis) => redis.lrange(key, 0, -1)),
+    readSessionLabel(store, name),
+  ]);
+  const exchanges: Exchange[] = [];
+  while (ids.length > 0) {
+    for (const stored of await store.run(shard, read, { ids: ids.slice(0, EXCHANGES_PER_SCRIPT) })) {
+      try {
+        exchanges.push(await wholeExchange(store, shard, ids.shift() ?? "", stored));
+      } catch (error) {
+        // It has left the conversation since the ids were read.
+        if (!(error instanceof ErasedError)) throw error;
+      }
+    }
+  }
+  return { exchanges, label };
 }

@@ -1,5 +1,6 @@
 -- @include engine/budgets/spending
 -- Replaces a space's settings if `settings` is given. Out: its fields as JSON.
+-- Bound: 50 runs let in.
 local SETTINGS = { "maxConcurrent", "maxQueued", "maxCostPerDay", "retentionMs", "paused", "ceiling" }
 local space = openSpace(args.space)
 
@@ -7,7 +8,7 @@ if args.settings then
   local capChanged = space.maxCostPerDay ~= args.settings.maxCostPerDay
   for _, name in ipairs(SETTINGS) do space[name] = args.settings[name] end
   -- The first runs go at once, and the reconciler takes the rest in batches.
-  admitHeld(args.space, 100)
+  admitHeld(args.space, 50)
   if capChanged then schedule("budget:" .. args.space, now) end
 end
 

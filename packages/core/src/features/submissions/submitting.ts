@@ -5,6 +5,7 @@ import {
   invalid,
   isJsonObject,
   isTerminal,
+  leastBytes,
   MAX_BULK_RUNS,
   parseInput,
   RunleaseError,
@@ -20,19 +21,20 @@ import { submitRun, submitRuns } from "../../engine/runs/submit-runs.js";
 import { submitterTrace } from "../../engine/runs/traceparent.js";
 import { markHandled } from "../../logging/promises.js";
 import { shardOfSpace } from "../../redis/keys.js";
+import { inBatches, PIECE_BYTES } from "../../redis/pieces.js";
 import { labelledParts, parseRequest } from "../../request/parse-request.js";
 import type { Deployment } from "../callbacks/deployment.js";
-import { readSession } from "../sessions/stored-sessions.js";
+import { readSessionLabel } from "../sessions/stored-sessions.js";
 import { spaceCeiling } from "../spaces/stored-spaces.js";
 import { checkLinkedPdf } from "./linked-pdf.js";
 
 /** One script holds up Redis for about a millisecond for every ten runs. */
-const RUNS_PER_SCRIPT = 100;
+const RUNS_PER_SCRIPT = 50;
 
 export async function checkConfidentiality(store: Deployment, { body: { request } }: NewRun) {
   const parts = labelledParts(request);
   if (request.sessionId !== undefined) {
-    const { label } = await readSession(store, { space: request.space, session: request.sessionId }, false);
+    const label = await readSessionLabel(store, { space: request.space, session: request.sessionId });
     parts.push([`history of the session "${request.sessionId}"`, label]);
   }
   if (parts.every(([, label]) => label.length === 0)) return;
@@ -90,7 +92,7 @@ async function storeBatch(store: Deployment, items: (NewRun | BulkResult)[]): Pr
 export async function submitBulk(
   store: Deployment,
   inputs: unknown[],
-  origin?: Origin,
+  { origin, read = (input) => input }: { origin?: Origin; read?(input: unknown): unknown } = {},
 ): Promise<BulkResult[]> {
   if (!Array.isArray(inputs) || inputs.length > MAX_BULK_RUNS) {
     throw invalid(
@@ -98,18 +100,22 @@ export async function submitBulk(
     );
   }
   await store.open();
-  const batches: Promise<BulkResult[]>[] = [];
-  for (let start = 0; start < inputs.length; start += RUNS_PER_SCRIPT) {
-    const admitting = inputs.slice(start, start + RUNS_PER_SCRIPT).map((input) => {
-      const request = isJsonObject(input) ? { ...input, priority: input.priority ?? "low" } : input;
-      return admit(store, request, origin).catch(asResult);
-    });
-    const storing = storeBatch(store, await Promise.all(admitting));
-    // It is awaited below. Until then Redis stores this batch while the next is checked.
-    batches.push(markHandled(storing));
+  function* requests() {
+    for (const item of inputs) {
+      const input = read(item);
+      yield isJsonObject(input) ? { ...input, priority: input.priority ?? "low" } : input;
+    }
+  }
+  const results: BulkResult[] = [];
+  let storing: Promise<BulkResult[]> | undefined;
+  for (const batch of inBatches(requests(), (request) => leastBytes(request, PIECE_BYTES), RUNS_PER_SCRIPT)) {
+    // Redis stores one batch while the next is checked. One at a time keeps their order, and lets others in between.
+    const admitted = await Promise.all(batch.map((request) => admit(store, request, origin).catch(asResult)));
+    results.push(...((await storing) ?? []));
+    storing = markHandled(storeBatch(store, admitted));
     await setImmediate();
   }
-  return (await Promise.all(batches)).flat();
+  return [...results, ...((await storing) ?? [])];
 }
 
 function checkRetriable({ runRef, fields }: RunWithJournal, isFresh: boolean) {
@@ -131,7 +137,8 @@ export async function retry(
   const old = await readRun(store, runRef, WHOLE_RUN);
   checkRetriable(old, fresh);
   const { request } = old.body;
-  const isDeadlineAhead = request.deadline !== undefined && Date.parse(request.deadline) > Date.now();
+  const isDeadlineAhead =
+    request.deadline !== undefined && Date.parse(request.deadline) > store.agreement.nowMs;
   const changed = {
     group: group ?? request.group,
     limits: limits ? { ...request.limits, ...limits } : request.limits,

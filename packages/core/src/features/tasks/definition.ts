@@ -6,6 +6,7 @@ import {
   parseInput,
   RunleaseError,
   statusFields,
+  withinSize,
 } from "@runlease/contract";
 import { checkResultSchema } from "../../request/parse-request.js";
 import { toJsonSchema } from "../../schema/zod-schema.js";
@@ -57,7 +58,10 @@ function plainDefinition(input: unknown): unknown {
 }
 
 export function parseDefinition(input: unknown, space: string): ValidDefinition {
-  const definition = parseInput(definitionSchema, plainDefinition(input));
+  const definition = parseInput(
+    definitionSchema,
+    withinSize(plainDefinition(input), MAX_DEFINITION_BYTES, "The task"),
+  );
   const { request, schedule, sessionMode, owner } = definition;
   checkResultSchema(request.resultSchema, "request.resultSchema");
   if (schedule) checkSchedule(schedule);

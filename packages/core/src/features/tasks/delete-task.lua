@@ -1,5 +1,6 @@
 -- @include features/tasks/tasks
 -- Deletes a task, and leaves its runs alone. In: space, id. Out: 1, or nil.
+-- Bound: one task.
 local space, id = args.space, args.id
 local task = openTask(space, id)
 if not task then return nil end

@@ -1,5 +1,5 @@
 import type { Json, JsonObject, Parameter } from "@runlease/contract";
-import { invalid, isJsonObject, MAX_REQUEST_BYTES, RunleaseError } from "@runlease/contract";
+import { invalid, isJsonObject, MAX_REQUEST_BYTES, tooLarge } from "@runlease/contract";
 
 const PLACEHOLDER = /\{\{\s*parameters\.([^{}\s]*)\s*\}\}/gi;
 const LONE_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, "i");
@@ -71,6 +71,6 @@ export class Filler {
     this.room -= found?.text.length ?? 0;
     if (this.room >= 0) return found;
     const message = `parameters.${name}: filled in, the request is past its limit of ${MAX_REQUEST_BYTES} bytes. Send less.`;
-    throw new RunleaseError("INVALID_INPUT", message, { status: 413 });
+    throw tooLarge(message);
   }
 }

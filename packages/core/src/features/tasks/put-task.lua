@@ -1,6 +1,7 @@
--- @include features/tasks/tasks
+-- @include redis/content features/tasks/tasks
 -- Saves a task, unless it has changed since the caller read it.
 -- Out: { "saved", the task }, or { why not, details }.
+-- Bound: one task, and a look at each of the space's 10,000 that it comes after.
 local space, id, fields = args.space, args.id, args.fields
 local ids, slugs = base .. "task:ids:" .. space, base .. "task:slugs:" .. space
 local old = openTask(space, id) or {}
@@ -9,7 +10,7 @@ if old.stamp == args.stamp then return { "saved", showTask(space, id) } end
 if old.stamp ~= args.replaces then return { "raced" } end
 if args.isSame then
   -- Written again all the same, which is how a task moves to a new encryption key.
-  call("SET", taskKey("definition", space, id), ARGV[args.definition])
+  storeContent(taskKey("definition", space, id), args.definition)
   return { "saved", showTask(space, id) }
 end
 
@@ -38,7 +39,7 @@ if task.slug then call("HSET", slugs, task.slug, id) end
 if task.after then call("SADD", taskKey("followers", space, task.after), id) end
 local hasFired = args.isOneShot and args.tickAt == task.firedAt
 if not args.keepsTick then awaitTick(task, space, id, args.stamp, not hasFired and args.tickAt or nil) end
-call("SET", taskKey("definition", space, id), ARGV[args.definition])
+storeContent(taskKey("definition", space, id), args.definition)
 call("DEL", taskKey("problem", space, id))
 call("ZADD", ids, 0, id)
 return { "saved", showTask(space, id) }

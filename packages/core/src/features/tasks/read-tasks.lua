@@ -1,6 +1,7 @@
 -- @include features/tasks/tasks
 -- Out: { tasks, are there more }.
-local MAX_BYTES = 8 * 1024 * 1024
+-- Bound: 100 tasks, and one piece with the task that passes it.
+local MAX_BYTES = 131072
 local space = args.space
 
 if not args.limit then

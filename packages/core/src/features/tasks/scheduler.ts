@@ -1,37 +1,24 @@
 import { randomUUID } from "node:crypto";
 import { RunleaseError } from "@runlease/contract";
-import type { BackgroundOptions } from "../../engine/dispatch/side-queue.js";
-import { SideQueue } from "../../engine/dispatch/side-queue.js";
 import type { DueHandlers } from "../../engine/due/reconciler.js";
+import type { Logger } from "../../logging/loggable.js";
 import { UnreadableError } from "../../redis/codec.js";
 import { SEP } from "../../redis/keys.js";
 import type { Deployment } from "../callbacks/deployment.js";
 import { tickAfter } from "./schedule.js";
 import type { Occasion, StoredTask, TaskName } from "./stored-tasks.js";
-import { findTask, readTick, triggerTask } from "./stored-tasks.js";
+import { findTask, triggerTask } from "./stored-tasks.js";
 import type { Trigger } from "./task-run.js";
 import { taskRun } from "./task-run.js";
 
-const AT_ONCE = 10;
-const backoffMs = (failures: number) => Math.min(250 * 2 ** (failures - 1), 30_000);
-
-const jobId = (tickId: string) => `t-${tickId}`;
+/** How soon a tick that could not start its run, as in a full space, is tried again. */
+const AGAIN_MS = 1000;
 
 /**
- * A task awaits one tick at a time, as a delayed BullMQ job. The job only wakes us: one script checks that the
- * tick is still awaited, stores the run and names the next tick, so any number of processes start one run.
+ * A task awaits one tick at a time, in the due set. That only wakes us: one script checks that the tick is still
+ * awaited, stores the run and names the next tick, so any number of processes start one run.
  */
-export function startSchedules(store: Deployment, options: BackgroundOptions): DueHandlers {
-  const { log } = options;
-  const queue = new SideQueue<TaskName>(store, "ticks", options);
-
-  /** Adds the tick's job if it is awaited, and else removes it. */
-  async function placeJob(name: TaskName, tickId: string) {
-    const [shard, tick] = await Promise.all([store.shardOfSpace(name.space), readTick(store, name)]);
-    if (tick?.id === tickId) await queue.add(shard, jobId(tickId), name, Math.max(0, tick.atMs - Date.now()));
-    else await queue.remove(shard, jobId(tickId));
-  }
-
+export function scheduleHandlers(store: Deployment, log: Logger): DueHandlers {
   /** Returns false if the task changed meanwhile. A request that asking again cannot mend is passed over. */
   async function start(stored: StoredTask, trigger: Trigger, occasion: Occasion): Promise<boolean> {
     const { space, id: taskId } = stored.task;
@@ -43,20 +30,15 @@ export function startSchedules(store: Deployment, options: BackgroundOptions): D
     return (await triggerTask(store, stored, outcome, occasion)) !== "stale";
   }
 
-  async function fire(name: TaskName, firedJobId: string | undefined): Promise<boolean> {
+  /** Resolves to the tick's time if that is still to come. */
+  async function fire(name: TaskName, tickId: string, nowMs: number): Promise<number | undefined> {
     const stored = await findTask(store, name);
     const { tick, task } = stored ?? {};
-    if (!stored || !task?.schedule || !tick || jobId(tick.id) !== firedJobId) return true;
-    const next = {
-      id: tick.id,
-      nextId: randomUUID(),
-      nextAt: tickAfter(task.schedule, tick.atMs, Date.now()),
-    };
+    if (!stored || !task?.schedule || tick?.id !== tickId) return undefined;
+    if (tick.atMs > nowMs) return tick.atMs;
+    const next = { id: tick.id, nextId: randomUUID(), nextAt: tickAfter(task.schedule, tick.atMs, nowMs) };
     const trigger = { source: "schedule", key: new Date(tick.atMs).toISOString() } as const;
-    if (!(await start(stored, trigger, { tick: next }))) return fire(name, firedJobId);
-    // The reconciler would do this too, but later than a short interval needs it.
-    await placeJob(name, next.nextId);
-    return true;
+    return (await start(stored, trigger, { tick: next })) ? undefined : fire(name, tickId, nowMs);
   }
 
   async function follow(subject: string): Promise<void> {
@@ -67,22 +49,15 @@ export function startSchedules(store: Deployment, options: BackgroundOptions): D
     if (!isDone) await follow(subject);
   }
 
-  queue.consume({
-    concurrency: AT_ONCE,
-    backoffMs,
-    process: ({ id, data }) =>
-      fire(data, id).catch((error) => {
-        if (!(error instanceof UnreadableError)) throw error;
-        log.warn({ space: data.space, taskId: data.id }, error.message);
-        return false;
-      }),
-  });
-
   return {
     after: follow,
-    tick(subject) {
+    tick(subject, { nowMs }) {
       const [tickId = "", space = "", id = ""] = subject.split(SEP);
-      return placeJob({ space, id }, tickId);
+      return fire({ space, id }, tickId, nowMs).catch((error) => {
+        if (error instanceof UnreadableError) log.warn({ space, taskId: id }, error.message);
+        else store.troubles.report("due-item", error);
+        return nowMs + AGAIN_MS;
+      });
     },
   };
 }

@@ -1,17 +1,19 @@
 import { randomUUID } from "node:crypto";
 import type { Task, ValidDefinition } from "@runlease/contract";
 import { canonicalJson, invalid, RunleaseError } from "@runlease/contract";
+import { PAGE_BYTES } from "../../engine/runs/list-runs.js";
 import type { NewRun } from "../../engine/runs/new-run.js";
-import { RUN_SPEC, runSpec } from "../../engine/runs/new-run.js";
-import type { Snapshot } from "../../engine/runs/read-runs.js";
-import { fromSnapshot } from "../../engine/runs/read-runs.js";
+import { isTooFull, RUN_SPEC, runSpec } from "../../engine/runs/new-run.js";
+import type { Snapshot } from "../../engine/runs/snapshots.js";
+import { fromSnapshot } from "../../engine/runs/snapshots.js";
 import type { Submitted } from "../../engine/runs/submit-runs.js";
 import { redisFull, refusal } from "../../engine/runs/submit-runs.js";
+import { Content } from "../../redis/content.js";
 import type { Shape } from "../../redis/field-types.js";
 import { BOOLEAN, CONTENT_INDEX, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import type { TaskFields } from "../../redis/hash-fields.js";
 import { owned } from "../../redis/keys.js";
-import { Content, defineScript } from "../../redis/script.js";
+import { defineScript } from "../../redis/script.js";
 import { isFull } from "../../redis/server-info.js";
 import type { Store } from "../../redis/store.js";
 import { newRunRef } from "../../request/run-ref.js";
@@ -24,6 +26,7 @@ import triggerLua from "./trigger-task.lua";
 
 const MAX_TASKS = 10_000;
 const MAX_FOLLOWERS = 100;
+const TASKS_PER_SCRIPT = 100;
 
 /** What showTask returns. */
 type Shown = [id: string, fields: string, definition: string, problem: string | null, lastRun: string | null];
@@ -46,6 +49,7 @@ const put = defineScript(putLua, {
     maxFollowers: NUMBER,
   },
   reply: shaped<["saved", Shown] | ["raced"] | [Unsaved, string[]?]>(),
+  needsRoom: true,
 });
 const read = defineScript(readLua, {
   args: {
@@ -76,6 +80,7 @@ const trigger = defineScript(triggerLua, {
     item: optional(TEXT),
   },
   reply: shaped<["created" | "existing", Snapshot] | ["stale" | "passed" | "full" | "crowded"]>(),
+  needsRoom: true,
 });
 
 export interface TaskName {
@@ -125,7 +130,8 @@ function fromShown(
 
 async function readTasks(store: Store, query: Shape<typeof read.args>) {
   const [shown, hasMore] = await store.run(await store.shardOfSpace(query.space), read, query);
-  return { tasks: shown.map((one) => fromShown(store, query.space, one)), hasMore: hasMore === 1 };
+  const bytes = shown.reduce((sum, [, , definition]) => sum + definition.length, 0);
+  return { tasks: shown.map((one) => fromShown(store, query.space, one)), hasMore: hasMore === 1, bytes };
 }
 
 export async function findTask(store: Store, name: TaskName | { space: string; slug: string }) {
@@ -133,15 +139,23 @@ export async function findTask(store: Store, name: TaskName | { space: string; s
 }
 
 /** In the order of their ids. */
-export const listTasks = (store: Store, page: { space: string; limit: number; after?: string }) =>
-  readTasks(store, page);
-
-/** The awaited tick, which needs no key to read. */
-export async function readTick(store: Store, { space, id }: TaskName): Promise<Tick | undefined> {
-  const shard = await store.shardOfSpace(space);
-  const key = store.key(shard, owned("task:fields", space, id));
-  const [tick, atMs] = await store.command(shard, (redis) => redis.hmget(key, "tick", "tickAt"));
-  return tick ? { id: tick, atMs: Number(atMs) } : undefined;
+export async function listTasks(
+  store: Store,
+  { space, limit, after }: { space: string; limit: number; after?: string },
+) {
+  const tasks: StoredTask[] = [];
+  for (let bytes = 0; ; ) {
+    const from = tasks.at(-1)?.task.id ?? after;
+    const piece = await readTasks(store, {
+      space,
+      after: from,
+      limit: Math.min(limit - tasks.length, TASKS_PER_SCRIPT),
+    });
+    tasks.push(...piece.tasks);
+    bytes += piece.bytes;
+    if (!piece.hasMore || tasks.length === limit || bytes > PAGE_BYTES)
+      return { tasks, hasMore: piece.hasMore };
+  }
 }
 
 function whyUnsaved(why: Unsaved, details: string[], space: string, { schedule, webhook }: ValidDefinition) {
@@ -194,9 +208,9 @@ export async function putTask(store: Store, name: TaskName, definition: ValidDef
       },
       // A change to the request neither restarts an interval nor drops a tick that is due.
       keepsTick: old && timing(old.definition) === timing(definition),
-      tickAt: enabled && schedule ? firstTick(schedule, Date.now()) : undefined,
+      tickAt: enabled && schedule ? firstTick(schedule, store.agreement.nowMs) : undefined,
       isOneShot: schedule?.at !== undefined,
-      isFull: await isFull(store, shard),
+      isFull: await isFull(store, shard, content.size),
       maxTasks: MAX_TASKS,
       maxFollowers: MAX_FOLLOWERS,
     };
@@ -226,16 +240,18 @@ export async function triggerTask(
 ): Promise<Submitted | "stale" | "passed"> {
   const shard = await store.shardOfSpace(space);
   const content = new Content();
+  const spec = "run" in outcome ? runSpec(store.codec, content, newRunRef(shard), outcome.run) : undefined;
   const args = {
     ...{ space, id, stamp, ...occasion },
     skipsOverlap: overlap === "skip",
-    isFull: await isFull(store, shard),
+    isFull: spec !== undefined && (await isTooFull(store, shard, [spec], content)),
     ...("run" in outcome
-      ? { key: outcome.key, spec: runSpec(store.codec, content, newRunRef(shard), outcome.run) }
+      ? { key: outcome.key, spec }
       : { problem: content.add(store.codec.encode(outcome.problem, place({ space, id }, "problem"))) }),
   };
   const [status, snapshot] = await store.run(shard, trigger, args, content);
-  if (snapshot) return { run: fromSnapshot(store, snapshot).record, deduplicated: status === "existing" };
+  if (snapshot)
+    return { run: (await fromSnapshot(store, snapshot)).record, deduplicated: status === "existing" };
   if ("run" in outcome && (status === "full" || status === "crowded")) throw refusal(status, outcome.run);
   return status === "stale" ? status : "passed";
 }

@@ -11,6 +11,7 @@ import type {
 } from "@runlease/contract";
 import {
   inSpaceSchema,
+  MAX_REQUEST_BYTES,
   nameSchema,
   ownedName,
   parseInput,
@@ -18,6 +19,7 @@ import {
   taskNameSchema,
   taskQuerySchema,
   triggerSchema,
+  withinSize,
 } from "@runlease/contract";
 import { newRun } from "../../engine/runs/new-run.js";
 import type { Submitted } from "../../engine/runs/submit-runs.js";
@@ -40,7 +42,10 @@ export async function startTask(
   input: unknown = {},
   trace = submitterTrace(),
 ): Promise<Submitted> {
-  const { parameters: given, dedupeKey: key = randomUUID() } = parseInput(triggerSchema, input);
+  const { parameters: given, dedupeKey: key = randomUUID() } = parseInput(
+    triggerSchema,
+    withinSize(input, 2 * MAX_REQUEST_BYTES, "parameters: it"),
+  );
   const source = "id" in name ? "manual" : "external_webhook";
   for (;;) {
     const stored = await findTask(store, name);

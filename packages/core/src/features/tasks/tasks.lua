@@ -7,12 +7,12 @@ local function openTask(space, id)
   return task.stamp and task or nil
 end
 
--- Replaces the awaited tick. Both are listed as due, so that the old one's job is removed and the new one's added.
+-- Replaces the awaited tick, which the due set holds until its time.
 local function awaitTick(task, space, id, tick, atMs)
-  local function list() schedule("tick:" .. table.concat({ task.tick, space, id }, SEP), now) end
-  if task.tick then list() end
+  local function item() return "tick:" .. table.concat({ task.tick, space, id }, SEP) end
+  if task.tick then unschedule(item()) end
   task.tick, task.tickAt = atMs and tick, atMs
-  if task.tick then list() end
+  if task.tick then schedule(item(), atMs) end
 end
 
 -- Gives up a task's webhook, and its place behind another task.

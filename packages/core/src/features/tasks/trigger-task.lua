@@ -1,6 +1,7 @@
--- @include engine/runs/creating engine/runs/snapshot features/tasks/tasks
+-- @include redis/content engine/runs/creating engine/runs/snapshot features/tasks/tasks
 -- Starts one run of a task, if the task is still as the caller read it.
 -- Out: { "created" | "existing", snapshot }, or { "stale" | "passed" | "full" | "crowded" }.
+-- Bound: one run.
 local space, id, spec, tick = args.space, args.id, args.spec, args.tick
 local resent = spec and openRun(spec.id)
 if resent then return { "created", snapshot(resent) } end
@@ -33,7 +34,7 @@ local reply = spec and start() or { "passed" }
 if not (tick or args.item) or reply[1] == "full" or reply[1] == "crowded" then return reply end
 
 local problem = taskKey("problem", space, id)
-if args.problem then call("SET", problem, ARGV[args.problem]) else call("DEL", problem) end
+if args.problem then storeContent(problem, args.problem) else call("DEL", problem) end
 if args.item then unschedule(args.item) end
 if tick then
   task.firedAt, task.tick = task.tickAt, nil

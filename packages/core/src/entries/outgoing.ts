@@ -1,0 +1,2 @@
+export { Outgoing } from "../outgoing/outgoing.js";
+export type { ProxySettings } from "../outgoing/proxy-settings.js";

@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import type { Label, Message } from "@runlease/contract";
+import { RunleaseError } from "@runlease/contract";
+import type { DueHandlers } from "../../engine/due/reconciler.js";
+import { redisFull } from "../../engine/runs/submit-runs.js";
+import type { SessionName } from "../../engine/state/stored-run.js";
+import { encodeEntry, encodeSessionLabel } from "../../engine/state/stored-run.js";
+import { Content } from "../../redis/content.js";
+import { NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
+import { inBatches, pieceByPiece } from "../../redis/pieces.js";
+import { defineScript } from "../../redis/script.js";
+import { isFull } from "../../redis/server-info.js";
+import type { Store } from "../../redis/store.js";
+import discardLua from "./discard.lua";
+import replaceSessionLua from "./replace-session.lua";
+import stageImportLua from "./stage-import.lua";
+
+const stage = defineScript(stageImportLua, {
+  args: { id: TEXT, offset: NUMBER, exchanges: shaped<{ id: string; entry: number }[]>("id", "entry") },
+  reply: shaped<null>(),
+  needsRoom: true,
+});
+
+const replace = defineScript(replaceSessionLua, {
+  args: {
+    space: TEXT,
+    session: TEXT,
+    id: TEXT,
+    delayMs: NUMBER,
+    imported: optional(shaped<{ id: string; count: number; label?: number }>("id", "count", "label")),
+  },
+  reply: shaped<"replaced" | "missing" | "busy" | "lapsed">(),
+});
+
+const discardSome = defineScript(discardLua, {
+  args: { id: TEXT, delayMs: NUMBER },
+  reply: shaped<number>(),
+});
+
+const EXCHANGES_PER_SCRIPT = 200;
+/** How long the reconciler leaves the erasing to whoever began it. */
+const CALLER_MS = 5000;
+
+const discard = (store: Store, shard: number, id: string) =>
+  pieceByPiece(async () => (await store.run(shard, discardSome, { id, delayMs: CALLER_MS })) === 1);
+
+export const sessionHandlers = (store: Store): DueHandlers => ({
+  discard: (id, { shard }) => discard(store, shard, id),
+});
+
+async function stageImport(store: Store, shard: number, imported: Message[][]): Promise<string> {
+  const encoded = imported.map((messages) => {
+    const id = `import_${randomUUID()}`;
+    return { id, entry: encodeEntry(store.codec, id, { type: "import", messages }) };
+  });
+  if (
+    await isFull(
+      store,
+      shard,
+      encoded.reduce((sum, { entry }) => sum + entry.length, 0),
+    )
+  )
+    throw redisFull("messages");
+  const id = randomUUID();
+  let offset = 0;
+  for (const batch of inBatches(encoded, ({ entry }) => entry.length, EXCHANGES_PER_SCRIPT)) {
+    const content = new Content();
+    const exchanges = batch.map((exchange) => ({ id: exchange.id, entry: content.add(exchange.entry) }));
+    await store.run(shard, stage, { id, offset, exchanges }, content);
+    offset += batch.length;
+  }
+  return id;
+}
+
+/** With nothing to import, the conversation and its runs are erased. What is replaced is gone once this resolves. */
+export async function replaceSession(
+  store: Store,
+  name: SessionName,
+  from?: { exchanges: Message[][]; label?: Label },
+) {
+  const shard = await store.shardOfSpace(name.space);
+  const content = new Content();
+  const imported = from && {
+    id: await stageImport(store, shard, from.exchanges),
+    count: from.exchanges.length,
+    label: from.label && content.add(encodeSessionLabel(store.codec, name, from.label)),
+  };
+  const id = randomUUID();
+  const status = await store.run(shard, replace, { ...name, id, delayMs: CALLER_MS, imported }, content);
+  if (status === "replaced") await discard(store, shard, id);
+  else if (imported) await discard(store, shard, imported.id);
+  if (status === "lapsed")
+    throw new RunleaseError("UNAVAILABLE", "Redis lost part of the import. Send it again.");
+  return status;
+}
