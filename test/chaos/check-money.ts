@@ -103,7 +103,7 @@ export function auditUsage(evidence: Evidence) {
       const books = JSON.stringify({ recorded: own, unmetered: lost, billed: billed(made) });
       violations.push({ rule, detail: `${task}: ${books}` });
     }
-    if (lost > count("lost") + count("fault") + (state === "cancelled" ? 1 : 0)) {
+    if (lost > count("lost") + count("fault") + count("retry") + (state === "cancelled" ? 1 : 0)) {
       violations.push({ rule, detail: `${task} counts ${lost} unmetered calls, more than it had mishaps` });
     }
     if (Math.abs((usage?.estimatedCostUsd ?? 0) - costUsd(recorded(record), prices)) > ROUNDING_USD) {
@@ -123,14 +123,21 @@ export function* fleetTotals(evidence: Evidence, audit: ReturnType<typeof auditU
         .filter((line) => line.startsWith(`runlease_${name}{`) && line.includes(label))
         .map((line) => Number(line.split(" ").at(-1))),
     );
-  const inState = (state: string) => records.filter((record) => record.state === state).length;
+  const ever = [...records, ...evidence.superseded.map(({ record }) => record), ...evidence.ticks];
+  const erased = new Set(evidence.erased);
+  const inState = (state: string, among = ever) => among.filter((record) => record.state === state).length;
+  const stored = ever.filter(({ runRef }) => !erased.has(runRef));
   const outcomes = ["completed", "failed", "refused", "cancelled"];
   const pairs: [name: string, label: string, expected: number][] = [
     ...TYPES.map((type): any => ["tokens_total", `type="${METRIC_TYPES[type]}"`, audit.recorded[type]]),
     ["cost_usd_total", "", costUsd(audit.recorded, prices)],
     ["unmetered_calls_total", "", audit.unmetered],
     ...outcomes.map((outcome): any => ["runs_finished_total", `outcome="${outcome}"`, inState(outcome)]),
-    ...["queued", "claimed", "running", ...outcomes].map((s): any => ["runs", `state="${s}"`, inState(s)]),
+    ...["queued", "claimed", "running", ...outcomes].map((s): any => [
+      "runs",
+      `state="${s}"`,
+      inState(s, stored),
+    ]),
   ];
   const rule = "totals equal the bill";
   for (const [name, label, expected] of pairs) {

@@ -2,7 +2,7 @@ import type { RunRecord } from "runlease";
 import type { Evidence, Violation } from "./evidence.js";
 import { groupBy, inOrderSent, marksIn, rootOf } from "./evidence.js";
 
-const ENDED = ["completed", "failed", "refused", "cancelled"];
+export const ENDED = ["completed", "failed", "refused", "cancelled"];
 
 export const journalledReplies = ({ journals }: Evidence, { runRef }: RunRecord) =>
   journals[runRef].flatMap((entry) => (entry.type === "turn" ? marksIn("reply", entry.content) : []));
@@ -16,10 +16,13 @@ export function* nothingLost({ submissions, records }: Evidence): Generator<Viol
   }
   const live = records.filter(({ state }) => !ENDED.includes(state));
   const parents = new Set(live.map(({ parentRef }) => parentRef));
-  for (const { task, runRef, state, waitingFor, parentRef } of live) {
+  for (const { task, runRef, state, waitingFor, parentRef, sessionId } of live) {
     const isAsking =
       ["approval", "tool-outcome"].includes(waitingFor?.kind ?? "") && waitingFor?.calls?.length;
-    if (!isAsking && !(waitingFor?.kind === "children" && parents.has(runRef))) {
+    const isInLine =
+      waitingFor?.kind === "session" &&
+      live.some((other) => other.sessionId === sessionId && other.waitingFor?.kind !== "session");
+    if (!isAsking && !isInLine && !(waitingFor?.kind === "children" && parents.has(runRef))) {
       yield { rule, detail: `${task} is stranded: ${state}, waiting for ${waitingFor?.kind ?? "nothing"}` };
     }
     if (ENDED.includes(byRef.get(parentRef ?? "")?.state ?? "")) {
@@ -31,7 +34,9 @@ export function* nothingLost({ submissions, records }: Evidence): Generator<Viol
 /** A run completes with its own answer, unless it was cancelled or had a budget to run out of. */
 export function* rightOutcomes({ submissions, cancels, records, journals }: Evidence): Generator<Violation> {
   const rule = "right outcome";
-  const cancelled = new Map(cancels.map(({ run, wasLive }) => [run, wasLive]));
+  const cancelled = new Map(
+    cancels.filter(({ isRetried }) => !isRetried).map(({ run, wasLive }) => [run, wasLive]),
+  );
   const budgeted = new Set(
     submissions.filter(({ limits }) => limits.maxTotalTokens ?? limits.maxCostUsd).map(({ run }) => run),
   );

@@ -4,9 +4,16 @@ import { check } from "./checker.js";
 const billed = { input: 100, cacheRead: 0, cacheWrite: 0, output: 10 };
 const call = (serial: number, turn: number, more = {}) => ({
   ...{ serial, run: "a", turn, billed, sentAtMs: serial, isLate: false, sawReplies: [], sawResults: [] },
+  ...{ sawTasks: ["a"], sawSteering: turn > 1 ? [0] : [] },
   ...more,
 });
 const turn = (serial: number) => ({ type: "turn", content: [{ thinking: `reply#${serial};` }] });
+
+const tick = (dueMs: number, atMs = dueMs) => ({
+  state: "queued",
+  request: { dedupeKey: `task:t:schedule:${new Date(dueMs).toISOString()}` },
+  submittedAt: new Date(atMs).toISOString(),
+});
 
 /** One run that refunded and answered, and whose first try at the answer died with its worker. */
 function cleanEvidence(): any {
@@ -16,6 +23,20 @@ function cleanEvidence(): any {
     submissions: [{ run: "a", runRef: "ref", limits: { maxTotalTokens: 330, maxCostUsd: 0.0009 } }],
     cancels: [],
     approvals: [],
+    steering: [{ run: "a", number: 0 }],
+    conversations: { chat: ["a"] },
+    wantsCallback: ["a"],
+    callbacks: [0, 1].map(() => ({
+      id: "m",
+      body: "{}",
+      runRef: "ref",
+      type: "run.finished",
+      state: "completed",
+    })),
+    ...{ erased: [], leftovers: [], inTheClear: [] },
+    schedule: { firstMs: 0, everyMs: 1000, untilMs: 2500 },
+    ticks: [tick(0), tick(2000)],
+    superseded: [],
     calls: [call(0, 1), call(1, 2, prompt), call(2, 2, prompt)],
     effects: [
       { receipt: 0, run: "a", serial: 0, callId: "c", tool: "refund", idempotencyKey: "k", sentAtMs: 0 },
@@ -29,6 +50,7 @@ function cleanEvidence(): any {
       ref: [
         turn(0),
         { type: "result", callId: "c", content: "receipt#0;" },
+        { type: "steer", texts: ["steer#0;"] },
         { type: "lost" },
         turn(2),
         { type: "end" },
@@ -41,6 +63,7 @@ function cleanEvidence(): any {
       'runlease_unmetered_calls_total{model="m"} 1',
       'runlease_runs_finished_total{outcome="completed"} 1',
       'runlease_runs{state="completed"} 1',
+      'runlease_runs{state="queued"} 2',
     ].join("\n"),
   };
 }
@@ -48,6 +71,9 @@ function cleanEvidence(): any {
 const again = (e: any, more = {}) => e.effects.push({ ...e.effects[0], receipt: 1, sentAtMs: 1, ...more });
 const change = (e: any, fields: object) => Object.assign(e.records[0], fields);
 const addRun = (e: any, fields: object) => e.records.unshift({ ...e.records[0], ...fields });
+
+const supersede = (e: any, journal: object[]) =>
+  e.superseded.push({ record: { runRef: "old", task: "a" }, journal });
 
 const DOCTORED: [finding: string, doctor: (evidence: any) => unknown][] = [
   ["acknowledged and is gone", (e) => e.records.pop()],
@@ -92,6 +118,27 @@ const DOCTORED: [finding: string, doctor: (evidence: any) => unknown][] = [
     (e) => Object.assign(e, { fleetMetrics: e.fleetMetrics.replace("200", "201") }),
   ],
   ["belong to no run", (e) => e.bill.input++],
+  [
+    "stranded: queued, waiting for session",
+    (e) => change(e, { state: "queued", waitingFor: { kind: "session" } }),
+  ],
+  ["a saw a,b, and not a", (e) => e.calls[0].sawTasks.push("b")],
+  ["a saw a, and not b,a", (e) => e.conversations.chat.unshift("b") && addRun(e, { task: "b" })],
+  ["post 0 is journalled 2 times", (e) => e.journals.ref.unshift(e.journals.ref[2])],
+  ["a completed without post 1", (e) => e.steering.push({ run: "a", number: 1 })],
+  ["the end of a was never reported", (e) => e.callbacks.splice(0)],
+  ["a was reported wrongly", (e) => Object.assign(e.callbacks[0], { state: "failed" })],
+  ["a was reported wrongly", (e) => e.wantsCallback.pop()],
+  ["reported in two ways", (e) => Object.assign(e.callbacks[0], { id: "other" })],
+  ["a has not exactly one successor", (e) => supersede(e, [])],
+  ["lacks part of its journal", (e) => supersede(e, [turn(0), turn(7)]) && change(e, { retryOf: "old" })],
+  ["a tick started two runs", (e) => e.ticks.push(tick(2000))],
+  ["the tick of 1000 is early", (e) => e.ticks.push(tick(1000, 999))],
+  ["the tick of 1500 is early, or off", (e) => e.ticks.push(tick(1500))],
+  ["it stood still for 600000 ms", (e) => Object.assign(e.schedule, { untilMs: 602_000 })],
+  ["outlived its run's delete", (e) => e.leftovers.push("journal:ref")],
+  ['{state="completed"} is 1, and the records give 0', (e) => e.erased.push("ref")],
+  ["in the clear", (e) => e.inTheClear.push("reply#")],
 ];
 
 it("passes a run that lost a call with its worker, and says so", () => {

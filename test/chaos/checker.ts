@@ -1,3 +1,11 @@
+import {
+  callbacksArrive,
+  conversationsInOrder,
+  nothingLeftToRead,
+  retriesGoOn,
+  steeringHeardOnce,
+  ticksOnTime,
+} from "./check-features.js";
 import { auditUsage, fleetTotals, noBudgetPassed } from "./check-money.js";
 import {
   noEffectRepeated,
@@ -15,6 +23,12 @@ const CHECKS = [
   noEffectRepeated,
   noRunDuplicated,
   noBudgetPassed,
+  conversationsInOrder,
+  steeringHeardOnce,
+  callbacksArrive,
+  retriesGoOn,
+  ticksOnTime,
+  nothingLeftToRead,
 ];
 
 /** Holds what runlease says against what the world saw. It imports nothing from runlease but types. */

@@ -1,10 +1,11 @@
 import { join } from "node:path";
+import { mcpServerOf } from "../support/mcp.js";
 import type { Child } from "../support/process.js";
-import { ROOT, spawnNode } from "../support/process.js";
+import { ROOT, skewedBy, spawnNode } from "../support/process.js";
 import type { TestRedis } from "../support/redis.js";
 import type { RedisProxy } from "../support/redis-proxy.js";
 import { startRedisProxy } from "../support/redis-proxy.js";
-import { MODEL, PRICES, TOOLS } from "./workload.js";
+import { MCP_SERVER, MCP_TOOL, MODEL, PRICES, TOOLS } from "./workload.js";
 import type { Caller, World } from "./world.js";
 
 export interface Member {
@@ -28,7 +29,7 @@ const CONFIG = {
 export async function startCrew(
   world: World,
   redis: TestRedis,
-  options: { cli: string; workers: number; leaseMs: number },
+  options: { cli: string; workers: number; leaseMs: number; env: Record<string, string> },
 ) {
   const everyone: Member[] = [];
   /** Those that no fault is busy with. */
@@ -36,15 +37,18 @@ export async function startCrew(
   const dismissed = new Set<Member>();
   const mishaps: string[] = [];
 
-  async function hire() {
+  async function hire(skewMs = 0) {
     const [proxy, caller] = await Promise.all([startRedisProxy(redis), world.addCaller()]);
     const config = join(ROOT, "test/chaos/worker-config.mjs");
     const flags = `--metrics-port 0 --concurrency 30 --drain-ms 100 --lease-ms ${options.leaseMs}`;
+    const mcpServers = { [MCP_SERVER]: { ...mcpServerOf(caller.toolUrl, [MCP_TOOL]), maxConcurrent: 2 } };
     const process = spawnNode([options.cli, "worker", "--config", config, ...flags.split(" ")], {
-      TEST_CONFIG: JSON.stringify({ ...CONFIG, toolUrl: caller.toolUrl }),
+      TEST_CONFIG: JSON.stringify({ ...CONFIG, toolUrl: caller.toolUrl, mcpServers }),
       ANTHROPIC_API_KEY: caller.apiKey,
       ANTHROPIC_BASE_URL: world.url,
       REDIS_URL: proxy.url,
+      ...options.env,
+      ...(skewMs !== 0 && skewedBy(skewMs)),
     });
     const member = { process, proxy, caller };
     everyone.push(member);
@@ -56,10 +60,10 @@ export async function startCrew(
     healthy.add(member);
   }
 
-  async function replace(member: Member, signal: "SIGKILL" | "SIGTERM") {
+  async function replace(member: Member, signal: "SIGKILL" | "SIGTERM", skewMs = 0) {
     dismissed.add(member);
     member.process.kill(signal);
-    const [{ code }] = await Promise.all([member.process.exited, hire()]);
+    const [{ code }] = await Promise.all([member.process.exited, hire(skewMs)]);
     if (signal === "SIGTERM" && code !== 0) mishaps.push(`A drained worker exited with ${code}.`);
   }
 
@@ -72,6 +76,6 @@ export async function startCrew(
     ),
   ];
 
-  await Promise.all(Array.from({ length: options.workers }, hire));
+  await Promise.all(Array.from({ length: options.workers }, () => hire()));
   return { healthy, replace, complaints };
 }

@@ -14,6 +14,9 @@ export interface ModelCall {
   isLate: boolean;
   /** The replies and tool results in its prompt. */
   sawReplies: number[];
+  /** The tasks of its conversation so far, its own last, and the steering among them. */
+  sawTasks: string[];
+  sawSteering: number[];
   sawResults: { callId: string; receipt?: number }[];
 }
 
@@ -37,8 +40,22 @@ export interface Effect {
 export interface Observed {
   submissions: { run: string; runRef: string; limits: Limits }[];
   /** Sent, whether or not they were answered. `wasLive` is set if the answer showed that it came in time. */
-  cancels: { run: string; wasLive: boolean }[];
+  cancels: { run: string; wasLive: boolean; isRetried?: boolean }[];
   approvals: { callId: string; kind: string; requestedAt: string }[];
+  /** Posts that were answered 200, each with a number of its own. */
+  steering: { run: string; number: number }[];
+  /** Each conversation's runs, in the order in which they were acknowledged. */
+  conversations: Record<string, string[]>;
+  /** The runs that asked for a callback, and each callback that arrived with a good signature. */
+  wantsCallback: string[];
+  callbacks: { id: string; body: string; runRef: string; type: string; state: string }[];
+  /** The runs whose delete was answered, and the keys in Redis that name one of them at the end. */
+  erased: string[];
+  leftovers: string[];
+  /** Content that was found as plain text in Redis's files. */
+  inTheClear: string[];
+  /** When the schedule was saved and deleted, by Redis's clock. */
+  schedule: { firstMs: number; everyMs: number; untilMs: number };
   calls: ModelCall[];
   effects: Effect[];
   /** The children that each reply asked for, by its serial. */
@@ -52,7 +69,11 @@ export interface Observed {
 
 /** What runlease says of it all at the end. */
 export interface Claimed {
+  /** The latest of each run. An erased one is as it was read just before. */
   records: RunRecord[];
+  /** Those that a retry went on from, with their journals. */
+  superseded: { record: RunRecord; journal: JournalLine[] }[];
+  ticks: RunRecord[];
   journals: Record<string, JournalLine[]>;
   fleetMetrics: string;
 }
@@ -63,7 +84,8 @@ export type Violation = { rule: string; detail: string };
 export const replyMark = (serial: number) => `reply#${serial};`;
 export const receiptMark = (receipt: number) => `receipt#${receipt};`;
 
-export const marksIn = (kind: "reply" | "receipt", value: unknown) =>
+export const steerMark = (number: number) => `steer#${number};`;
+export const marksIn = (kind: "reply" | "receipt" | "steer", value: unknown) =>
   [...JSON.stringify(value ?? "").matchAll(new RegExp(`${kind}#(\\d+);`, "g"))].map(([, n]) => Number(n));
 
 /** A child's task is its parent's, a slash, and its own name. */

@@ -23,6 +23,7 @@ interface Stage {
 /** Long enough for the lock to run out, the stall sweep to find it, and another worker to go on. */
 const LEASES_AWAY = 2.5;
 const REPLIES_DROPPED = 10;
+const SKEW_MS = 600_000;
 
 /** Redis runs the script, and the connection breaks in place of the reply. */
 async function dropReplies(proxy: RedisProxy, isDropped: (count: number) => boolean) {
@@ -45,6 +46,8 @@ type Fault = (victim: Member, stage: Stage, purpose: string) => Promise<unknown>
 const WORKER_FAULTS: Record<string, Fault> = {
   SIGKILL: (victim, { crew }) => crew.replace(victim, "SIGKILL"),
   SIGTERM: (victim, { crew }) => crew.replace(victim, "SIGTERM"),
+  "skewed clock": (victim, { crew, dice }, purpose) =>
+    crew.replace(victim, "SIGTERM", dice.pick(purpose, [-SKEW_MS, SKEW_MS])),
   async SIGSTOP({ process, caller }, { leaseMs }) {
     process.kill("SIGSTOP");
     await sleep(leaseMs * LEASES_AWAY);
@@ -71,11 +74,16 @@ const REDIS_FAULTS: Record<string, Fault> = {
     await sleep(dice.pick(purpose, [0, 0, leaseMs / 2, leaseMs * 1.5]));
     await redis.start();
   },
+  async "Redis full"(_, { redis, leaseMs }) {
+    await redis.client.config("SET", "maxmemory", 1);
+    await sleep(leaseMs);
+    await redis.client.config("SET", "maxmemory", 0);
+  },
   "flushed scripts": (_, { redis }) => redis.client.script("FLUSH"),
 };
 
 const NAMES = [...Object.keys(WORKER_FAULTS), ...Object.keys(REDIS_FAULTS)];
-const LEAVES_FOR_GOOD = ["SIGKILL", "SIGTERM"];
+const LEAVES_FOR_GOOD = ["SIGKILL", "SIGTERM", "skewed clock"];
 
 /** Deals faults in shuffled rounds of one of each kind. Those on workers overlap. */
 export function faultDealer(stage: Stage) {

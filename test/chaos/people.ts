@@ -1,10 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Approval, Client, Decision, RunRequest } from "runlease";
+import type { Approval, Client, Decision, JournalLine, RunRecord, RunRequest } from "runlease";
 import type { Dice } from "./dice.js";
 import type { Observed } from "./evidence.js";
+import { steerMark } from "./evidence.js";
+import { kindOf } from "./workload.js";
 
 const CANCEL_CHANCE = 0.04;
 const IGNORE_CHANCE = 0.05;
+const STEER_CHANCE = 0.05;
+const CALLBACK_CHANCE = 0.15;
+/** Of cancelled runs. */
+const RETRY_CHANCE = 0.6;
+const ERASE_CHANCE = 0.05;
+const PATIENCE_MS = 20_000;
 
 /** Asks again after a 503, as a careful caller does. */
 export async function insist<Reply>(ask: () => Promise<Reply>): Promise<Reply> {
@@ -18,22 +26,93 @@ export async function insist<Reply>(ask: () => Promise<Reply>): Promise<Reply> {
   }
 }
 
-/** Those who submit, cancel and decide, with their own notes of what they did. */
-export function people(client: Client, dice: Dice) {
-  const notes: Pick<Observed, "submissions" | "cancels" | "approvals"> = {
+type Notes = Pick<
+  Observed,
+  "submissions" | "cancels" | "approvals" | "steering" | "conversations" | "wantsCallback" | "erased"
+>;
+
+/** Those who submit, steer, cancel, retry, erase and decide, with their own notes of what they did. */
+export function people(client: Client, dice: Dice, callbackUrl: string) {
+  const notes: Notes = {
     submissions: [],
     cancels: [],
     approvals: [],
+    steering: [],
+    conversations: {},
+    wantsCallback: [],
+    erased: [],
   };
+  /** What was read of runs before they were erased. */
+  const copies: { record: RunRecord; journal: JournalLine[] }[] = [];
+  const lastInChat = new Map<string, Promise<unknown>>();
+  let posts = 0;
+
+  function send(request: RunRequest): Promise<RunRecord<any>> {
+    const { task: run, sessionId } = request;
+    if (kindOf(run) === "hooked")
+      return insist(() => client.tasks.hook("hooked", { parameters: { name: run }, dedupeKey: run }));
+    const wantsCallback = dice.unit(`callback ${run}`) < CALLBACK_CHANCE;
+    if (wantsCallback) notes.wantsCallback.push(run);
+    const submit = () =>
+      insist(() => client.submit<any>(wantsCallback ? { ...request, callbackUrl } : request));
+    if (sessionId === undefined) return submit();
+    notes.conversations[sessionId] = [...(notes.conversations[sessionId] ?? []), run];
+    const sent = Promise.resolve(lastInChat.get(sessionId)).then(submit);
+    lastInChat.set(sessionId, sent);
+    return sent;
+  }
+
+  async function steer(run: string, runRef: string) {
+    const number = posts++;
+    try {
+      await insist(() => client.steer(runRef, { messages: [steerMark(number)], id: `${number}` }));
+      notes.steering.push({ run, number });
+    } catch (error: any) {
+      if (error.code !== "CONFLICT") throw error;
+    }
+  }
+
+  /** Undefined if it takes long, as when it waits for a person who never answers. */
+  const endOf = (runRef: string) =>
+    insist(() => client.get(runRef, { waitMs: PATIENCE_MS })).then((record) => record.outcome && record);
+
+  async function erase(root: RunRecord) {
+    const tree = [root];
+    for (const record of tree) {
+      tree.push(...(await insist(() => client.list({ parentRef: record.runRef }))).runs);
+      copies.push({ record, journal: (await insist(() => client.journal(record.runRef))).entries });
+    }
+    // A delete whose first answer was lost finds nothing the second time.
+    await insist(() => client.delete(root.runRef)).catch(
+      (error) => error.code === "NOT_FOUND" || Promise.reject(error),
+    );
+    notes.erased.push(...tree.map(({ runRef }) => runRef));
+  }
 
   async function submit(request: RunRequest) {
     const run = request.task;
-    const { runRef } = await insist(() => client.submit<any>(request));
-    notes.submissions.push({ run, runRef, limits: request.limits ?? {} });
-    if (dice.unit(`cancel ${run}`) >= CANCEL_CHANCE) return;
-    await sleep(dice.between(`cancel after ${run}`, 0, 1000));
-    const { cancelRequestedAt } = await insist(() => client.cancel(runRef));
-    notes.cancels.push({ run, wasLive: cancelRequestedAt !== undefined });
+    const happens = (what: string, chance: number) => dice.unit(`${what} ${run}`) < chance;
+    const submission = { run, runRef: (await send(request)).runRef, limits: request.limits ?? {} };
+    const { runRef } = submission;
+    notes.submissions.push(submission);
+    // A spender's cut turn is rightly asked for again by a retry, and an erased exchange leaves its conversation.
+    const isPlain = !run.startsWith("spender") && request.sessionId === undefined;
+    if (happens("steer", STEER_CHANCE))
+      await sleep(dice.between(`steer after ${run}`, 0, 300)).then(() => steer(run, runRef));
+    if (happens("cancel", CANCEL_CHANCE)) {
+      await sleep(dice.between(`cancel after ${run}`, 0, 1000));
+      const wasLive = (await insist(() => client.cancel(runRef))).cancelRequestedAt !== undefined;
+      const cancel = { run, wasLive, isRetried: false };
+      notes.cancels.push(cancel);
+      const old = wasLive && isPlain && happens("retry", RETRY_CHANCE) && (await endOf(runRef));
+      if (!old) return;
+      submission.runRef = (await insist(() => client.retry(runRef))).runRef;
+      cancel.isRetried = true;
+      if (old.usageCoverage === "direct") await erase(old);
+    } else if (isPlain && happens("erase", ERASE_CHANCE)) {
+      const record = await endOf(runRef);
+      if (record) await erase(record);
+    }
   }
 
   async function decide({ runRef, task, callId, kind, requestedAt }: Approval) {
@@ -43,7 +122,7 @@ export function people(client: Client, dice: Dice) {
     const result = decision === "resolve" ? "It had gone through." : undefined;
     // One that does not get through is still pending next time.
     await client.decide(runRef, callId, { decision, result, requestedAt }).catch((error) => {
-      if (!["UNAVAILABLE", "CONFLICT"].includes(error.code)) throw error;
+      if (!["UNAVAILABLE", "CONFLICT", "NOT_FOUND"].includes(error.code)) throw error;
     });
   }
 
@@ -60,5 +139,5 @@ export function people(client: Client, dice: Dice) {
     return pending.length;
   }
 
-  return { notes, submit, answer };
+  return { notes, copies, submit, answer };
 }

@@ -1,20 +1,22 @@
+import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pino } from "pino";
-import type { Client, RunRecord } from "runlease";
 import { createClient, createProducer } from "runlease";
 import { onCleanup } from "../support/cleanup.js";
 import { CLI } from "../support/process.js";
+import { CALLBACKS } from "../support/receiver.js";
 import { startRedis } from "../support/redis.js";
 import { startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
 import { startCrew } from "./crew.js";
 import { seededDice } from "./dice.js";
-import type { Claimed, Evidence } from "./evidence.js";
+import type { Evidence } from "./evidence.js";
 import { sum } from "./evidence.js";
 import { faultDealer } from "./faults.js";
+import { allRecords, readRuns, searchRedis } from "./gather.js";
 import { insist, people } from "./people.js";
 import { unfencedCli } from "./unfenced.js";
-import { CAPPED_SPACE, NARROW_SPACE, PRICES, requestFor } from "./workload.js";
+import { CAPPED_SPACE, CLOCK, HOOKED_TASK, NARROW_SPACE, PRICES, requestFor } from "./workload.js";
 import { startWorld } from "./world.js";
 
 export interface StormOptions {
@@ -28,32 +30,20 @@ export interface StormOptions {
 }
 
 const MAX_BACKLOG = 150;
+const SHARDS = 3;
 /** About half of what a run costs. */
 const CAP_USD_PER_RUN = 0.002;
 /** With nothing moving for this many leases, whatever is left is stranded. */
 const STRANDED_AFTER_LEASES = 15;
 
-async function readRuns(client: Client): Promise<Omit<Claimed, "fleetMetrics">> {
-  const records: RunRecord[] = [];
-  const journals: Claimed["journals"] = {};
-  let cursor: string | undefined;
-  do {
-    const page = await insist(() => client.list({ limit: 200, cursor }));
-    records.push(...page.runs);
-    const read = async ({ runRef }: RunRecord) => {
-      journals[runRef] = (await insist(() => client.journal(runRef))).entries;
-    };
-    await Promise.all(page.runs.map(read));
-    cursor = page.nextCursor;
-  } while (cursor);
-  return { records, journals };
-}
-
 /** Runs that are neither finished nor parked behind a person or a budget. This only says when to stop waiting. */
 const activeRuns = (metrics: string) =>
   sum(
     [...metrics.matchAll(/^runlease_runs\{(.*state="(?:queued|claimed|running)".*)\} (\S+)$/gm)]
-      .filter(([, labels]) => !/waiting_for="(approval|tool-outcome|children|budget)"/.test(labels))
+      .filter(
+        ([, labels]) =>
+          !/waiting_for="(approval|tool-outcome|children|budget|session)"|pool="nobody"/.test(labels),
+      )
       .map(([, , count]) => Number(count)),
   );
 
@@ -61,15 +51,34 @@ const activeRuns = (metrics: string) =>
 export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence, onProgress }: StormOptions) {
   const dice = seededDice(seed);
   const cli = hasFence ? CLI : unfencedCli();
-  const [redis, world] = await Promise.all([startRedis({ persistent: true }), startWorld(dice)]);
+  const [redis, world] = await Promise.all([
+    startRedis({ persistent: true, args: ["--aof-use-rdb-preamble", "no"] }),
+    startWorld(dice),
+  ]);
   const clientProxy = await startRedisProxy(redis);
-  const client = createClient({ redis: clientProxy.url });
+  const store = {
+    ...CALLBACKS,
+    shards: SHARDS,
+    encryptionKeys: `chaos:${randomBytes(32).toString("base64")}`,
+  };
+  const env = {
+    RUNLEASE_SHARDS: `${SHARDS}`,
+    RUNLEASE_ENCRYPTION_KEYS: store.encryptionKeys,
+    RUNLEASE_CALLBACK_HOSTS: store.callbackHosts,
+    RUNLEASE_WEBHOOK_SECRET: store.webhookSecret,
+  };
+  const client = createClient({ ...store, redis: clientProxy.url });
   onCleanup(() => client.close());
-  const producer = await createProducer({ redis: redis.url, port: 0, log: pino({ level: "silent" }) });
+  const producer = await createProducer({
+    ...store,
+    redis: redis.url,
+    port: 0,
+    log: pino({ level: "silent" }),
+  });
   onCleanup(producer.close);
-  const crew = await startCrew(world, redis, { cli, workers, leaseMs });
+  const crew = await startCrew(world, redis, { cli, workers, leaseMs, env });
   const dealer = faultDealer({ dice, crew, redis, clientProxy, leaseMs });
-  const users = people(client, dice);
+  const users = people(client, dice, world.callbackUrl);
 
   const requests = Array.from({ length: runs }, (_, index) => requestFor(dice, index));
   const capped = requests.filter(({ space }) => space === CAPPED_SPACE).map(({ task }) => task);
@@ -78,6 +87,11 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
   const firstDay = today();
   await insist(() => client.spaces.put(NARROW_SPACE, { maxConcurrent: 10 }));
   await insist(() => client.spaces.put(CAPPED_SPACE, { maxCostUsdPerDay: capUsd }));
+
+  await insist(() => client.tasks.put("hooked", HOOKED_TASK));
+  const { space, pool, everyMs } = CLOCK;
+  const clock = { request: { task: "tick", pool }, overlap: "allow" as const, schedule: { everyMs } };
+  const { nextRunAt } = await insist(() => client.tasks.put("clock", clock, { space }));
 
   const fleetMetrics = () =>
     until(async () => {
@@ -117,7 +131,12 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
     await dealer.strike();
     onProgress(`fault ${round + 1} of ${faults}, ${users.notes.submissions.length} runs acknowledged`);
   }
-  await Promise.all([...submitting, dealer.recovered()]);
+  // Some wait for a run's end before they retry or erase it, and that run may wait for a decision.
+  let isSubmitted = false;
+  const submitted = Promise.all([...submitting, dealer.recovered()]).finally(() => (isSubmitted = true));
+  submitted.catch(() => {});
+  while (!isSubmitted) await Promise.all([users.answer(), sleep(200)]);
+  await submitted;
 
   const isMoving = await workDownTo(0);
   const dailyCap = { usd: capUsd * (today() - firstDay + 1), runs: capped, untilSerial: world.callCount() };
@@ -129,9 +148,18 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
     await workDownTo(0);
   }
 
+  await insist(() => client.tasks.delete("clock", { space }));
+  const schedule = { firstMs: Date.parse(nextRunAt!), everyMs, untilMs: Date.now() };
+  for (const { runRef } of await allRecords(client, { space })) await insist(() => client.cancel(runRef));
+  // The checker names the callbacks that never came.
+  const isSent = async () => (await redis.client.keys("*:delivery:*")).length === 0;
+  await until(isSent, { timeoutMs: 60_000, intervalMs: 500 }).catch(() => {});
+
   const evidence: Evidence = {
     ...users.notes,
-    ...(await readRuns(client)),
+    ...(await readRuns(client, users.copies)),
+    ...(await searchRedis(redis, users.notes.erased)),
+    schedule,
     ...world.books(),
     fleetMetrics: await fleetMetrics(),
     prices: PRICES,

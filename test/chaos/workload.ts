@@ -8,20 +8,30 @@ export const PRICES = { input: 2, cacheRead: 0.1, cacheWrite: 2.5, output: 10 };
 export const NARROW_SPACE = "narrow";
 export const CAPPED_SPACE = "capped";
 
+/** Its runs are the ticks of a schedule, and no worker takes them. */
+export const CLOCK = { space: "clock", pool: "nobody", everyMs: 500 };
+export const MCP_SERVER = "depot";
+
 export const TOOLS: { name: string; onCrash: OnCrash; needsApproval?: boolean }[] = [
   { name: "lookup", onCrash: "retry" },
   { name: "refund", onCrash: "ask" },
   { name: "notify", onCrash: "report" },
   { name: "payout", onCrash: "ask", needsApproval: true },
 ];
+export const MCP_TOOL = { name: "ship", onCrash: "ask" as const };
+const SHIP = `${MCP_SERVER}_${MCP_TOOL.name}`;
 
-const ALL_TOOLS = [...TOOLS.map(({ name }) => name), "spawn_agent"];
+const ALL_TOOLS = [...TOOLS.map(({ name }) => name), SHIP, "spawn_agent"];
 
 /** The calls of each turn before the answer. `>kind` spawns a child. */
 const PLANS: Record<string, string[][]> = {
   plain: [],
   tools: [["lookup", "refund", "notify"], ["refund"]],
   approval: [["payout", "lookup"]],
+  shipment: [[SHIP, "lookup"]],
+  chat: [["refund"]],
+  // A stored task's webhook starts it.
+  hooked: [["notify"]],
   child: [["refund", "notify"]],
   family: [[">child", ">plain", "refund"]],
   dynasty: [[">family", ">approval"]],
@@ -30,10 +40,21 @@ const PLANS: Record<string, string[][]> = {
   spenders: [[">spender", ">spender", ">spender"]],
 };
 
-const SHARES = { plain: 25, tools: 40, approval: 15, family: 10, dynasty: 3, spender: 4, spenders: 3 };
+const SHARES = {
+  plain: 20,
+  tools: 30,
+  approval: 15,
+  shipment: 8,
+  chat: 4,
+  hooked: 3,
+  family: 10,
+  dynasty: 3,
+  spender: 4,
+  spenders: 3,
+};
 const KINDS = Object.entries(SHARES).flatMap(([kind, share]) => Array<string>(share).fill(kind));
 
-const kindOf = (run: string) => run.replace(/^.*\//, "").replace(/-\d+$/, "");
+export const kindOf = (run: string) => run.replace(/^.*\//, "").replace(/-\d+$/, "");
 export const isSpender = (run: string) => kindOf(run) === "spender";
 
 /** What the model asks for in this turn of a run. Nothing means that it answers. */
@@ -44,17 +65,36 @@ export const plannedCalls = (run: string, turn: number) =>
       : { tool: step, child: undefined },
   );
 
+// Enough attempts that bad luck alone fails no run.
+const LIMITS = { maxAttempts: 20, maxOutputTokens: 500 };
+
+export const HOOKED_TASK = {
+  request: { task: "{{parameters.name}}", tools: ALL_TOOLS, limits: LIMITS },
+  overlap: "allow" as const,
+  webhook: { slug: "hooked", parameters: [{ name: "name" }] },
+};
+
 export function requestFor(dice: Dice, index: number): RunRequest {
   const kind = dice.pick(`kind ${index}`, KINDS);
   const task = `${kind}-${index}`;
-  // Enough attempts that bad luck alone fails no run.
-  const limits = { maxAttempts: 20, maxOutputTokens: 500 };
+  const limits = LIMITS;
   const priority = dice.pick(`priority ${index}`, ["high", "normal", "low"] as const);
   if (kind.startsWith("spender")) {
     const maxTotalTokens = dice.between(`budget ${index}`, 2000, 5000);
     const budget = index % 2 ? { maxTotalTokens } : { maxCostUsd: (maxTotalTokens * 4) / 1e6 };
     return { task, tools: ALL_TOOLS, priority, limits: { ...limits, ...budget } };
   }
-  const space = [NARROW_SPACE, CAPPED_SPACE][dice.between(`space ${index}`, 0, 19)] ?? "default";
+  if (kind === "hooked") return { task };
+  // Neighbours in the workload share a conversation, so that its runs have to wait their turn.
+  if (kind === "chat")
+    return {
+      task,
+      tools: ALL_TOOLS,
+      limits,
+      space: "chats",
+      sessionId: `${Math.floor(index / 100)}`,
+      dedupeKey: task,
+    };
+  const space = [NARROW_SPACE, CAPPED_SPACE][dice.between(`space ${index}`, 0, 19)] ?? `tenant-${index % 5}`;
   return { task, tools: ALL_TOOLS, priority, limits, space };
 }

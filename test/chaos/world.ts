@@ -3,15 +3,17 @@ import type { Tool } from "runlease";
 import type { SimulatedRequest, Step } from "runlease/testing";
 import { fault, reply, startSimulatedApi } from "runlease/testing";
 import { onCleanup } from "../support/cleanup.js";
+import { startReceiver } from "../support/receiver.js";
 import { startToolServer } from "../support/tool-server.js";
 import type { Dice } from "./dice.js";
 import type { Effect, ModelCall } from "./evidence.js";
 import { marksIn, receiptMark, replyMark } from "./evidence.js";
-import { isSpender, plannedCalls, TOOLS } from "./workload.js";
+import { isSpender, MCP_TOOL, plannedCalls, TOOLS } from "./workload.js";
 
 type Reply = ReturnType<typeof reply.text>;
 
 const SPENDER_TOKENS = 300;
+const CALLBACK_FAILS = 0.2;
 
 /** Each with its chance for a call. A 429 or a 529 slows the whole fleet, so those are rare. */
 const PROVIDER_FAULTS: [name: string, chance: number, step: (during: Reply) => Step][] = [
@@ -42,6 +44,21 @@ function timing({ thawedAtMs }: Caller, sentAtMs: number) {
   return { sentAtMs, isLate: sentAtMs >= thawedAtMs && sentAtMs < thawedAtMs + THAW_MS };
 }
 
+const TASK = /^[a-z]+-\d+(\/[a-z]+-\d+)*$/;
+
+/** Which run and turn a request is for. Steering and a conversation put other user messages around a task. */
+function placeOf({ body: { messages } }: SimulatedRequest) {
+  const tasksIn = ({ role, content }: any): string[] =>
+    role === "user" ? content.flatMap(({ text = "" }) => (TASK.test(text) ? text : [])) : [];
+  const tasks = messages.flatMap(tasksIn);
+  const since = messages.slice(messages.findLastIndex((message) => tasksIn(message).length > 0));
+  return {
+    run: tasks.at(-1)!,
+    turn: since.filter(({ role }) => role === "assistant").length + 1,
+    sawTasks: tasks,
+  };
+}
+
 export type World = Awaited<ReturnType<typeof startWorld>>;
 
 /** The provider and the tools' service, which keep their own books. */
@@ -53,7 +70,8 @@ export async function startWorld(dice: Dice) {
   const callers = new Map<string | undefined, { caller: Caller; open: Set<SimulatedRequest> }>();
   const tries = new Map<string, number>();
 
-  function replyTo({ task: run, turn, body }: SimulatedRequest, serial: number, pauseMs: number): Reply {
+  function replyTo(request: SimulatedRequest, serial: number, pauseMs: number): Reply {
+    const [{ run, turn }, { body }] = [placeOf(request), request];
     const planned = plannedCalls(run, turn);
     const usage = isSpender(run) ? { output: Math.min(SPENDER_TOKENS, body.max_tokens) } : undefined;
     const options = { thinking: replyMark(serial), deltas: 2, hold: sleep(pauseMs), usage };
@@ -73,7 +91,8 @@ export async function startWorld(dice: Dice) {
     const { caller, open } = callers.get(request.apiKey)!;
     open.add(request);
     const serial = heard.push({ request, ...timing(caller, Number(request.headers["sent-at-ms"])) }) - 1;
-    const turn = `${request.task} ${request.turn}`;
+    const place = placeOf(request);
+    const turn = `${place.run} ${place.turn}`;
     tries.set(turn, (tries.get(turn) ?? 0) + 1);
     const purpose = `${turn} ${tries.get(turn)}`;
     const answer = replyTo(request, serial, dice.between(`pause ${purpose}`, 10, 150));
@@ -93,8 +112,8 @@ export async function startWorld(dice: Dice) {
   async function addCaller(): Promise<Caller> {
     const open = new Set<SimulatedRequest>();
     let runningTools = 0;
-    const tools = TOOLS.map(
-      ({ name, onCrash, needsApproval = false }): Tool => ({
+    const tools = [...TOOLS, MCP_TOOL].map(
+      ({ name, onCrash, needsApproval = false }: (typeof TOOLS)[number]): Tool => ({
         name,
         inputSchema: { type: "object" },
         async execute(args: any, { idempotencyKey }) {
@@ -124,25 +143,42 @@ export async function startWorld(dice: Dice) {
   }
 
   const calls = (): ModelCall[] =>
-    heard.map(({ request: { task, turn, status, usage, body, toolResults }, ...sent }, serial) => ({
+    heard.map(({ request, ...sent }, serial) => ({
       serial,
-      run: task,
-      turn,
-      status,
-      billed: usage,
+      ...placeOf(request),
+      status: request.status,
+      billed: request.usage,
       ...sent,
-      sawReplies: marksIn("reply", body.messages),
-      sawResults: toolResults.map(({ toolUseId, text }) => ({
+      sawReplies: marksIn("reply", request.body.messages),
+      sawSteering: marksIn("steer", request.body.messages),
+      sawResults: request.toolResults.map(({ toolUseId, text }) => ({
         callId: toolUseId,
         receipt: marksIn("receipt", text)[0],
       })),
     }));
 
+  const refusedOnce = new Set<string>();
+  const receiver = await startReceiver((count) => {
+    const { id } = receiver.received[count - 1];
+    return !refusedOnce.has(id) && refusedOnce.add(id) && dice.unit(`callback ${count}`) < CALLBACK_FAILS
+      ? 500
+      : 204;
+  });
+  const callbacks = () =>
+    receiver.received.map(({ id, body, event: { type, data } }) => ({
+      id,
+      body,
+      type,
+      runRef: data.runRef,
+      state: data.state,
+    }));
+
   return {
     url: api.url,
+    callbackUrl: receiver.url,
     providerFaults,
     addCaller,
     callCount: () => heard.length,
-    books: () => ({ calls: calls(), effects, spawns, bill: api.bill() }),
+    books: () => ({ calls: calls(), callbacks: callbacks(), effects, spawns, bill: api.bill() }),
   };
 }

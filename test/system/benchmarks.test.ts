@@ -18,12 +18,18 @@ test.each([
   ["memory --streams 10 --seconds 0.2 --runs 20", 4],
   ["storage --runs 5", 3],
   ["money --runs 6 --workers 2 --first-token-ms 50", 2],
+  [
+    "neighbours --neighbours patterns,values,overload,receiver,cancel,flood --seconds 0.3 --width 3 --percent 2",
+    7,
+  ],
+  ["sizes --doors inputs,result --samples 1", 2],
+  ["idle --seconds 0.5", 0],
   ["turns --turn 40 --rounds 1 --concurrency 2", 3],
 ])("bench %s does its work and judges %i targets", async (args, targets) => {
   const { code, stdout, stderr } = await bench(args);
   expect(code, stderr).toBe(0);
   expect(stdout).toMatch(/^Machine: /);
-  expect(stdout.match(/^(met|MISSED) /gm)).toHaveLength(targets);
+  expect(stdout.match(/^(met|MISSED) /gm) ?? []).toHaveLength(targets);
   expect(stdout).not.toMatch(/NaN|undefined/);
 });
 

@@ -2,9 +2,9 @@ import { describe, it } from "vitest";
 import { outliveOutage } from "../faults/outage.js";
 import { runProcess } from "../support/process.js";
 
-/** Seven faults are one of each kind. */
+/** Nine faults are one of each kind. */
 const chaos = (...args: string[]) =>
-  runProcess(process.execPath, ["scripts/run-typescript.mjs", "test/chaos/run.ts", "--faults", "7", ...args]);
+  runProcess(process.execPath, ["scripts/run-typescript.mjs", "test/chaos/run.ts", "--faults", "9", ...args]);
 
 // The outage is nearly all waiting, so it shares its time with the chaos runs.
 it.concurrent("resumes unaided after Redis has been down for 30 s, at the default lease", () =>
@@ -15,7 +15,8 @@ describe.concurrent("the chaos run", () => {
     const { code, stdout, stderr } = await chaos("--runs", "400");
     expect(stdout, stderr).toMatch(/^PASSED/m);
     expect(stdout).toMatch(/^Runs +400 acknowledged/m);
-    expect(stdout).toMatch(/^Takeovers +[1-9]/m);
+    for (const what of ["Takeovers", "Erased", "Conversations", "Callbacks"])
+      expect(stdout).toMatch(new RegExp(`^${what} +[1-9]`, "m"));
     expect(code).toBe(0);
   });
 

@@ -20,7 +20,7 @@ const listing = (query: object) => (client: Client) =>
   timed(async () => assert.equal((await client.list({ ...query, limit: PAGE })).runs.length, PAGE));
 
 async function reconcile(store: Store) {
-  while (await reconcileShard(store, 0));
+  while ((await reconcileShard(store, 0)) === 0);
 }
 
 const OPERATIONS: Record<string, (client: Client, store: Store) => Promise<number>> = {

@@ -1,0 +1,58 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Client, JournalLine, RunRecord } from "runlease";
+import type { TestRedis } from "../support/redis.js";
+import type { Claimed } from "./evidence.js";
+import { insist } from "./people.js";
+import { CLOCK } from "./workload.js";
+
+type Copy = { record: RunRecord; journal: JournalLine[] };
+
+export async function allRecords(client: Client, query: { space?: string } = {}) {
+  const records: RunRecord[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await insist(() => client.list({ ...query, limit: 200, cursor }));
+    records.push(...page.runs);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return records;
+}
+
+/** A retry carries on its predecessor's journal and usage, so the checker takes the two for one run. */
+export async function readRuns(client: Client, erased: Copy[]): Promise<Omit<Claimed, "fleetMetrics">> {
+  const stored = await allRecords(client);
+  const all = [...erased];
+  const unread = stored.filter(({ space }) => space !== CLOCK.space);
+  const copyOf = async (record: RunRecord) => ({
+    record,
+    journal: (await insist(() => client.journal(record.runRef))).entries,
+  });
+  while (unread.length > 0) all.push(...(await Promise.all(unread.splice(0, 200).map(copyOf))));
+
+  const successors = new Map(all.map(({ record }) => [record.retryOf, record.runRef]));
+  const latest = all.filter(({ record }) => !successors.has(record.runRef));
+  return {
+    records: latest.map(({ record }) => ({
+      ...record,
+      parentRef: record.parentRef && (successors.get(record.parentRef) ?? record.parentRef),
+    })),
+    journals: Object.fromEntries(latest.map(({ record, journal }) => [record.runRef, journal])),
+    superseded: all.filter(({ record }) => successors.has(record.runRef)),
+    ticks: stored.filter(({ space }) => space === CLOCK.space),
+  };
+}
+
+/** What Redis itself holds that it should not. */
+export async function searchRedis({ client, dir }: TestRedis, erased: string[]) {
+  const gone = new Set(erased);
+  const leftovers = (await client.keys("*run_*")).filter((key) =>
+    gone.has(/run_[0-9a-f]{22}/.exec(key)?.[0] ?? ""),
+  );
+  const folder = join(dir, "appendonlydir");
+  const files = readdirSync(folder).map((name) => readFileSync(join(folder, name)));
+  const inTheClear = ["reply#", "receipt#", "steer#", " is done", "tools-"].filter((text) =>
+    files.some((file) => file.includes(text)),
+  );
+  return { leftovers, inTheClear };
+}
