@@ -4,12 +4,12 @@
 /** A folder may import only those before it. Lua includes follow the same order. */
 export const LAYERS = [
   ...["confidentiality", "schema", "request", "usage", "journal", "agent"],
-  ...["logging", "outgoing", "redis"],
+  ...["checking", "logging", "outgoing", "redis"],
   ...["state", "dispatch", "waits", "budgets", "runs", "leases", "due"].map((name) => `engine/${name}`),
-  ...["spaces", "keys", "gates", "callbacks", "fleet", "reading", "sessions"].map(
+  ...["spaces", "keys", "agents", "gates", "callbacks", "fleet", "reading", "sessions"].map(
     (name) => `features/${name}`,
   ),
-  ...["submissions", "approvals", "groups", "tasks"].map((name) => `features/${name}`),
+  ...["submissions", "approvals", "completions", "groups", "tasks"].map((name) => `features/${name}`),
   ...["client", "service", "entries"],
 ];
 

@@ -84,8 +84,8 @@ const now = () => [
   stat(
     "Need a person",
     "short",
-    "Runs that wait for an approval, or for word of an interrupted tool.",
-    `sum(runlease_runs{${POOL},waiting_for=~"approval|tool-outcome"}) or 0 * sum(runlease_runs)`,
+    "Runs that wait for an approval, an answer, or word of an interrupted tool.",
+    `sum(runlease_runs{${POOL},waiting_for=~"approval|tool-outcome|answer"}) or 0 * sum(runlease_runs)`,
     1,
   ),
   stat("Ready workers", "short", "Workers that claim runs.", `sum(runlease_workers{${POOL},status="ready"})`),
@@ -144,6 +144,23 @@ const money = () => [
   }),
   chart("Unmetered calls a minute", "short", "Calls that may be on the bill and are not in these totals.", {
     "{{model}}": `60 * ${rate("runlease_unmetered_calls_total", "model")}`,
+  }),
+];
+
+const agents = () => [
+  chart(
+    "Spend an hour by agent",
+    USD,
+    "The ten that spend most, over all spaces. A named sub-agent counts by itself.",
+    {
+      "{{agent}}": `topk(10, 3600 * ${rate("runlease_agent_cost_usd_total", "agent")})`,
+    },
+  ),
+  chart("Finished a minute by agent", "short", "By outcome.", {
+    "{{agent}} {{outcome}}": `60 * ${rate("runlease_agent_runs_finished_total", "agent, outcome")}`,
+  }),
+  chart("Tokens a minute by agent", "short", "All four types together.", {
+    "{{agent}}": `60 * ${rate("runlease_agent_tokens_total", "agent")}`,
   }),
 ];
 
@@ -234,7 +251,15 @@ const api = () => [
   }),
 ];
 
-const ROWS = { Now: now, Runs: runs, Money: money, "Models and tools": calls, Fleet: fleet, API: api };
+const ROWS = {
+  Now: now,
+  Runs: runs,
+  Money: money,
+  Agents: agents,
+  "Models and tools": calls,
+  Fleet: fleet,
+  API: api,
+};
 
 const labelVariable = (label: string, metric: string) =>
   new dashboard.QueryVariableBuilder(label)

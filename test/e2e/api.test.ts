@@ -3,6 +3,7 @@ import { decodeRunEventLine } from "@runlease/contract";
 import { createClient } from "runlease";
 import { describe, expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
+import { startFleet } from "../support/fleet.js";
 import { startHttpApi } from "../support/http-api.js";
 import { startRedis } from "../support/redis.js";
 import { until } from "../support/until.js";
@@ -194,6 +195,8 @@ describe("the OpenAPI document", async () => {
     await call("PUT /v1/tasks/described", {
       json: { request: { task: "t" }, schedule: { cron: "0 0 29 2 *" } },
     });
+    const { worker } = await startFleet({ redis, config: { agents: [{ name: "described" }] } });
+    await (await worker({ pool: "described" })).close();
     const gets = Object.entries<any>(document.paths).filter(
       ([path, { get }]) => get?.responses[200].content["application/json"] && !path.includes("sessions"),
     );
@@ -203,10 +206,8 @@ describe("the OpenAPI document", async () => {
       expect(fits(get.responses[200].content["application/json"].schema, body).errors, path).toEqual([]);
     }
     const { schema } = document.paths["/v1/runs"].post.requestBody.content["application/json"];
-    expect([{ task: "a" }, {}, { task: "a", tsk: 1 }].map((body) => fits(schema, body).valid)).toEqual([
-      true,
-      false,
-      false,
-    ]);
+    expect(
+      [{ task: "a" }, { agent: "a" }, {}, { task: "a", tsk: 1 }].map((body) => fits(schema, body).valid),
+    ).toEqual([true, true, false, false]);
   });
 });

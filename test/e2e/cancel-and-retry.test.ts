@@ -226,7 +226,7 @@ describe.concurrent("erasing", () => {
     await fleet.worker();
     const { runRef } = await fleet.run(tree);
     const eraseAt = async () =>
-      Number(await fleet.redis.client.zscore("runlease:{s0}:due", `erase:${runRef}`));
+      Number(await fleet.redis.client.zscore("runlease:{s0}:due", `forget:${runRef}`));
     const { finishedAt } = await fleet.client.get(runRef);
     expect((await eraseAt()) - Date.parse(finishedAt!)).toBe(7 * 86_400_000);
 

@@ -106,6 +106,6 @@ test("a key is made, used and revoked", async () => {
   const workers = () => runCli(["workers"], { ...env, RUNLEASE_API_KEY: made.stdout.trim() });
   const [listed, seen] = await Promise.all([cli("keys", "list"), workers()]);
   expect(seen.stdout).toMatch(/default +ready +0\/50 .* look\n/);
-  await cli("keys", "delete", listed.stdout.match(/(key_\w+) .* read,approve +\* +watcher/)![1]);
+  await cli("keys", "delete", listed.stdout.match(/(key_\w+) .* read,approve +\* +\* +- +watcher/)![1]);
   expect(await workers()).toMatchObject({ code: 1, stderr: expect.stringContaining("RUNLEASE_API_KEY") });
 });

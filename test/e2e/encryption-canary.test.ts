@@ -12,7 +12,9 @@ import { until } from "../support/until.js";
 
 const PLACES = `task input context user system workerSystem schema metadata attachment fileName callbackUrl
   dedupeKey message steering thinking argument toolResult toolError reason decider childTask delta result
-  providerError refusal definition parameter label`.split(/\s+/);
+  providerError refusal definition parameter label agentSystem agentTask question answer completion`.split(
+  /\s+/,
+);
 const canary = Object.fromEntries(PLACES.map((place) => [place, `canary-${place}-end`]));
 
 /** Base64 hides nothing, so every run of it is searched decoded too. */
@@ -36,6 +38,12 @@ function script(rest) {
   return ({ firstUserText, toolResults }) => {
     if (firstUserText === "fails") return fault.http(500, { message: canary.providerError });
     if (firstUserText === "is refused") return reply.refusal({ explanation: canary.refusal });
+    if (firstUserText === canary.agentTask && toolResults.length === 0) {
+      return reply.toolCalls([
+        { name: "ask_user", id: "q", input: { question: canary.question } },
+        { name: "later" },
+      ]);
+    }
     if (firstUserText !== canary.message) return "done";
     return toolResults.length === 0
       ? reply.blocks(calls, { thinking: canary.thinking })
@@ -45,7 +53,7 @@ function script(rest) {
 
 /** Puts every canary through a real producer and worker, and returns all that they let out. */
 async function exercise(encryptionKeys) {
-  const rest = latch();
+  const [rest, token] = [latch(), latch()];
   const redis = await startRedis({ args: ["--appendonly", "yes", "--appendfsync", "no"] });
   const published = await recordPublished(redis, "*");
   const commands = [];
@@ -53,12 +61,18 @@ async function exercise(encryptionKeys) {
   const fleet = await startFleet({
     redis,
     store: { encryptionKeys },
-    config: { system: canary.workerSystem },
+    config: {
+      system: canary.workerSystem,
+      agents: [
+        { name: "named", system: canary.agentSystem, task: canary.agentTask, tools: ["ask_user", "later"] },
+      ],
+    },
     script: script(rest),
     tools: {
       look: { execute: () => canary.toolResult, label: [canary.label] },
       broken: { execute: () => Promise.reject(new Error(canary.toolError)) },
       refund: { needsApproval: true },
+      later: { deferred: true, execute: (_, { completionToken }) => token.open(completionToken) },
     },
   });
   const receiver = await startReceiver();
@@ -117,6 +131,13 @@ async function exercise(encryptionKeys) {
     const run = await send("POST /v1/runs", { task, limits: { maxAttempts: 2 } });
     expect((await fleet.client.wait(run.runRef)).error).toContain(said);
   }
+  const named = await send("POST /v1/runs", { agent: "named" });
+  await fleet.waitingFor(named.runRef, "answer");
+  await send("POST /v1/completions", { token: await token.opened, result: canary.completion });
+  await send(`POST /v1/runs/${named.runRef}/approvals/q`, { decision: "resolve", result: canary.answer });
+  await fleet.client.wait(named.runRef);
+  if (encryptionKeys) expect(commands.join()).not.toContain(await token.opened);
+
   const webhook = { slug: "hook", parameters: [{ name: "note" }] };
   await send("PUT /v1/tasks/job", { request: { task: `${canary.definition} {{parameters.note}}` }, webhook });
   await fleet.client.wait(

@@ -1,33 +1,98 @@
-import { randomUUID } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { SimulatedApiOptions } from "runlease/testing";
-import { reply } from "runlease/testing";
+import { reply, startTestFleet } from "runlease/testing";
 import { expect, test } from "vitest";
-import { tempDir } from "../support/cleanup.js";
-import { jsonLines, startCliFleet } from "../support/cli.js";
-import { ROOT, spawnCli, spawnNode } from "../support/process.js";
-import { startRedis } from "../support/redis.js";
+import { onCleanup, tempDir } from "../support/cleanup.js";
+import { jsonLines } from "../support/cli.js";
+import { ROOT, runCli, spawnCli, spawnNode } from "../support/process.js";
+import { until } from "../support/until.js";
 
-const redis = await startRedis();
-
-/** A worker process with the example's config, in an empty directory. */
+/** The example's config in a test fleet. Its tools write into an empty directory. */
 async function startExample(name: string, script?: SimulatedApiOptions["script"]) {
-  const prefix = randomUUID();
-  const fleet = await startCliFleet({ redis, store: { prefix }, script });
   const cwd = tempDir();
+  process.chdir(cwd);
+  onCleanup(() => process.chdir(ROOT));
   const file = (path: string) => join(ROOT, "examples", name, path);
-  const env = { REDIS_URL: redis.url, RUNLEASE_PREFIX: prefix };
-  const provider = { ANTHROPIC_API_KEY: fleet.api.apiKey, ANTHROPIC_BASE_URL: fleet.api.url };
-  const args = ["worker", "--config", file("runlease.config.ts"), "--metrics-port", "0"];
-  await spawnCli(args, { ...env, ...provider }, { cwd }).waitForOutput(/worker started/);
+  const fleet = await startTestFleet({ config: file("runlease.config.ts"), script });
+  onCleanup(fleet.close);
   return {
     ...fleet,
     cwd,
     file,
-    start: (path: string, ...more: string[]) => spawnNode([file(path), ...more], env),
+    cli: (...args: string[]) => runCli(args, fleet.env),
+    start: (path: string, ...more: string[]) => spawnNode([file(path), ...more], fleet.env, { cwd }),
   };
 }
+
+test("support-agent asks, exports, sleeps and refunds, though every worker is killed in each wait", async () => {
+  const orderId = ({ toolResults }) => JSON.parse(toolResults[0].text).orderId;
+  const { client, api, worker, env, cwd, file, cli, start } = await startExample("support-agent", [
+    reply.toolCall("ask_user", {
+      question: "Which order is it?",
+      schema: { type: "object", required: ["orderId"] },
+    }),
+    (request) => reply.toolCall("export_charges", { orderId: orderId(request) }),
+    ({ toolResults }) =>
+      reply.toolCall("sleep", { seconds: JSON.parse(toolResults[0].text).settlesInSeconds }),
+    reply.toolCall("refund", { orderId: "A-7", cents: 4900 }),
+    reply.json({ refundedCents: 4900, reply: "It is on its way." }),
+  ]);
+  await worker.close();
+  const deployed = join(cwd, "deployed.ts");
+  writeFileSync(
+    deployed,
+    `import config, { support } from ${JSON.stringify(file("runlease.config.ts"))};
+    export default { ...config, agents: [{ ...support, system: "Be brief." }] };`,
+  );
+  const first = await client.agents.get("support");
+  const { runRef } = await client.submit({ agent: "support", inputs: { complaint: "I was charged twice" } });
+
+  /** A worker takes the run to its next wait, and is killed there. */
+  async function killedAt(kind, config) {
+    const child = spawnCli(["worker", "--config", config, "--metrics-port", "0", "--lease-ms", "1500"], env, {
+      cwd,
+    });
+    await child.waitForOutput(/worker started/);
+    const waitingFor = await until(async () => {
+      const run = await client.get(runRef);
+      return run.waitingFor?.kind === kind && run.waitingFor;
+    });
+    child.kill("SIGKILL");
+    await child.exited;
+    return waitingFor;
+  }
+
+  const question = await killedAt("answer", file("runlease.config.ts"));
+  expect((await cli("resolve", runRef, question.calls[0].callId, "--result", '{"orderId":"A-7"}')).code).toBe(
+    0,
+  );
+
+  expect(await killedAt("result", file("runlease.config.ts"))).toMatchObject({ tools: ["export_charges"] });
+  const exporter = start("exporter.mjs");
+  await exporter.exited;
+  expect(exporter.stdout()).toBe("Exported A-7: HTTP 200\n");
+
+  const sleep = await killedAt("timer", deployed);
+  const approval = await killedAt("approval", deployed);
+  expect(api.requests[3].receivedAtMs).toBeGreaterThanOrEqual(Date.parse(sleep.until));
+  expect(existsSync(join(cwd, ".runlease/refund-approval"))).toBe(false);
+  await client.decide(runRef, approval.calls[0].callId, { decision: "approve" });
+  spawnCli(["worker", "--config", deployed, "--metrics-port", "0"], env, { cwd });
+
+  expect(await client.wait(runRef)).toMatchObject({
+    result: { refundedCents: 4900 },
+    agentVersion: first.version,
+    attempts: 1,
+  });
+  expect(readdirSync(join(cwd, ".runlease/refund-approval"))).toHaveLength(1);
+  expect(api.requests.map(({ body }) => JSON.stringify(body.system).includes("support desk"))).toEqual(
+    Array(5).fill(true),
+  );
+  const next = await client.submit({ agent: "support", inputs: { complaint: "Me too" } });
+  expect(next.agentVersion).not.toBe(first.version);
+  await api.waitFor(({ body }) => JSON.stringify(body.system).includes("Be brief."));
+});
 
 test("support-triage reads its data, and gets a result through structured output", async () => {
   const { api, start, cli, file } = await startExample("support-triage");

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { startLocalRedis } from "@runlease/cli/local";
+import { startLocalRedis } from "@runlease/library/local";
 import { Redis } from "ioredis";
 import { expect, test, vi } from "vitest";
 import { onCleanup, tempDir } from "../support/cleanup.js";
@@ -67,7 +67,7 @@ test("survives Ctrl-C, but not the SIGKILL of its parent", async () => {
   const script = join(tempDir(), "parent.mts");
   writeFileSync(
     script,
-    `import { startLocalRedis } from ${JSON.stringify(join(ROOT, "apps/cli/src/local/local-redis.ts"))};
+    `import { startLocalRedis } from ${JSON.stringify(join(ROOT, "apps/library/src/local/local-redis.ts"))};
      process.on("SIGINT", () => console.log("interrupted"));
      console.log((await startLocalRedis({ dataDir: process.argv[2], port: 0 })).url);`,
   );

@@ -167,3 +167,19 @@ test.each([
   expect((await fleet.client.list()).runs).toMatchObject([{ inputs }]);
   expect(await fleet.redis.client.keys("*upload:*")).toEqual([]);
 });
+
+test("attachments too large to be set aside at once are stored in pieces, and reach the model whole after a retry", async () => {
+  const fleet = await startFleet();
+  const data = Buffer.concat([Buffer.from("%PDF-1.4\n"), randomBytes(4e6)]).toString("base64");
+  const first = await fleet.client.submit({
+    task: "t",
+    attachments: [{ name: "📄.pdf", mediaType: "application/pdf", data }],
+  });
+  expect(await fleet.redis.client.type(`runlease:{s0}:files:${first.runRef}`)).toBe("list");
+  await fleet.client.cancel(first.runRef);
+  const { runRef } = await fleet.client.retry(first.runRef);
+  await fleet.worker();
+  await fleet.client.wait(runRef);
+  const { title, source } = fleet.api.requests[0].body.messages[0].content.at(-1);
+  expect([title, source.data === data]).toEqual(["📄.pdf", true]);
+});

@@ -86,6 +86,13 @@ describe.each([
     expect(await dev.exited).toEqual({ code: 0, signal: null });
   });
 
+  test("what init writes passes its test", async () => {
+    await succeed(project, join(project, "node_modules/.bin/runlease"), "init", "starter");
+    expect(await succeed(join(project, "starter"), process.execPath, "--test", "agent.test.mjs")).toMatch(
+      /pass 1\b/,
+    );
+  });
+
   test("both entries import, and leave nothing open", async () => {
     const script = `
       import { createClient } from "runlease";

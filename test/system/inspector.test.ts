@@ -345,3 +345,22 @@ test("every page follows the light or dark setting, and fits a phone", async () 
     await check();
   }
 });
+
+test("shows an agent's waits, and takes an answer that must fit its schema", async () => {
+  const fleet = await start({
+    config: { agents: [{ name: "desk", task: "Help.", tools: ["ask_user", "sleep"] }] },
+    script: [
+      reply.toolCall("ask_user", { question: HTML, schema: { type: "integer" } }),
+      reply.toolCall("sleep", { seconds: 3600 }),
+    ],
+  });
+  await fleet.worker();
+  const { runRef } = await fleet.client.submit({ agent: "desk" });
+  const { page } = await openPage(`${fleet.url}/#/runs/${runRef}`);
+  await see(page, "The model has asked a question.");
+  await see(page, /^desk, version \w+$/);
+  await act(page, "Answer", { Answer: "7" });
+  await see(page, "The model chose to sleep.");
+  expect(fleet.api.requests[1].toolResults[0].text).toBe("7");
+  expect(await page.locator(".injected").count()).toBe(0);
+});

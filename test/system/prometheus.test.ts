@@ -68,6 +68,7 @@ test("Prometheus scrapes a live fleet, and every panel has something to show", a
   const fleet = await startFleet({
     redis: await startRedis({ args: ["--maxmemory", "200mb"] }),
     store: { shards: 2 },
+    config: { agents: [{ name: "finder", tools: ["find"] }] },
     tools: {
       find: {},
       broken: { execute: () => Promise.reject(new Error("no")) },
@@ -94,7 +95,12 @@ test("Prometheus scrapes a live fleet, and every panel has something to show", a
     const steps = mishaps();
     api.script((request) => steps[request.task](request));
     for (const [index, task] of Object.keys(steps).entries()) {
-      await client.wait(await submit(task, { space: `team-${index % 3}` }));
+      await client.wait(
+        await submit(task, {
+          space: `team-${index % 3}`,
+          agent: task === "working tool" ? "finder" : undefined,
+        }),
+      );
     }
     await until(async () => (await prometheus.query("sum(runlease_runs_finished_total)"))[0] === 7 * round);
     await until(

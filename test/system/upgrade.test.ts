@@ -165,7 +165,9 @@ describe.for(RELEASES)("beside %s", (commit) => {
   it.for([flagsOf, metricsOf, settingsOf])("every name of %o is still there", async (namesOf) => {
     const released = await namesOf(oldDist);
     expect(released.length).toBeGreaterThan(20);
-    expect(await namesOf(DIST)).toEqual(expect.arrayContaining(released));
+    // An argument may become optional.
+    const kept = (await namesOf(DIST)).flatMap((name) => [name, name.replace(/\[(\w+)\]$/, "<$1>")]);
+    expect(kept).toEqual(expect.arrayContaining(released));
   });
 
   it("every exported type and signature is kept", async () => {

@@ -6,6 +6,7 @@ import { setting, withStoreSettings } from "@runlease/library/setup";
 import { Command, CommanderError } from "commander";
 import { addClientCommands } from "./client-commands.js";
 import { loadEnvFile } from "./env-file.js";
+import { addInit } from "./init/init.js";
 import { Output, OutputClosed, printable } from "./output.js";
 import { addDev } from "./processes/dev.js";
 import { DEFAULTS } from "./processes/flags.js";
@@ -35,6 +36,7 @@ const program = new Command("runlease")
     "after",
     `
 Examples:
+  runlease init
   runlease dev
   runlease run "Name three prime numbers"
   runlease submit tickets.jsonl --group nightly --wait
@@ -49,6 +51,7 @@ program.hook("preSubcommand", (_, command) => {
 });
 
 program.commandsGroup("Processes:");
+addInit(program, output);
 addDev(program, output);
 addServe(program);
 addWorker(program);

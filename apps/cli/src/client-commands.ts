@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import type { CliContext } from "./command.js";
+import { addAgents } from "./commands/agents.js";
 import { addApprovals } from "./commands/approvals.js";
 import { addCancel } from "./commands/cancel.js";
+import { addComplete } from "./commands/complete.js";
 import { addDecisions } from "./commands/decide.js";
 import { addDoctor } from "./commands/doctor.js";
 import { addEvents } from "./commands/events.js";
@@ -18,8 +20,8 @@ import { addWorkers } from "./commands/workers.js";
 
 const SECTIONS = {
   "Runs:": [addRun, addSubmit, addGet, addList, addEvents, addCancel, addRetry, addGroups],
-  "Decisions:": [addApprovals, addDecisions],
-  "Operation:": [addTasks, addSpaces, addKeys, addWorkers, addDoctor],
+  "Decisions:": [addApprovals, addDecisions, addComplete],
+  "Operation:": [addAgents, addTasks, addSpaces, addKeys, addWorkers, addDoctor],
 };
 
 /** Adds the commands that call the producer. */

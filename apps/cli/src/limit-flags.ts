@@ -1,7 +1,7 @@
 import type { Limits } from "@runlease/contract";
 import { limitsSchema } from "@runlease/contract";
 import type { Command } from "commander";
-import { dollars, wholeNumber } from "./values.js";
+import { dollars, oneOf, wholeNumber } from "./values.js";
 
 export type LimitFlags = Limits & { deadline?: string };
 
@@ -22,9 +22,21 @@ export function limitsOf(flags: LimitFlags): { limits?: Limits; deadline?: strin
   return { limits: given.length > 0 ? Object.fromEntries(given) : undefined, deadline: flags.deadline };
 }
 
-export type RetryFlags = LimitFlags & { fresh?: boolean };
+export type RetryFlags = LimitFlags & { fresh?: boolean; toolVersions?: "current" };
 
 export const addRetryFlags = (command: Command) =>
-  addLimitFlags(command.option("--fresh", "start again, and so pay again and run the tools again"));
+  addLimitFlags(
+    command
+      .option("--fresh", "start again, and so pay again and run the tools again")
+      .option(
+        "--tool-versions <which>",
+        '"current": go on with the tools as workers have them now',
+        oneOf("current"),
+      ),
+  );
 
-export const retryOptionsOf = (flags: RetryFlags) => ({ ...limitsOf(flags), fresh: flags.fresh });
+export const retryOptionsOf = (flags: RetryFlags) => ({
+  ...limitsOf(flags),
+  fresh: flags.fresh,
+  toolVersions: flags.toolVersions,
+});

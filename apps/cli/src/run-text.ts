@@ -7,6 +7,9 @@ export const SIMULATED_NOTE = "This result is simulated: no model was called.";
 const WAITING_FOR: Record<WaitingKind, string> = {
   approval: "a person's approval",
   "tool-outcome": "a person to say what became of an interrupted call",
+  answer: "a person's answer",
+  result: "the result of a deferred tool",
+  timer: "its time to go on",
   children: "its sub-agents",
   retry: "its next attempt",
   provider: "the provider",
@@ -43,14 +46,15 @@ function decisionText(runRef: string, call: PendingCall) {
   // With the time, a command that is repeated cannot answer a later question about the same call.
   const ids = `${runRef} ${shellWord(call.callId)} --requested-at ${call.requestedAt}`;
   const warning = `It may or may not have had its effect already. Its idempotency key is ${call.idempotencyKey}.`;
-  const choices =
-    call.kind === "approval"
-      ? [`runlease approve ${ids}`, `runlease deny ${ids}`]
-      : [
-          `If it did:     runlease resolve ${ids} --result JSON`,
-          `To run again:  runlease approve ${ids}`,
-          `To go without: runlease deny ${ids}`,
-        ];
+  const choices = {
+    approval: [`runlease approve ${ids}`, `runlease deny ${ids}`],
+    answer: [`To answer:  runlease resolve ${ids} --result JSON`, `To decline: runlease deny ${ids}`],
+    "tool-outcome": [
+      `If it did:     runlease resolve ${ids} --result JSON`,
+      `To run again:  runlease approve ${ids}`,
+      `To go without: runlease deny ${ids}`,
+    ],
+  }[call.kind];
   return [callText(call), ...(call.idempotencyKey ? [warning] : []), ...choices].join("\n  ");
 }
 
@@ -67,6 +71,7 @@ export function runDetails(run: RunRecord): string {
     "Waiting for": waitingText(run),
     "Cancel asked": run.outcome ? undefined : run.cancelRequestedAt,
     Error: run.error,
+    Agent: run.agent && `${run.agent}, version ${run.agentVersion}`,
     Task: shorten(run.task, 200),
     Space: run.space,
     Group: run.group,

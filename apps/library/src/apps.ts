@@ -10,9 +10,9 @@ export async function jsonLogger() {
   return pino({ name: "runlease", level: setting("logLevel") ?? "info" });
 }
 
-export async function loadConfigFile(path: string | undefined) {
+export async function loadConfigFile(path: string | undefined, onCompile?: (file: string) => void) {
   if (path === undefined) return undefined;
-  return (await import("@runlease/worker/load-config")).loadConfig(path);
+  return (await import("@runlease/worker/load-config")).loadConfig(path, onCompile);
 }
 
 /** Starts a worker in this process. What the options leave out comes from the environment. */

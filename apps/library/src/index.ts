@@ -9,12 +9,18 @@ export const createClient = (options: ClientOptions = {}): Client =>
   new RedisClient(new Deployment(withStoreSettings(options), { log: processWarnings, onWarning: warnHost }));
 
 export type {
+  AgentDetails,
+  AgentInfo,
+  AgentRequest,
+  AgentTaskDefinition,
   ApiKey,
   Approval,
   Attachment,
   BulkResult,
   CallbackEvent,
   Client,
+  Completed,
+  Completion,
   Decision,
   ErrorCode,
   GateState,
@@ -70,6 +76,6 @@ export type { OnCrash, ToolCaller, ToolContext } from "@runlease/core/agent";
 export type { ClientOptions } from "@runlease/core/features";
 export type { Producer, ProducerOptions } from "@runlease/producer";
 export type { Worker, WorkerOptions } from "@runlease/worker";
-export type { McpServerConfig, Tool, ToolBlock, WorkerConfig } from "@runlease/worker/config";
-export { defineConfig, defineTool, toolContent } from "@runlease/worker/config";
+export type { Agent, McpServerConfig, Tool, ToolBlock, WorkerConfig } from "@runlease/worker/config";
+export { defineAgent, defineConfig, defineTool, toolContent } from "@runlease/worker/config";
 export { createProducer, createWorker } from "./apps.js";

@@ -5,7 +5,7 @@ import type { WorkerOptions } from "@runlease/worker";
 // Other unknown options are let through, since programs pass one object to a client, a worker and a producer.
 
 const ADDRESSES = ["url", "redisUrl", "redisURL", "connectionString", "connection"];
-const CONFIG_FIELDS = ["tools", "mcpServers", "model", "system"];
+const CONFIG_FIELDS = ["tools", "agents", "mcpServers", "model", "system"];
 const PROVIDER_FIELDS = ["apiKey", "authToken", "baseUrl"];
 
 function refuse(options: object, names: string[], fix: (name: string) => string) {

@@ -1,12 +1,14 @@
-import type { WorkerInfo } from "@runlease/contract";
+import type { PublishedAgent, WorkerInfo } from "@runlease/contract";
 import { CURRENT_FORM, FORMS, RunleaseError, storedPool } from "@runlease/contract";
 import type { AgentHost, AgentTool, Checker } from "@runlease/core/agent";
 import { PriceList } from "@runlease/core/agent";
+import { publishedIn } from "@runlease/core/features";
 import type { Logger } from "@runlease/core/logging";
 import { pause } from "@runlease/core/logging";
 import type { Store } from "@runlease/core/redis";
 import { ping } from "@runlease/core/redis";
 import { AccountWatch } from "./account-watch.js";
+import { definitionOf } from "./config/agent.js";
 import type { CheckedConfig } from "./config/config.js";
 import { FleetCacheGate } from "./gate/cache-gate.js";
 import { FleetGate } from "./gate/fleet-gate.js";
@@ -19,6 +21,7 @@ import type { AnthropicModel } from "./provider/anthropic.js";
 import { Consumer } from "./queue/consumer.js";
 import { Slots } from "./queue/slots.js";
 import { setupCache } from "./setups.js";
+import { errorOutcome, valueOutcome } from "./tools/output.js";
 import { ABORT_GRACE_MS } from "./tools/supervise.js";
 import type { Toolbox } from "./tools/toolbox.js";
 
@@ -45,6 +48,7 @@ export class Engine {
   private readonly leases: Leases;
   private readonly account: AccountWatch;
   private readonly presence: Presence;
+  private readonly agents: PublishedAgent[];
   private readonly consumers: Consumer[] = [];
   private isDraining = false;
 
@@ -72,7 +76,14 @@ export class Engine {
       onChange,
     });
     const graceMs = config.missingToolsGraceMs;
-    this.presence = new Presence({ store, leaseMs, graceMs, describe: () => this.describe() });
+    this.agents = config.agents.map((agent) => publishedIn(settings.pool, definitionOf(agent, config)));
+    this.presence = new Presence({
+      store,
+      leaseMs,
+      graceMs,
+      agents: this.agents,
+      describe: () => this.describe(),
+    });
   }
 
   async start(): Promise<void> {
@@ -162,6 +173,10 @@ export class Engine {
       defaultTools: toolbox.defaultTools,
       defaultModel: config.model,
       setupFor: setupCache(tools, config.system),
+      contentOf: (outcome) =>
+        "error" in outcome
+          ? errorOutcome(outcome.error, config.maxToolResultBytes)
+          : valueOutcome(outcome.result, config.maxToolResultBytes),
       prices: new PriceList(config.prices),
       maxSessionBytes: config.maxSessionBytes,
       retryBackoffMs: config.retryBackoffMs,
@@ -173,6 +188,7 @@ export class Engine {
   private describe(): WorkerInfo {
     const { store, settings, config, toolbox } = this.parts;
     const { problem: reason } = this.account;
+    const versions = config.tools.flatMap(({ name, version }) => (version ? [[name, version]] : []));
     return {
       id: this.id,
       pool: settings.pool,
@@ -183,6 +199,9 @@ export class Engine {
       model: config.model,
       prices: config.prices,
       tools: [...toolbox.tools.keys()],
+      toolVersions: versions.length > 0 ? Object.fromEntries(versions) : undefined,
+      agents:
+        this.agents.length > 0 ? this.agents.map(({ name, version }) => ({ name, version })) : undefined,
       form: CURRENT_FORM,
       encryptionKeyIds: store.codec.keyIds,
       startedAt: this.startedAt,

@@ -26,6 +26,8 @@ export interface WorkerOptions extends StoreOptions, z.input<typeof settingsSche
   /** Where MCP servers' PATH, HOME and the like are taken from. */
   env?: Record<string, string | undefined>;
   log?: Logger;
+  /** A worker of this process to take over from, with its metrics port. It is drained once the new one has started. */
+  replaces?: Worker;
   /** Is called around each execution of a tool, as for putting it in an AsyncLocalStorage. It must return what `run` does. */
   aroundToolCall?<Result>(call: { tool: string; runRef: string }, run: () => Result): Result;
 }
@@ -34,4 +36,15 @@ export type WorkerSettings = z.output<typeof settingsSchema>;
 
 export function workerSettings({ concurrency, pool, leaseMs, drainMs, metricsPort, host }: WorkerOptions) {
   return parseInput(settingsSchema, { concurrency, pool, leaseMs, drainMs, metricsPort, host });
+}
+
+export interface Worker {
+  /** What records show as `claim.runner`. */
+  id: string;
+  /** Of its health and metrics server, if it has one. */
+  url?: string;
+  /** Drains: nothing new starts, calls in flight get `drainMs`, and runs go back with no attempt spent. */
+  close(): Promise<void>;
+  /** Resolves after `close`. Rejects if the worker closed itself, having found that it may not work with this Redis. */
+  stopped: Promise<void>;
 }

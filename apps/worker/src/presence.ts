@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import type { WorkerInfo } from "@runlease/contract";
+import type { PublishedAgent, WorkerInfo } from "@runlease/contract";
 import { CURRENT_FORM, storedPool } from "@runlease/contract";
-import { pricedAs, sha256 } from "@runlease/core/agent";
+import { pricedAs, sha256, toolAbility } from "@runlease/core/agent";
 import { announceWorker, withdrawWorker } from "@runlease/core/engine";
+import { holdAgents, publishAgents } from "@runlease/core/features";
 import type { Store } from "@runlease/core/redis";
+import { isUnavailable } from "@runlease/core/redis";
 
 const HEARTBEAT_MS = 1000;
 
@@ -17,9 +19,10 @@ export const newWorkerId = () =>
 /** No tool's name can hold a space. */
 const priceAbility = (model: string) => `the price of ${model}`;
 
-/** What runs are routed by: a worker's tools, and the models that its config has prices for. */
-export const abilitiesOf = ({ tools, prices = {} }: Pick<WorkerInfo, "tools" | "prices">) => [
+/** What runs are routed by: a worker's tools and their versions, and the models that its config has prices for. */
+export const abilitiesOf = ({ tools, toolVersions = {}, prices = {} }: WorkerInfo) => [
   ...tools,
+  ...Object.entries(toolVersions).map(([name, version]) => toolAbility(name, version)),
   ...Object.keys(prices).map(priceAbility),
 ];
 
@@ -40,27 +43,35 @@ export interface PresenceOptions {
   store: Store;
   leaseMs: number;
   graceMs: number;
+  agents: PublishedAgent[];
   describe(): WorkerInfo;
 }
 
-/** Keeps a worker in the register, by which runs find the tools that they need. */
+/** Keeps a worker in the register, by which runs find the tools that they need, and its agents published. */
 export class Presence {
   private timer: NodeJS.Timeout | undefined;
+  private isClosed = false;
   private beating: Promise<void> | undefined;
 
   constructor(private readonly options: PresenceOptions) {}
 
-  start(): Promise<void> {
+  /** Rejects if an agent may not be published. After an outage, a later beat publishes them. */
+  async start(): Promise<void> {
+    const { store, agents } = this.options;
+    await publishAgents(store, agents).catch((error) => isUnavailable(error) || Promise.reject(error));
+    if (this.isClosed) return;
     this.timer = setInterval(() => this.beat(), Math.min(HEARTBEAT_MS, this.options.leaseMs / 3));
     return this.beat();
   }
 
   beat(): Promise<void> {
-    const { store, leaseMs, graceMs, describe } = this.options;
+    const { store, leaseMs, graceMs, agents, describe } = this.options;
     const worker = describe();
     const tools = abilitiesOf(worker);
     const toolset = toolsetQueue(worker.pool, tools);
     this.beating ??= announceWorker(store, worker, { toolset, tools, ttlMs: leaseMs, graceMs })
+      // After that, so that a version is not current before its tools can be found.
+      .then(() => holdAgents(store, worker.id, agents, worker.status === "draining" ? 0 : leaseMs))
       .catch(store.troubles.reporter("heartbeat"))
       .finally(() => {
         this.beating = undefined;
@@ -69,11 +80,14 @@ export class Presence {
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
     if (!this.timer) return;
     clearInterval(this.timer);
     await this.beating;
-    await withdrawWorker(this.options.store, this.options.describe().id).catch(
-      this.options.store.troubles.reporter("closing"),
+    const { store, agents, describe } = this.options;
+    const { id } = describe();
+    await Promise.all([withdrawWorker(store, id), holdAgents(store, id, agents, 0)]).catch(
+      store.troubles.reporter("closing"),
     );
   }
 }

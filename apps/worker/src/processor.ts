@@ -1,10 +1,8 @@
-import { effectiveLimits, formOf, PRIORITIES, poolOf } from "@runlease/contract";
-import type { AgentHost, CommitStep, Exit, Lookups } from "@runlease/core/agent";
-import { newRunRef } from "@runlease/core/agent";
+import { effectiveLimits, formOf, PRIORITIES } from "@runlease/contract";
+import type { AgentHost, CommitStep, Exit } from "@runlease/core/agent";
 import { drive, emptyWrite, exitOf, waitingStep } from "@runlease/core/driver";
 import type { LockedJob } from "@runlease/core/engine";
-import { claimRun, findRun, LeaseWriter, listWorkers } from "@runlease/core/engine";
-import { readSession, spaceCeiling } from "@runlease/core/features";
+import { claimRun, LeaseWriter } from "@runlease/core/engine";
 import type { Logger } from "@runlease/core/logging";
 import { loggable } from "@runlease/core/logging";
 import type { Store } from "@runlease/core/redis";
@@ -13,8 +11,8 @@ import type { CheckedConfig } from "./config/config.js";
 import { deadlineFor, LeaseLostError, outlastOutage, RunLease } from "./lease/lease.js";
 import type { Leases } from "./lease/leases.js";
 import { withLiveText } from "./lease/live-text.js";
+import { RunLookups } from "./lookups.js";
 import type { WorkerMetrics } from "./metrics.js";
-import { priceAbilityFor } from "./presence.js";
 import { isLarge, LargeRuns } from "./queue/large-runs.js";
 import { traceClaim } from "./tracing.js";
 
@@ -49,7 +47,11 @@ export class Processor {
 
   private readonly large = new LargeRuns();
 
-  constructor(private readonly parts: ProcessorParts) {}
+  private readonly lookups: RunLookups;
+
+  constructor(private readonly parts: ProcessorParts) {
+    this.lookups = new RunLookups(parts.store);
+  }
 
   /** Never rejects. After a fault of our own the lock runs out, which the run counts as a lost lease. */
   readonly process = async (job: LockedJob): Promise<Exit> => {
@@ -148,21 +150,8 @@ export class Processor {
     const run = { limits: effectiveLimits(stored.request, config.limits, config.maxLimits), ...stored };
     const live = { ...host, model: withLiveText(host.model, store, lease) };
     return traceClaim({ store, run, fields, host: live }, (traced) =>
-      drive(run, lease, this.lookups(lease), traced),
+      drive(run, lease, this.lookups.of(lease), traced),
     );
-  }
-
-  private lookups(lease: RunLease): Lookups {
-    const { store } = this.parts;
-    const { space, session = "", pool } = lease.writer.fields;
-    return {
-      spaceCeiling: () => lease.patiently(() => spaceCeiling(store, space)),
-      session: () => lease.patiently(() => readSession(store, { space, session })),
-      child: async (childRef) => (await lease.patiently(() => findRun(store, childRef)))?.record,
-      priceElsewhere: async (model) =>
-        priceAbilityFor(model, poolOf(pool), await lease.patiently(() => listWorkers(store))),
-      newRef: () => newRunRef(lease.writer.job.shard),
-    };
   }
 
   /** A missing key or an older release is this worker's fault, so the run loses nothing by it. */

@@ -32,21 +32,34 @@ async function answer(path: string | undefined, sources: StatusSources): Promise
   }
 }
 
-export async function startStatusServer(host: string, port: number, sources: StatusSources) {
+export interface StatusServer {
+  url: string;
+  /** Whose figures it gives. A worker that takes over from another puts its own here. */
+  sources: StatusSources;
+  close(): void;
+}
+
+export async function startStatusServer(
+  host: string,
+  port: number,
+  sources: StatusSources,
+): Promise<StatusServer> {
   const server = createServer(async (request, response) => {
-    const [status, type, body] = await answer(request.url?.split("?")[0], sources).catch((error) =>
+    const [code, type, body] = await answer(request.url?.split("?")[0], status.sources).catch((error) =>
       failure(503, "UNAVAILABLE", messageOf(error)),
     );
-    response.writeHead(status, { "content-type": type }).end(body);
+    response.writeHead(code, { "content-type": type }).end(body);
   });
   await once(server.listen(port, host), "listening").catch((cause) => {
     const message = `The worker cannot listen on ${host}:${port} (${cause.code}). Choose another --metrics-port, or 0 for any.`;
     throw new RunleaseError("CONFLICT", message, { cause });
   });
-  return {
+  const status = {
+    sources,
     url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     close() {
       server.close().closeAllConnections();
     },
   };
+  return status;
 }

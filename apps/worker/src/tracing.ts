@@ -148,7 +148,8 @@ export function traceClaim(
   const parent = submitter ? trace.setSpanContext(ROOT_CONTEXT, submitter) : ROOT_CONTEXT;
   const attributes = {
     ...PROVIDER,
-    "gen_ai.agent.name": fields.piece,
+    "gen_ai.agent.name": fields.agent ?? fields.piece,
+    "gen_ai.agent.version": run.agent?.version,
     "gen_ai.conversation.id": fields.session,
     "runlease.run.ref": run.runRef,
     "runlease.run.parent_ref": fields.parent,
@@ -159,7 +160,7 @@ export function traceClaim(
   const describe = (exit: Exit) => describeExit(store, run.runRef, exit);
   return inSpan(
     parent,
-    { operation: "invoke_agent", subject: fields.piece, attributes, describe },
+    { operation: "invoke_agent", subject: fields.agent ?? fields.piece, attributes, describe },
     (recorded) => drive(recorded ? tracedHost(host, recorded) : host),
   );
 }

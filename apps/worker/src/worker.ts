@@ -1,28 +1,20 @@
+import { ThreadChecker } from "@runlease/core/checking";
 import { Deployment } from "@runlease/core/features";
 import { loggable, markHandled } from "@runlease/core/logging";
 import { Outgoing } from "@runlease/core/outgoing";
 import { defaultLogger, fleetMetrics, startMaintenance } from "@runlease/core/service";
-import { ThreadChecker } from "./checking/checker.js";
 import { checkConfig } from "./config/config.js";
 import { Engine } from "./engine.js";
-import type { WorkerOptions } from "./options.js";
+import type { Worker, WorkerOptions } from "./options.js";
 import { workerSettings } from "./options.js";
 import { createAnthropicModel } from "./provider/anthropic.js";
+import type { StatusServer } from "./status-server.js";
 import { startStatusServer } from "./status-server.js";
 import { openToolbox } from "./tools/toolbox.js";
 
-export type { WorkerOptions };
+export type { Worker, WorkerOptions };
 
-export interface Worker {
-  /** What records show as `claim.runner`. */
-  id: string;
-  /** Of its health and metrics server, if it has one. */
-  url?: string;
-  /** Drains: nothing new starts, calls in flight get `drainMs`, and runs go back with no attempt spent. */
-  close(): Promise<void>;
-  /** Resolves after `close`. Rejects if the worker closed itself, having found that it may not work with this Redis. */
-  stopped: Promise<void>;
-}
+const statusServers = new WeakMap<Worker, StatusServer>();
 
 /** Starts a worker. If Redis is down it starts unready, and goes to work when Redis is up. */
 export async function createWorker(options: WorkerOptions = {}): Promise<Worker> {
@@ -84,10 +76,12 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Worker>
     };
     const { host, metricsPort, pool, concurrency } = settings;
     const isConnected = await maintenance.started;
+    const { replaces } = options;
     const server =
-      metricsPort === undefined ? undefined : await startStatusServer(host, metricsPort, sources);
+      (replaces && statusServers.get(replaces)) ??
+      (metricsPort === undefined ? undefined : await startStatusServer(host, metricsPort, sources));
     closings.push(
-      () => server?.close(),
+      () => server?.sources === sources && server.close(),
       () => engine.drain(),
     );
 
@@ -108,7 +102,11 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Worker>
       { id: engine.id, pool, concurrency, tools: toolbox.tools.size, url: server?.url },
       "worker started",
     );
-    return { id: engine.id, url: server?.url, close, stopped: markHandled(stopped) };
+    const worker = { id: engine.id, url: server?.url, close, stopped: markHandled(stopped) };
+    if (server) statusServers.set(worker, Object.assign(server, { sources }));
+    if (replaces) closings.unshift(replaces.close);
+    replaces?.close().catch(store.troubles.reporter("closing"));
+    return worker;
   } catch (error) {
     await close();
     throw error;

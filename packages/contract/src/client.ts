@@ -1,3 +1,5 @@
+import type { AgentDetails, AgentInfo } from "./agents.js";
+import type { Completed, Completion } from "./completions.js";
 import type { Approval, Decision, Steering } from "./decisions.js";
 import type { RunEventLine } from "./event-lines.js";
 import type { GateState, Overview, OverviewQuery, WorkerInfo } from "./fleet.js";
@@ -15,11 +17,18 @@ import type {
   Transcript,
 } from "./queries.js";
 import type { RunRecord } from "./record.js";
-import type { RunRequest } from "./request.js";
+import type { AGENTS_OWN, RunRequest } from "./request.js";
 import type { Session, SessionImport } from "./sessions.js";
 import type { Space, SpaceSettings } from "./spaces.js";
 import type { BulkResult, RetryOptions } from "./submissions.js";
-import type { Task, TaskDefinition, TaskPage, TaskQuery, TriggerOptions } from "./tasks.js";
+import type {
+  AgentTaskDefinition,
+  Task,
+  TaskDefinition,
+  TaskPage,
+  TaskQuery,
+  TriggerOptions,
+} from "./tasks.js";
 import type { RunView } from "./view.js";
 
 /** A run's id. One that `submit` gave remembers the type of its result. */
@@ -35,6 +44,46 @@ export type ResultOf<Schema> = Schema extends { "~standard": { types?: { input: 
     : Json;
 
 export type TypedRequest<Schema> = Omit<RunRequest, "resultSchema"> & { resultSchema?: Schema };
+
+/** An agent's name, or one from `defineAgent`, whose schemas then type the request. */
+export type AgentRef = string | { name: string; inputSchema?: unknown; resultSchema?: unknown };
+
+type SchemaOf<Agent, Field extends string> = Field extends keyof Agent ? NonNullable<Agent[Field]> : unknown;
+
+type InputsOf<Schema> = [Schema] extends [never]
+  ? Record<string, unknown>
+  : Schema extends { "~standard": { types?: { input: infer Input } | undefined } }
+    ? Input
+    : Record<string, unknown>;
+
+type InputsField<Inputs> = Record<never, never> extends Inputs ? { inputs?: Inputs } : { inputs: Inputs };
+
+export type AgentRequest<Agent extends AgentRef = AgentRef> = Omit<
+  RunRequest,
+  "task" | "inputs" | keyof typeof AGENTS_OWN
+> & {
+  [Field in keyof typeof AGENTS_OWN]?: undefined;
+} & { agent: Agent; agentVersion?: string; task?: string } & NoInfer<
+    InputsField<InputsOf<SchemaOf<Agent, "inputSchema">>>
+  >;
+
+export type AnyRequest<Schema, Agent extends AgentRef> =
+  (TypedRequest<Schema> & { agent?: undefined }) | AgentRequest<Agent>;
+
+export type AnyResult<Schema, Agent> = [Agent] extends [never]
+  ? ResultOf<Schema>
+  : [SchemaOf<Agent, "resultSchema">] extends [never]
+    ? string
+    : ResultOf<SchemaOf<Agent, "resultSchema">>;
+
+/** The agents that workers have published. */
+export interface AgentsClient {
+  /** Each at its current version, in the order of their names. */
+  list(): Promise<{ agents: AgentInfo[] }>;
+  get(name: string): Promise<AgentDetails>;
+  /** Forgets an agent that no live worker holds, which frees its name for another pool. Its runs stay. */
+  delete(name: string): Promise<void>;
+}
 
 export interface GroupsClient {
   get(group: string, options?: InSpace): Promise<Group>;
@@ -73,7 +122,7 @@ export interface SpacesClient {
 /** Stored requests, and the triggers that start them. */
 export interface TasksClient {
   /** Replaces the whole definition. The version rises only if it differs from the stored one. */
-  put(id: string, definition: TaskDefinition, options?: InSpace): Promise<Task>;
+  put(id: string, definition: TaskDefinition | AgentTaskDefinition, options?: InSpace): Promise<Task>;
   get(id: string, options?: InSpace): Promise<Task>;
   /** One space's tasks, in the order of their ids. */
   list(query?: TaskQuery): Promise<TaskPage>;
@@ -87,15 +136,18 @@ export interface TasksClient {
 
 /** A method for each route of the producer. Failures are RunleaseErrors. */
 export interface Client {
+  readonly agents: AgentsClient;
   readonly groups: GroupsClient;
   readonly keys: KeysClient;
   readonly sessions: SessionsClient;
   readonly spaces: SpacesClient;
   readonly tasks: TasksClient;
   /** Stores a run, or returns the retained run of an equal request. */
-  submit<Schema = undefined>(request: TypedRequest<Schema>): Promise<Run<ResultOf<Schema>>>;
+  submit<Schema = undefined, Agent extends AgentRef = never>(
+    request: AnyRequest<Schema, Agent>,
+  ): Promise<Run<AnyResult<Schema, Agent>>>;
   /** Up to 1,000 requests, with an answer for each. Their priority is `low` unless they say otherwise. */
-  submitBulk(requests: RunRequest[]): Promise<{ results: BulkResult[] }>;
+  submitBulk(requests: (RunRequest | AgentRequest)[]): Promise<{ results: BulkResult[] }>;
   /** The record now, or with `waitMs` as soon as it is terminal or that time is up. */
   get<Result = Json>(
     runRef: RunRef<Result>,
@@ -121,6 +173,8 @@ export interface Client {
   ): AsyncGenerator<StreamEvent>;
   approvals(query?: PageQuery): Promise<{ approvals: Approval[]; nextCursor?: string }>;
   decide(runRef: string, callId: string, decision: Decision): Promise<RunRecord>;
+  /** Gives a deferred tool's outcome. Giving the same one again is safe. */
+  complete(token: string, completion: Completion): Promise<Completed>;
   overview(query?: OverviewQuery): Promise<Overview>;
   workers(): Promise<{ workers: WorkerInfo[] }>;
   /** Each model's gate: whether it is paused, how many calls wait at it, and the limits that it has learnt. */

@@ -11,7 +11,10 @@ const TOO_LARGE = `must be at most ${MAX_POSTED_BYTES} bytes as JSON`;
 export const decisionSchema = z.strictObject({
   decision: z.enum(["approve", "deny", "resolve"]),
   reason: z.string().max(2000).optional().describe("Journalled. A denial's reason also goes to the model."),
-  result: anyJson.refine(isSmall, TOO_LARGE).optional().describe("With resolve: what the call returned."),
+  result: anyJson
+    .refine(isSmall, TOO_LARGE)
+    .optional()
+    .describe("With resolve: what the call returned, or the answer to a question."),
   decidedBy: nameSchema.optional().describe("The person on whose behalf the caller decides."),
   requestedAt: timeSchema
     .optional()

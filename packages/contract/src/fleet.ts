@@ -13,6 +13,8 @@ export const workerInfoSchema = z.object({
   model: z.string(),
   prices: pricesSchema.optional().describe("Those that its config sets."),
   tools: z.array(z.string()),
+  toolVersions: z.record(z.string(), z.string()).optional().describe("Of the tools that have one."),
+  agents: z.array(z.object({ name: z.string(), version: z.string() })).optional(),
   form: z.number().optional().describe("The newest form of run that it takes. Absent means 1."),
   encryptionKeyIds: z.array(z.string()),
   startedAt: z.string(),

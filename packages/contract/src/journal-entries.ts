@@ -10,8 +10,15 @@ import type { TokenCounts } from "./tokens.js";
 
 /** What a run keeps from the worker that began it. Runs with the same setup share one stored copy. */
 export interface Setup {
+  /** Until it begins, an agent's run has a setup with only this, which is empty for the worker's own. */
   system: string;
   tools: ToolDefinition[];
+  /** Of the tools that have one. */
+  versions?: Record<string, string>;
+  /** Which of `ask_user` and `sleep` are ours, and no tool of the config. */
+  builtIn?: string[];
+  /** The version of each agent that it may hand work to. */
+  subAgents?: Record<string, string>;
 }
 
 /** A call of unknown outcome that another run made. The digest, of its name and arguments, tells a repeat. */
@@ -29,6 +36,10 @@ export interface StartEntry {
   label?: Label;
   /** Those that its parent knew of. */
   doubts?: Doubt[];
+  /** That of the root of its tree. */
+  agent?: string;
+  /** Only in a further start entry, by which a retry takes up the current tools. */
+  retooled?: { changed: string[]; thread?: string };
 }
 
 export type Opening = Pick<AcceptedRequest, "task" | "inputs" | "resultSchema">;
@@ -99,6 +110,13 @@ export interface IntentEntry {
   type: "intent";
   callId: string;
   idempotencyKey: string;
+  /** The digest of a deferred call's token. */
+  completion?: string;
+  /**
+   * This entry starts nothing: the call is under way, and the run waits for its end. It is no type of its own,
+   * since an older release could then list no page that held such a run.
+   */
+  awaits?: { kind: "result"; label?: Label } | { kind: "timer"; untilMs: number };
 }
 
 export interface SpawnEntry {
@@ -204,7 +222,8 @@ export type Entry =
 export type TimedEntry = Entry & { atMs: number };
 
 /** What others leave for the lease holder to journal. */
-export type InboxItem = SteerEntry | DecisionEntry | { type: "child"; childRef: string };
+export type InboxItem =
+  SteerEntry | DecisionEntry | { type: "child"; childRef: string } | { type: "completed" };
 
 /** Every type that this release can read. */
 export const ENTRY_TYPES: Record<Entry["type"], true> = {

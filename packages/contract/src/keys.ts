@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { nameSchema } from "./input.js";
+import { agentNameSchema } from "./agents.js";
+import { nameSchema, timeSchema } from "./input.js";
 
 export const SCOPES = ["read", "submit", "approve", "hooks", "admin"] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -19,6 +20,13 @@ export const keySettingsSchema = z.strictObject({
     .min(1)
     .max(SCOPES.length)
     .describe("admin implies the rest, within the key's spaces."),
+  agents: z
+    .array(agentNameSchema)
+    .min(1, "name at least one agent, or leave it out")
+    .max(50)
+    .optional()
+    .describe("It submits only to these agents, and reaches only their runs and conversations."),
+  expiresAt: timeSchema.optional().describe("It is refused from this time on."),
 });
 
 export const apiKeySchema = z.object({ id: z.string(), ...keySettingsSchema.shape, createdAt: z.string() });

@@ -40,6 +40,12 @@ export type EffectiveLimits = Limits & typeof DEFAULT_LIMITS;
 /** At the highest efforts, thinking alone can use up the usual output. Every current model can write this much. */
 const HIGH_EFFORT_LIMITS = { ...DEFAULT_LIMITS, maxOutputTokens: 64_000 };
 
+/** A caller's limits, each held to what the agent would have without it. */
+export function loweredLimits(asked: Limits | undefined, agent: { limits: Limits; effort?: string }) {
+  const ceiling = effectiveLimits(agent);
+  return effectiveLimits({ limits: asked }, ceiling, ceiling);
+}
+
 /** The request's limits over the worker's defaults, each held to the worker's maximum. */
 export function effectiveLimits(
   { limits: asked = {}, effort }: { limits?: Limits; effort?: string },

@@ -18,3 +18,6 @@ export function contextTokensOf(id: string): number | undefined {
 }
 
 export const DEFAULT_MODEL = "claude-sonnet-5-6";
+
+export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
+export type Effort = (typeof EFFORTS)[number];

@@ -16,7 +16,7 @@ export const RUN_ERROR_CODES = [
   "CANCELLED",
   "REFUSED",
 ] as const;
-const DECISION_KINDS = ["approval", "tool-outcome"] as const;
+const DECISION_KINDS = ["approval", "tool-outcome", "answer"] as const;
 export const WAITING_KINDS = [
   ...DECISION_KINDS,
   "children",
@@ -27,6 +27,8 @@ export const WAITING_KINDS = [
   "session",
   "worker",
   "capacity",
+  "result",
+  "timer",
 ] as const;
 const TRIGGER_SOURCES = ["api", "manual", "schedule", "external_webhook", "after_task"] as const;
 
@@ -38,6 +40,9 @@ export type WaitingKind = (typeof WAITING_KINDS)[number];
 export type TriggerSource = (typeof TRIGGER_SOURCES)[number];
 
 export const isTerminal = (state: RunState): state is RunOutcome => OUTCOMES.some((end) => end === state);
+
+export const isDecisionKind = (kind: WaitingKind): kind is DecisionKind =>
+  DECISION_KINDS.some((each) => each === kind);
 
 export const usageSchema = z.object({
   inputTokens: z.number().optional().describe("Includes cache reads and writes."),
@@ -65,13 +70,18 @@ const waitingForSchema = z.object({
   kind: z.enum(WAITING_KINDS),
   until: z.string().optional(),
   calls: z.array(pendingCallSchema).optional(),
-  tools: z.array(z.string()).optional().describe("The tools that its last worker lacked."),
+  tools: z
+    .array(z.string())
+    .optional()
+    .describe("The tools that its last worker lacked, or whose results it waits for."),
 });
 
 export const recordSchema = z.object({
   runRef: z.string(),
   requestHash: z.string(),
   request: acceptedRequestSchema,
+  agent: z.string().optional(),
+  agentVersion: z.string().optional(),
   task: z.string(),
   inputs: jsonObject,
   resultSchema: anyJson,

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { agentNameSchema } from "./agents.js";
 import { attachmentSchema, attachmentSummarySchema, MAX_ATTACHMENTS } from "./attachments.js";
 import { anyJson, jsonObject, nameSchema, poolSchema, textSchema, timeSchema } from "./input.js";
 import type { JsonSchema } from "./json.js";
 import { labelSchema } from "./label.js";
 import { limitsSchema } from "./limits.js";
+import { EFFORTS } from "./models.js";
 
 /** As JSON, without the attachments. */
 export const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
@@ -15,6 +17,10 @@ const resultSchemaSchema = z.unknown() as z.ZodType<JsonSchema, unknown>;
 
 /** The fields that make two requests the same work. */
 export const hashedFields = {
+  agent: agentNameSchema
+    .optional()
+    .describe("A published agent, which gives the prompt, the tools and the schemas."),
+  agentVersion: z.string().min(1).max(64).optional().describe("Of that agent. The current one by default."),
   task: textSchema.describe("What the agent is to do."),
   inputs: jsonObject.default(() => ({})).describe("Data for the task, shown to the model as JSON."),
   resultSchema: resultSchemaSchema.default(() => ({ type: "string" })).describe("The result's JSON Schema."),
@@ -30,7 +36,7 @@ export const hashedFields = {
   context: jsonObject.optional().describe("Given to tools, and never to the model."),
   model: nameSchema.optional(),
   system: textSchema.optional().describe("Replaces the worker's system prompt."),
-  effort: z.enum(["low", "medium", "high", "xhigh", "max"]).optional(),
+  effort: z.enum(EFFORTS).optional(),
   sessionId: nameSchema.optional().describe("The conversation that this run continues."),
   maxConfidentiality: labelSchema.optional(),
   inputLabels: z.record(z.string(), labelSchema).optional(),
@@ -42,6 +48,7 @@ export const requestSchema = z.strictObject(
     ...hashedFields,
     limits: limitsSchema.optional(),
     deadline: timeSchema.optional().describe("The run fails with LIMIT_REACHED at this time."),
+    startAt: timeSchema.optional().describe("The run waits until this time before it starts."),
     priority: z.enum(PRIORITIES).optional(),
     pool: poolSchema.optional(),
     group: nameSchema.optional(),
@@ -58,11 +65,26 @@ export const requestSchema = z.strictObject(
   },
 );
 
+/** What an agent decides for itself. */
+export const AGENTS_OWN = { system: true, tools: true, resultSchema: true } as const;
+
+export const agentRequestSchema = requestSchema
+  .omit(AGENTS_OWN)
+  .extend({ agent: agentNameSchema, task: textSchema.optional() });
+
+/** Either kind of request, as the OpenAPI document describes it. */
+export const anyRequestSchema = requestSchema
+  .extend({
+    task: textSchema.optional().describe("What the agent is to do. Required, unless `agent` has a task."),
+  })
+  .meta({ anyOf: [{ required: ["task"] }, { required: ["agent"] }] });
+
 /** A request as it is stored and shown: defaults filled in, and attachments without their data. */
 export const acceptedRequestSchema = requestSchema.extend({
   attachments: z.array(attachmentSummarySchema).optional(),
 });
 
-export type RunRequest = z.input<typeof requestSchema>;
+/** One that brings its own task. For the other kind, see AgentRequest. */
+export type RunRequest = Omit<z.input<typeof requestSchema>, "agent" | "agentVersion">;
 export type ValidRequest = z.output<typeof requestSchema>;
 export type AcceptedRequest = z.output<typeof acceptedRequestSchema>;

@@ -8,6 +8,8 @@ export interface Accepted {
   runRef: string;
   state: RunState;
   deduplicated: boolean;
+  /** Of an agent's run. */
+  agentVersion?: string;
 }
 
 export const MAX_BULK_RUNS = 1000;
@@ -16,6 +18,10 @@ export type BulkResult = Accepted | { error: { code: ErrorCode; message: string 
 export const retrySchema = z.strictObject({
   limits: limitsSchema.optional().describe("Each replaces the old run's limit of that name."),
   deadline: timeSchema.optional(),
+  toolVersions: z
+    .literal("current", 'must be "current", or left out')
+    .optional()
+    .describe("Go on with the tools as workers have them now. Open calls of a changed tool are asked about."),
   fresh: z.boolean().optional().describe("Start again, and so run its tools again."),
 });
 

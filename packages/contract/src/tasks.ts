@@ -3,7 +3,7 @@ import { jsonObject, nameSchema, timeSchema } from "./input.js";
 import { TEN_YEARS_MS } from "./limits.js";
 import type { InSpace } from "./queries.js";
 import { inSpaceSchema, pageSchema } from "./queries.js";
-import { requestSchema } from "./request.js";
+import { agentRequestSchema, requestSchema } from "./request.js";
 
 const KINDS = ["cron", "everyMs", "at", "afterTask"] as const;
 
@@ -49,9 +49,11 @@ export const taskNameSchema = z.object({ id: taskIdSchema, space: nameSchema.def
 
 const slugSchema = z.string().regex(/^\w[\w.-]{0,127}$/, "use 1 to 128 letters, digits, _ . or -");
 
+const PER_RUN = { dedupeKey: true, reuse: true, deadline: true, startAt: true } as const;
+
 export const definitionSchema = z.strictObject({
   request: requestSchema
-    .omit({ dedupeKey: true, reuse: true, deadline: true })
+    .omit(PER_RUN)
     .extend({ space: nameSchema.optional() })
     .describe("What each run is submitted with."),
   enabled: z.boolean().default(true),
@@ -70,6 +72,15 @@ export const definitionSchema = z.strictObject({
   overlap: z.enum(["skip", "allow"]).default("skip"),
 });
 
+export const agentTaskSchema = definitionSchema.extend({
+  request: agentRequestSchema.omit(PER_RUN).extend({ space: nameSchema.optional() }),
+});
+
+/** Either kind of definition, as the OpenAPI document describes it. */
+export const anyDefinitionSchema = definitionSchema.extend({
+  request: definitionSchema.shape.request.partial({ task: true, resultSchema: true }),
+});
+
 /** What a stored task shows beside its definition. */
 export const statusFields = {
   id: z.string(),
@@ -82,11 +93,16 @@ export const statusFields = {
   problem: z.string().optional().describe("Why the schedule could not start its latest run."),
 };
 
-export const taskSchema = z.object({ ...statusFields, ...definitionSchema.shape });
+export const taskSchema = z.object({ ...statusFields, ...anyDefinitionSchema.shape });
 
 export type TaskDefinition = z.input<typeof definitionSchema>;
-export type ValidDefinition = z.output<typeof definitionSchema>;
-export type Task = z.output<typeof taskSchema>;
+export type AgentTaskDefinition = z.input<typeof agentTaskSchema>;
+export type ValidDefinition = Omit<z.output<typeof definitionSchema>, "request"> & {
+  request: Partial<Pick<PlainRequest, "task" | "resultSchema">> & Omit<PlainRequest, "task" | "resultSchema">;
+};
+type PlainRequest = z.output<typeof definitionSchema>["request"];
+/** If its request names an `agent`, that request has no `resultSchema`, and has a `task` only if it was given one. */
+export type Task = Omit<z.output<typeof taskSchema>, "request"> & { request: PlainRequest };
 
 export const taskQuerySchema = inSpaceSchema.extend({
   limit: pageSchema.shape.limit,

@@ -1,4 +1,5 @@
 import type { RunRecord, Usage } from "./record.js";
+import type { Task } from "./tasks.js";
 
 export interface RunView {
   $NAME: string;
@@ -44,3 +45,7 @@ export function viewOf(run: RunRecord, nowMs: number, origin = ""): RunView {
     usageLine: usageLine(run.usage),
   };
 }
+
+/** What a stored task does, in a line. */
+export const taskText = ({ request: { agent, task } }: Task) =>
+  [agent && `Agent ${agent}`, task].filter(Boolean).join(": ");

@@ -25,10 +25,12 @@ const approvalTable = ({ approvals }: Page) =>
   );
 
 export function addApprovals(program: Command, cli: CliContext) {
-  const command = addJsonCommand(program, "approvals", "List the tool calls that wait for a decision", [
+  const command = addJsonCommand(
+    program,
     "approvals",
-    "approvals --space acme --json",
-  ]);
+    "List the tool calls that wait for a decision or an answer",
+    ["approvals", "approvals --space acme --json"],
+  );
   addPageFlags(command).action(async ({ json, ...query }: JsonFlag) => {
     const page = await cli.api().call<Page>("GET /v1/approvals", { query });
     await cli.output.show({ json }, page, approvalTable);

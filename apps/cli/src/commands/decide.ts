@@ -17,7 +17,7 @@ const DECISIONS = {
     done: "Denied",
   },
   resolve: {
-    description: "Give the result of an interrupted tool call, so that it does not run again",
+    description: "Answer a question, or give the result of an interrupted tool call",
     example: `--result '{"refundId":"re_1"}'`,
     done: "Resolved",
   },
@@ -42,7 +42,7 @@ function addDecision(program: Command, cli: CliContext, decision: Decision["deci
     .option("--requested-at <time>", 'decide only the question asked then, as "runlease get" prints it');
   if (decision === "resolve") {
     // Boxed, because commander turns null into "".
-    command.requiredOption("--result <json>", "what the call returned", (text) => ({
+    command.requiredOption("--result <json>", "the answer, or what the call returned", (text) => ({
       value: jsonValue(text),
     }));
   }

@@ -14,6 +14,8 @@ const keyTable = ({ keys }: { keys: ApiKey[] }) =>
       CREATED: (key) => ago(key.createdAt),
       SCOPES: (key) => key.scopes.join(","),
       SPACES: (key) => key.spaces.join(","),
+      AGENTS: (key) => key.agents?.join(",") ?? "*",
+      EXPIRES: (key) => key.expiresAt,
       NAME: (key) => key.name,
     },
     "No keys.",
@@ -34,6 +36,8 @@ export function addKeys(program: Command, cli: CliContext) {
       commaList,
     )
     .option("--spaces <names>", "the spaces that it reaches, with commas between (default: all)", commaList)
+    .option("--agents <names>", "the only agents that it submits to and sees, with commas between", commaList)
+    .option("--expires-at <time>", "when it stops working, such as 2030-01-31T09:00:00Z")
     .action(async (name: string, { json, ...reach }: JsonFlag) => {
       const made = await cli.api().call<NewApiKey>("POST /v1/keys", { body: { name, ...reach } });
       if (!json) cli.output.note(`Made ${made.id}. Keep the key now: it cannot be shown again.`);

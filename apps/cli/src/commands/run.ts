@@ -16,11 +16,15 @@ import { fileName, readBytes, readJsonFile } from "../files.js";
 import { followEvents, followStream } from "../following.js";
 import type { LimitFlags } from "../limit-flags.js";
 import { addLimitFlags, limitsOf } from "../limit-flags.js";
+import { noteOlderVersions } from "../older-versions.js";
 import { RunProgress } from "../run-progress.js";
 import { resultText, SIMULATED_NOTE, unresolvedText } from "../run-text.js";
 import { commaList, each, jsonValue, named, nonBlank } from "../values.js";
 
 interface Flags extends JsonFlag, LimitFlags {
+  agent?: string;
+  agentVersion?: string;
+  startAt?: string;
   schema?: string;
   input?: [string, string][];
   inputJson?: [string, unknown][];
@@ -60,7 +64,7 @@ const readSchema = (cli: CliContext, path: string) =>
     onRounding: (problem) => cli.output.note(`${fileName(path)}: ${problem}`),
   });
 
-async function requestOf(cli: CliContext, task: string, flags: Flags) {
+async function requestOf(cli: CliContext, task: string | undefined, flags: Flags) {
   const {
     input = [],
     inputJson = [],
@@ -73,11 +77,14 @@ async function requestOf(cli: CliContext, task: string, flags: Flags) {
     sessionId,
     dedupeKey,
   } = flags;
+  const { agent, agentVersion, startAt } = flags;
+  if (task === undefined && agent === undefined)
+    throw invalid('Give a task, as in runlease run "Name three prime numbers", or --agent.');
   const inputs = [...input, ...inputJson];
   const [repeated] = inputs.find(([name], at) => inputs.findIndex(([other]) => other === name) < at) ?? [];
   if (repeated) throw invalid(`The input "${repeated}" is given twice. Give a list with --input-json.`);
   return {
-    ...{ task, tools, model, space, pool, sessionId, dedupeKey },
+    ...{ task, agent, agentVersion, startAt, tools, model, space, pool, sessionId, dedupeKey },
     ...limitsOf(flags),
     inputs: Object.fromEntries(inputs),
     resultSchema: schema === undefined ? undefined : await readSchema(cli, schema),
@@ -104,13 +111,14 @@ async function printEnd({ output }: CliContext, run: RunRecord, { json }: JsonFl
   if (output.stderr.isTTY) output.note(`${counted(run.modelTurns, "turn")} · ${usageLine(run.usage)}`);
 }
 
-async function run(cli: CliContext, task: string, flags: Flags) {
+async function run(cli: CliContext, task: string | undefined, flags: Flags) {
   const { output } = cli;
   const body = await requestOf(cli, task, flags);
   const { status, answer } = await cli.api().exchange<RunRecord>("POST /v1/runs", { body });
   const { runRef } = answer;
   if (status === 200) {
     output.note(`Reusing ${runRef}, the run of an equal request. For a new run, add --dedupe-key.`);
+    if (!flags.agentVersion) await noteOlderVersions(cli, [answer], (text) => output.note(text));
   } else if (output.stderr.isTTY) output.note(`Following ${runRef}. After Ctrl-C the run goes on.`);
 
   const printLine = (line: string) => flags.events && output.print(line);
@@ -131,12 +139,16 @@ async function run(cli: CliContext, task: string, flags: Flags) {
 }
 
 export function addRun(program: Command, cli: CliContext) {
-  const command = addCommand(program, "run <task>", "Submit one run, follow it, and print its result", [
+  const command = addCommand(program, "run [task]", "Submit one run, follow it, and print its result", [
     'run "Name three prime numbers"',
     'run "Triage the ticket" --input ticketId=T-1001 --schema triage.json',
+    "run --agent triage --input ticketId=T-1001",
     'run "What is the total?" --attach invoice.pdf --max-cost-usd 0.25',
     'run "Refund order A-1002" --events   # exits 0, or 1 failed, 3 limit or refusal, 4 not approved',
   ])
+    .option("--agent <name>", "a published agent, which has its own prompt, tools and schema")
+    .option("--agent-version <version>", "that agent's version (default: the current one)")
+    .option("--start-at <time>", "when to start, such as 2030-01-31T09:00:00Z")
     .option("--schema <file>", "the result's JSON Schema, or - for stdin (default: text)", nonBlank)
     .option("--input <name=text>", "an input, as text (repeatable)", each(named(String)))
     .option("--input-json <name=json>", "an input, as JSON (repeatable)", each(named(jsonValue)))
@@ -149,5 +161,5 @@ export function addRun(program: Command, cli: CliContext) {
     .option("--dedupe-key <text>", "makes it a new run, though an equal request has one")
     .addOption(new Option("--events", "print only the run's events, as JSON Lines").conflicts("json"))
     .option("--json", "print the whole record");
-  addLimitFlags(command).action((task: string, flags: Flags) => run(cli, task, flags));
+  addLimitFlags(command).action((task: string | undefined, flags: Flags) => run(cli, task, flags));
 }

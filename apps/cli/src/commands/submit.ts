@@ -13,6 +13,7 @@ import type { CliContext, JsonFlag } from "../command.js";
 import { addCommand } from "../command.js";
 import { fileName, readChunks } from "../files.js";
 import { waitForRun } from "../following.js";
+import { noteOlderVersions } from "../older-versions.js";
 import { OutputClosed } from "../output.js";
 import { Patience, sparingly } from "../patience.js";
 import { cellText } from "../table.js";
@@ -20,7 +21,13 @@ import { cellText } from "../table.js";
 const WAITS_AT_ONCE = 16;
 const RUN_AGAIN = "Run the same command again to go on: what is already in is not paid for twice.";
 
-type Flags = JsonFlag & { group?: string; space?: string; wait?: boolean };
+type Flags = JsonFlag & {
+  agent?: string;
+  agentVersion?: string;
+  group?: string;
+  space?: string;
+  wait?: boolean;
+};
 
 interface Job {
   cli: CliContext;
@@ -46,6 +53,7 @@ async function submitAll(
     }
   }
 
+  const reusedVersions = new Map<string, { agent: string; agentVersion?: string }>();
   const tally = { accepted: 0, reused: 0, refused: 0 };
   for await (const batch of sendBatches(
     cli.api(),
@@ -57,6 +65,9 @@ async function submitAll(
       if (result && "runRef" in result) {
         runRefs.push(result.runRef);
         if (result.deduplicated) tally.reused++;
+        const { agent, agentVersion: asked } = request ?? {};
+        if (result.deduplicated && typeof agent === "string" && !asked)
+          reusedVersions.set(`${agent} ${result.agentVersion}`, { agent, agentVersion: result.agentVersion });
         progress.addSpace(String(request?.space ?? "default"));
       } else {
         tally.refused++;
@@ -71,6 +82,7 @@ async function submitAll(
     }
     progress.update(size && bytesRead / size, `${number(tally.accepted)} submitted`);
   }
+  await noteOlderVersions(cli, [...reusedVersions.values()], note);
   return tally;
 }
 
@@ -151,8 +163,11 @@ export function addSubmit(program: Command, cli: CliContext) {
   addCommand(program, "submit <file>", "Submit many runs, from JSON Lines or a JSON array (- is stdin)", [
     "submit tickets.jsonl --group nightly",
     "submit tickets.jsonl --group nightly --wait > results.jsonl",
+    `submit - --agent triage <<< '{"inputs": {"ticketId": "T-1001"}}'`,
     `submit - --json <<< '{"task": "Name three prime numbers"}'`,
   ])
+    .option("--agent <name>", "the agent of the requests that name none", validName)
+    .option("--agent-version <version>", "its version (default: the current one)", validName)
     .option("--group <name>", "the group of the requests that name none", validName)
     .option("--space <name>", "the space of the requests that name none", validName)
     .option("--wait", "print each run's record when it has ended, one a line, in input order")

@@ -1,6 +1,6 @@
 import { route } from "@runlease/client";
 import type { RunRecord, Task, TaskPage } from "@runlease/contract";
-import { invalid, messageOf, RunleaseError, shorten } from "@runlease/contract";
+import { invalid, messageOf, RunleaseError, shorten, taskText } from "@runlease/contract";
 import type { Command } from "commander";
 import type { CliContext, JsonFlag } from "../command.js";
 import { addCommand, addJsonCommand } from "../command.js";
@@ -42,7 +42,7 @@ const taskTable = ({ tasks }: TaskPage) =>
       SCHEDULE: scheduleText,
       NEXT: (task) => task.nextRunAt,
       WEBHOOK: (task) => task.webhook?.slug,
-      TASK: (task) => shorten(task.request.task, 50),
+      TASK: (task) => shorten(taskText(task), 50),
     },
     "No tasks.",
   );
@@ -64,7 +64,7 @@ const taskDetails = (task: Task) =>
       .join(", "),
     Overlap: task.overlap,
     Session: task.sessionMode,
-    Task: shorten(task.request.task, 200),
+    Task: shorten(taskText(task), 200),
   });
 
 async function readTasks(cli: CliContext, path: string, space: string | undefined) {

@@ -4,8 +4,8 @@ import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { invalid, RunleaseError } from "@runlease/contract";
-import type { LocalServer } from "./local-server.js";
-import { freePort, HOST, spawnServer } from "./local-server.js";
+import type { LocalServer } from "@runlease/library/local";
+import { freePort, HOST, spawnServer } from "@runlease/library/local";
 
 /** Apache-licensed, trained to call tools, without long thinking, and at 2.5 GB it fits a laptop. */
 export const DEFAULT_LOCAL_MODEL = "unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M";

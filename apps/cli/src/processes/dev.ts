@@ -1,17 +1,20 @@
 import { join } from "node:path";
-import { RunleaseError } from "@runlease/contract";
-import { createProducer, createWorker, loadConfigFile, setting } from "@runlease/library/setup";
+import { messageOf, RunleaseError } from "@runlease/contract";
+import type { LocalServer } from "@runlease/library/local";
+import { startLocalRedis } from "@runlease/library/local";
+import { createProducer, createWorker, setting } from "@runlease/library/setup";
+import type { Worker } from "@runlease/worker";
 import type { WorkerConfig } from "@runlease/worker/config";
 import type { Command } from "commander";
 import { Option } from "commander";
 import { addCommand } from "../command.js";
 import type { LocalModelSource } from "../local/local-model.js";
 import { DEFAULT_LOCAL_MODEL, findLocalModel, startLocalModel } from "../local/local-model.js";
-import { startLocalRedis } from "../local/local-redis.js";
-import type { LocalServer } from "../local/local-server.js";
 import type { Output } from "../output.js";
+import { ConfigModules } from "./config-modules.js";
+import { watchConfig } from "./config-watch.js";
 import type { Flags } from "./flags.js";
-import { addFlags, configPath, DEFAULTS, WORKER_FLAGS } from "./flags.js";
+import { addFlags, CONFIG_NAMES, configPath, DEFAULTS, WORKER_FLAGS } from "./flags.js";
 import type { Keep } from "./lifetime.js";
 import { runUntilStopped } from "./lifetime.js";
 import { startShellCommand } from "./shell-command.js";
@@ -69,24 +72,20 @@ async function startOwnRedis(keep: Keep, dataDir: string, port: number | undefin
   return { redis: redis.url, redisMode: "single" as const };
 }
 
-/** The worker's options for a local model, in place of the config's own model and client. */
-async function startLocalProvider(
-  keep: Keep,
-  source: LocalModelSource,
-  given: WorkerConfig | undefined,
-  stopping: AbortSignal,
-) {
-  const model = await startLocalModel(source, stopping);
-  keepServer(keep, "llama-server", model);
+/** The config for a local model, in place of its own models and client. */
+function withLocalModel({ name: model }: LocalModelSource, given: WorkerConfig | undefined): WorkerConfig {
   const maxOutputTokens = Math.min(LOCAL_OUTPUT_TOKENS, given?.maxLimits?.maxOutputTokens ?? Infinity);
-  const config = {
+  const agents = Array.isArray(given?.agents)
+    ? given.agents.map((agent) => ({ ...agent, model }))
+    : given?.agents;
+  return {
     streamIdleMs: LOCAL_IDLE_MS,
     ...given,
     limits: { maxOutputTokens, ...given?.limits },
-    model: source.name,
+    agents,
+    model,
     client: undefined,
   };
-  return { config, provider: model.provider, slots: model.slots };
 }
 
 async function startSimulatedProvider(keep: Keep) {
@@ -110,7 +109,8 @@ async function dev(flags: Flags, { exec, local }: OwnFlags, output: Output) {
 
   await runUntilStopped({ log, drainMs }, async (keep, stopping) => {
     const configFile = configPath(flags);
-    const config = await loadConfigFile(configFile);
+    const modules = new ConfigModules();
+    const config = configFile === undefined ? undefined : await modules.load(configFile);
     const isSimulated = !source && !hasCredentials(config);
     const givenRedis = setting("redis");
     // Kept apart, or deduplication would give one model's result to a request meant for another.
@@ -121,7 +121,8 @@ async function dev(flags: Flags, { exec, local }: OwnFlags, output: Output) {
         : dataDir;
     if (source)
       output.note(`Loading ${source.name}. A model from Hugging Face is downloaded the first time.`);
-    const own = source && (await startLocalProvider(keep, source, config, stopping));
+    const own = source && (await startLocalModel(source, stopping));
+    if (own) keepServer(keep, "llama-server", own);
     const store = givenRedis
       ? { redis: givenRedis, redisMode: setting("redisMode") }
       : await startOwnRedis(keep, ownDir, otherPorts);
@@ -132,9 +133,29 @@ async function dev(flags: Flags, { exec, local }: OwnFlags, output: Output) {
       concurrency: own?.slots ?? DEFAULTS.concurrency,
       ...flags,
     });
-    const worker = keep(
-      await createWorker({ ...store, ...options, config: own?.config ?? config, provider, log }),
-    );
+    async function startWorker(given: WorkerConfig | undefined, replaces?: Worker) {
+      // The simulated model stays, or its answers and a real one's would meet in the same data.
+      const used = source
+        ? withLocalModel(source, given)
+        : isSimulated && given?.client
+          ? { ...given, client: undefined }
+          : given;
+      return keep(await createWorker({ ...store, ...options, config: used, provider, log, replaces }));
+    }
+    let worker = await startWorker(config);
+    async function reload() {
+      const path = configPath(flags);
+      try {
+        if (path === undefined) throw new Error("The config is gone.");
+        worker = await startWorker(await modules.load(path), worker);
+        output.note(`Reloaded ${path}.`);
+        return true;
+      } catch (error) {
+        output.note(`Still serving the last config that worked. ${messageOf(error)}`);
+        return false;
+      }
+    }
+    keep(watchConfig({ paths: flags.config ? [flags.config] : CONFIG_NAMES, files: modules.files, reload }));
 
     const { describeAddress } = await import("@runlease/core/redis");
     const addresses = [

@@ -51,8 +51,8 @@ export function addFlags(command: Command, names: readonly FlagName[]): () => Fl
   return () => withSettings(command.opts<Flags>(), ...names);
 }
 
-export const configPath = ({ config }: Flags) =>
-  config ??
-  ["ts", "js", "mjs", "mts", "cjs", "cts"]
-    .map((extension) => `runlease.config.${extension}`)
-    .find(existsSync);
+export const CONFIG_NAMES = ["ts", "js", "mjs", "mts", "cjs", "cts"].map(
+  (extension) => `runlease.config.${extension}`,
+);
+
+export const configPath = ({ config }: Flags) => config ?? CONFIG_NAMES.find(existsSync);

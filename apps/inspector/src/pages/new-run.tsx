@@ -29,7 +29,7 @@ function requestOf(fields: Fields) {
 }
 
 export function NewRunPage() {
-  const { can, seesFleet, spaces } = useCaller();
+  const { can, hasAllSpaces, spaces } = useCaller();
   const [submitted, setSubmitted] = useState<string>();
   const { onSubmit, isBusy, error } = useSubmit(async (fields) => {
     setSubmitted(undefined);
@@ -53,7 +53,12 @@ export function NewRunPage() {
           />
         </div>
         <div class="pair">
-          <Field label="Space" name="space" placeholder="default" options={seesFleet ? undefined : spaces} />
+          <Field
+            label="Space"
+            name="space"
+            placeholder="default"
+            options={hasAllSpaces ? undefined : spaces}
+          />
           <Field label="Model" name="model" placeholder="The worker’s default" />
           <LimitFields placeholder="The worker’s default" />
         </div>

@@ -15,7 +15,7 @@ const total = <Item,>(items: Item[], count: (item: Item) => number) =>
   items.reduce((sum, item) => sum + count(item), 0);
 
 const decisionsIn = (waiting: Overview["waiting"]) =>
-  (waiting.approval ?? 0) + (waiting["tool-outcome"] ?? 0);
+  (waiting.approval ?? 0) + (waiting["tool-outcome"] ?? 0) + (waiting.answer ?? 0);
 
 function Attention({ fleet: { now, pools, workers, gates, waiting } }: { fleet: Overview }) {
   const decisions = decisionsIn(waiting);
@@ -89,7 +89,7 @@ function Figures({ fleet, range, hasSimulated }: { fleet: Overview; range: Range
 }
 
 export function OverviewPage({ query }: { query: URLSearchParams }) {
-  const { seesFleet, spaces, can } = useCaller();
+  const { seesFleet, spaces, agents, can } = useCaller();
   const range = RANGES.find(({ id }) => id === query.get("range")) ?? RANGES[0];
   const overview = useResource<Overview>(seesFleet && withFilters("v1/overview", { minutes: range.minutes }));
   const latest = useResource<RunPage>("v1/runs?limit=8");
@@ -121,7 +121,7 @@ export function OverviewPage({ query }: { query: URLSearchParams }) {
           )}
         </Loaded>
       ) : (
-        <Loaded from={latest}>{() => <Spaces names={spaces} />}</Loaded>
+        <Loaded from={latest}>{() => !agents && <Spaces names={spaces} />}</Loaded>
       )}
       {runs && (
         <Panel title="Latest runs" aside={<a href="#/runs">All runs</a>}>

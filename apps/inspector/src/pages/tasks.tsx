@@ -1,5 +1,6 @@
 import { route } from "@runlease/client";
 import type { Parameter, RunRecord, Schedule, Task, TaskPage } from "@runlease/contract";
+import { taskText } from "@runlease/contract";
 import { json, send, withFilters } from "../data/api.js";
 import { useCaller } from "../data/caller.js";
 import type { Fields } from "../data/forms.js";
@@ -91,7 +92,7 @@ function TaskCard({ task, reload }: { task: Task; reload(): void }) {
           </Notice>
         )}
         <p class="one-line" dir="auto">
-          {task.request.task.slice(0, 300)}
+          {taskText(task).slice(0, 300)}
         </p>
         <Facts
           rows={{
@@ -118,7 +119,7 @@ function TaskCard({ task, reload }: { task: Task; reload(): void }) {
 }
 
 export function TasksPage({ query }: { query: URLSearchParams }) {
-  const { homeSpace, seesFleet, spaces } = useCaller();
+  const { homeSpace, hasAllSpaces, spaces } = useCaller();
   const { space = homeSpace, cursor } = Object.fromEntries(query);
   const page = useResource<TaskPage>(withFilters("v1/tasks", { space, cursor }));
   function chooseSpace(event: SubmitEvent) {
@@ -132,7 +133,7 @@ export function TasksPage({ query }: { query: URLSearchParams }) {
         <input key={space} name="space" defaultValue={space} list="spaces" autocomplete="off" />
       </label>
       <datalist id="spaces">
-        {!seesFleet && spaces.map((name) => <option key={name} value={name} />)}
+        {!hasAllSpaces && spaces.map((name) => <option key={name} value={name} />)}
       </datalist>
       <button type="submit">Show</button>
     </form>

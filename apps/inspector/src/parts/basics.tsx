@@ -89,7 +89,7 @@ export const STATE_LOOKS: Record<RunState, [label: string, tone: Tone]> = {
   cancelled: ["Cancelled", "plain"],
 };
 
-const NEEDS_PERSON: WaitingKind[] = ["approval", "tool-outcome", "worker"];
+const NEEDS_PERSON: WaitingKind[] = ["approval", "tool-outcome", "answer", "worker"];
 
 export const WaitStatus = ({ kind }: { kind: WaitingKind }) => (
   <Status tone={NEEDS_PERSON.includes(kind) ? "warn" : "plain"}>{WAITING_LABELS[kind]}</Status>

@@ -18,6 +18,16 @@ interface Props extends Children {
 /** Never cut short, since a decision covers all of them. */
 const Arguments = ({ call }: Pick<Props, "call">) => <div class="code">{jsonBlock(call.arguments)}</div>;
 
+/** A question whose schema wants no string is answered in JSON. */
+const wantsJson = ({ arguments: args }: PendingCall) => {
+  const { type, enum: choices } = Object(Object(args).schema);
+  return (
+    Object(args).schema !== undefined &&
+    type !== "string" &&
+    !(Array.isArray(choices) && choices.every((choice) => typeof choice === "string"))
+  );
+};
+
 function Decisions({ runRef, call, onDecided }: Props) {
   const decide = (decision: Decision["decision"]) => async (fields: Fields) => {
     // With requestedAt, a stale page cannot answer a later question about the same call.
@@ -25,12 +35,39 @@ function Decisions({ runRef, call, onDecided }: Props) {
       decision,
       requestedAt: call.requestedAt,
       reason: fields.text("reason"),
-      result: fields.text("result"),
+      result:
+        call.kind === "answer" && wantsJson(call) ? fields.json("result", "Answer") : fields.text("result"),
     };
     await post(route`v1/runs/${runRef}/approvals/${call.callId}`, body);
     onDecided();
   };
   const reason = <Field label="Reason" name="reason" hint="Optional. It is kept in the run’s journal." />;
+  if (call.kind === "answer") {
+    return (
+      <div class="row">
+        <Action
+          label="Answer"
+          confirm="Answer"
+          title="Answer the question"
+          look="primary"
+          action={decide("resolve")}
+        >
+          <Arguments call={call} />
+          <Field
+            label="Answer"
+            name="result"
+            rows={3}
+            isCode={wantsJson(call)}
+            hint={wantsJson(call) ? "As JSON that fits the schema." : undefined}
+            required
+          />
+        </Action>
+        <Action label="Decline" confirm="Decline" title="Decline to answer?" action={decide("deny")}>
+          <Field label="Reason" name="reason" hint="Optional. The model reads it." />
+        </Action>
+      </div>
+    );
+  }
   const isInterrupted = call.kind === "tool-outcome";
   // An approval has a key too, when the model asks again for a call whose outcome is unknown.
   const mayRepeat = call.idempotencyKey !== undefined;

@@ -19,6 +19,7 @@ function Details({ run }: { run: RunRecord }) {
     <Panel title="Details">
       <Facts
         rows={{
+          Agent: run.agent && `${run.agent}, version ${run.agentVersion}`,
           Space: listed("space", run.space),
           Piece: run.piece !== "default" && listed("piece", run.piece),
           Group: listed("group", run.group),

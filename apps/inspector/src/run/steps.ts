@@ -8,6 +8,8 @@ export interface CallStory {
   call: ToolUseBlock;
   intents: Line<"intent">[];
   decisions: Line<"decision">[];
+  /** It is under way with no worker. */
+  awaits?: "result" | "timer";
   childRef?: string;
   result?: Line<"result">;
 }
@@ -37,7 +39,8 @@ export function stepsOf(entries: JournalLine[]): TranscriptItem[] {
         steps.push({ ...entry, number: ++number, calls, isInherited: index < ownFrom });
         break;
       case "intent":
-        story?.intents.push(entry);
+        if (story && entry.awaits) story.awaits = entry.awaits.kind;
+        else story?.intents.push(entry);
         break;
       case "decision":
         story?.decisions.push(entry);

@@ -9,7 +9,7 @@ import type { CallStory } from "./steps.js";
 const DECIDED = { approve: "Approved", deny: "Denied", resolve: "Resolved" };
 
 function standingOf(
-  { call, intents, decisions, childRef, result }: CallStory,
+  { call, intents, decisions, awaits, childRef, result }: CallStory,
   run: RunRecord,
 ): [string, Tone] {
   const decision = decisions.at(-1)?.decision;
@@ -19,6 +19,8 @@ function standingOf(
   if (decision === "deny") return ["Denied", "bad"];
   if (decision === "resolve") return ["Resolved", "good"];
   if (asked) return [WAITING_LABELS[asked.kind], "warn"];
+  if (awaits && !run.outcome) return [WAITING_LABELS[awaits], "busy"];
+  if (awaits === "timer") return ["Stopped", "plain"];
   if (childRef) return run.outcome ? ["Stopped", "plain"] : ["Delegated", "busy"];
   if (intents.length === 0) return [run.outcome ? "Not run" : "Not started", "plain"];
   return run.state === "running" ? ["Running", "busy"] : ["Outcome unknown", "warn"];

@@ -5,6 +5,9 @@ import { countText, plural, untilText } from "./format.js";
 export const WAITING_LABELS: Record<WaitingKind, string> = {
   approval: "Needs approval",
   "tool-outcome": "Outcome unknown",
+  answer: "Needs an answer",
+  result: "Waiting for a result",
+  timer: "Sleeping",
   children: "Waiting for children",
   retry: "Waiting to retry",
   provider: "Waiting for provider",
@@ -122,6 +125,19 @@ const EXPLAIN: Record<WaitingKind, (run: RunRecord, around: Surroundings) => Exp
       "Look in the system that the tool acts on. If it happened, give its result. If not, run it again.",
     needsPerson: true,
   }),
+  answer: () => ({
+    why: "The model has asked a question.",
+    whatToDo: "Answer it, or decline. The run holds no worker while it waits.",
+    needsPerson: true,
+  }),
+  result: ({ waitingFor }, { nowMs }) => ({
+    why: `Work that it started with ${waitingFor?.tools?.join(", ")} has not reported back.`,
+    whatToDo: `It goes on when the system that does that work sends its result${waitingFor?.until ? `, or times out ${untilText(waitingFor.until, nowMs)}` : ""}.`,
+  }),
+  timer: ({ waitingFor, startedAt }, { nowMs }) => ({
+    why: startedAt ? "The model chose to sleep." : "It was submitted to start later.",
+    whatToDo: `Nothing. It goes on ${waitingFor?.until ? untilText(waitingFor.until, nowMs) : "soon"}.`,
+  }),
   children: () => ({
     why: "It has started child runs, and waits for them to finish.",
     whatToDo: "If it takes long, see under Children whether one of them is waiting too.",
@@ -154,7 +170,9 @@ const EXPLAIN: Record<WaitingKind, (run: RunRecord, around: Surroundings) => Exp
   }),
   worker: ({ pool, waitingFor }) => ({
     why: `No live worker of the pool “${pool}” has the tools that it needs: ${waitingFor?.tools?.join(", ")}.`,
-    whatToDo: "Start a worker whose config has them. While only others run, it fails after a grace period.",
+    whatToDo: waitingFor?.tools?.some((tool) => tool.includes("@"))
+      ? "Start a worker with that version, or move the run on with: runlease retry RUN --tool-versions current"
+      : "Start a worker whose config has them. While only others run, it fails after a grace period.",
     needsPerson: true,
   }),
 };

@@ -3,7 +3,7 @@ import type { Scope } from "@runlease/contract";
 import { EVERY_SPACE, RunleaseError } from "@runlease/contract";
 import { sha256 } from "@runlease/core/agent";
 import type { StoredApiKey } from "@runlease/core/features";
-import { findApiKey, idOfKey } from "@runlease/core/features";
+import { findApiKey, hasExpired, idOfKey } from "@runlease/core/features";
 import type { Store } from "@runlease/core/redis";
 
 export interface Caller {
@@ -11,6 +11,9 @@ export interface Caller {
   scopes: Scope[];
   /** Absent means all. */
   spaces?: string[];
+  /** Absent means any agent, and requests that name none. */
+  agents?: string[];
+  expiresAt?: string;
   /** Only for a stored key, which can be revoked. */
   keyId?: string;
 }
@@ -60,12 +63,23 @@ export class Callers {
     const keyId = idOfKey(key);
     const stored = keyId && (await this.find(keyId));
     if (!stored || !isSameHash(hash, stored.sha256)) throw keyRefused();
-    const { name, scopes, spaces } = stored.info;
-    return { name, scopes, spaces: spaces.includes(EVERY_SPACE) ? undefined : spaces, keyId };
+    const { name, scopes, spaces, agents, expiresAt } = stored.info;
+    if (hasExpired(this.store, stored.info))
+      throw new RunleaseError("UNAUTHORIZED", `This API key expired at ${expiresAt}. Ask for a new one.`);
+    return {
+      name,
+      scopes,
+      agents,
+      expiresAt,
+      spaces: spaces.includes(EVERY_SPACE) ? undefined : spaces,
+      keyId,
+    };
   }
 
+  /** A key that has expired counts as revoked. */
   async isRevoked(keyId: string): Promise<boolean> {
-    return !(await this.find(keyId));
+    const stored = await this.find(keyId);
+    return !stored || hasExpired(this.store, stored.info);
   }
 
   forget(keyId: string) {

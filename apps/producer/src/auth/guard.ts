@@ -2,12 +2,14 @@ import type { Scope } from "@runlease/contract";
 import { RunleaseError } from "@runlease/contract";
 import type { Store } from "@runlease/core/redis";
 import type { FastifyInstance } from "fastify";
+import type { AgentRule } from "./agent-rules.js";
+import { notForAgents } from "./agent-rules.js";
 import type { Caller, Callers } from "./callers.js";
 import { hasScope, keyRefused, NOBODY } from "./callers.js";
 import { refuseForeign } from "./loopback.js";
 import type { SpaceRule } from "./space-rules.js";
 
-export type Access = "public" | { scopes: Scope[]; space: SpaceRule };
+export type Access = "public" | { scopes: Scope[]; space: SpaceRule; agent: AgentRule };
 
 declare module "fastify" {
   interface FastifyContextConfig {
@@ -18,9 +20,13 @@ declare module "fastify" {
   }
 }
 
-/** A route's `config`. Of several scopes, any one will do. */
-export const needs = (scope: Scope | Scope[], space: SpaceRule): { access: Access } => ({
-  access: { scopes: [scope].flat(), space },
+/** A route's `config`. Of several scopes, any one will do. Without an agent rule, it refuses keys that are limited to agents. */
+export const needs = (
+  scope: Scope | Scope[],
+  space: SpaceRule,
+  agent = notForAgents,
+): { access: Access } => ({
+  access: { scopes: [scope].flat(), space, agent },
 });
 export const PUBLIC: { access: Access } = { access: "public" };
 
@@ -59,8 +65,11 @@ export function guardRoutes(app: FastifyInstance, callers: Callers, store: Store
     const { keyId } = request.caller;
     if (keyId && (await callers.isRevoked(keyId))) throw keyRefused();
     const { access } = request.routeOptions.config;
-    if (typeof access !== "object" || !request.caller.spaces) return;
-    const refusal = await access.space(request, store);
+    if (typeof access !== "object") return;
+    const { spaces, agents } = request.caller;
+    const refusal =
+      (spaces && (await access.space(request, store))) ??
+      (agents && (await access.agent(request, agents, store)));
     if (refusal) throw refusal;
   });
 }

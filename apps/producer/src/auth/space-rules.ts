@@ -29,7 +29,7 @@ export type SpaceRule = (
   store: Store,
 ) => RunleaseError | undefined | Promise<RunleaseError | undefined>;
 
-const part = (parts: unknown, name: string) => String(isJsonObject(parts) ? parts[name] : undefined);
+export const part = (parts: unknown, name: string) => String(isJsonObject(parts) ? parts[name] : undefined);
 
 /** The space of the run in the path. */
 export const ofRun: SpaceRule = async ({ caller, params }, store) => {

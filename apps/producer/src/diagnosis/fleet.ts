@@ -11,7 +11,7 @@ const WAITS: Partial<Record<WaitingKind, [level: typeof warning, what: string, f
   worker: [
     serious,
     "tools that no live worker has",
-    `Start a worker that has them. ${QUEUED}, and "runlease get RUN" names the tools.`,
+    `Start a worker that has them. ${QUEUED}, and "runlease get RUN" names the tools. If a version is gone for good: "runlease retry RUN --tool-versions current", or for a sub-agent the same on its root, after cancelling that.`,
   ],
   "tool-outcome": [
     warning,

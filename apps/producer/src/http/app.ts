@@ -11,7 +11,9 @@ import type { Api, Routes } from "./context.js";
 import { answerBrokenHttp, errorHandler, unknownRoute } from "./errors.js";
 import { acceptInput } from "./input.js";
 import { describeRoutes } from "./openapi.js";
+import { agentRoutes } from "./routes/agents.js";
 import { approvalRoutes } from "./routes/approvals.js";
+import { completionRoutes } from "./routes/completions.js";
 import { diagnosisRoutes } from "./routes/diagnosis.js";
 import { fleetRoutes } from "./routes/fleet.js";
 import { groupRoutes } from "./routes/groups.js";
@@ -31,6 +33,8 @@ const ROUTES: Routes[] = [
   runRoutes,
   transcriptRoutes,
   approvalRoutes,
+  completionRoutes,
+  agentRoutes,
   sessionRoutes,
   taskRoutes,
   groupRoutes,

@@ -20,7 +20,7 @@ const transform: SwaggerTransform = (document) => {
   const response = {
     400: failure("INVALID_INPUT: the message names the field and the fix."),
     ...(scopes && {
-      401: failure("UNAUTHORIZED: the key is missing, unknown or revoked."),
+      401: failure("UNAUTHORIZED: the key is missing, unknown, expired or revoked."),
       403: failure("FORBIDDEN: the key lacks the scope or the space."),
     }),
     ...(url.includes(":") && { 404: failure("NOT_FOUND: it does not exist, or it is another space's.") }),

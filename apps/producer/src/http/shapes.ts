@@ -1,4 +1,4 @@
-import { HTTP_STATUS, jsonObject, recordSchema, requestSchema } from "@runlease/contract";
+import { anyRequestSchema, HTTP_STATUS, jsonObject, recordSchema } from "@runlease/contract";
 import { z } from "zod";
 
 const errorSchema = z.object({
@@ -14,7 +14,7 @@ const messageSchema = z.object({
 });
 
 /** The shapes that several routes share, each described once in the OpenAPI document. */
-const NAMED = { Run: recordSchema, RunRequest: requestSchema, Message: messageSchema, Error: errorSchema };
+const NAMED = { Run: recordSchema, RunRequest: anyRequestSchema, Message: messageSchema, Error: errorSchema };
 
 export const namedSchemas = () =>
   Object.fromEntries(

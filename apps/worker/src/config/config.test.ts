@@ -9,6 +9,7 @@ test("an empty config gets the defaults", () => {
   expect(checkConfig({})).toEqual({
     model: "claude-sonnet-5-6",
     tools: [],
+    agents: [],
     mcpServers: {},
     limits: {},
     maxLimits: {},

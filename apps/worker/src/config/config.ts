@@ -1,11 +1,14 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import type { Limits } from "@runlease/contract";
 import { DEFAULT_MODEL, invalid, limitsSchema, pricesSchema } from "@runlease/contract";
+import type { ToolContext } from "@runlease/core/agent";
 import { z } from "zod";
-import { durationMs, fields } from "./fields.js";
+import type { Agent } from "./agent.js";
+import { agentConflicts, agentSchema, isBuiltIn, unknownAgentTools } from "./agent.js";
+import { durationMs, fields, nonBlank } from "./fields.js";
 import { mcpServersSchema } from "./mcp-server.js";
-import type { Tool } from "./tool.js";
-import { SPAWN_TOOL_NAME, toolSchema } from "./tool.js";
+import type { Deferral, Tool } from "./tool.js";
+import { toolSchema } from "./tool.js";
 
 export type { McpServerConfig } from "./mcp-server.js";
 export type { Tool } from "./tool.js";
@@ -17,14 +20,13 @@ export interface ProviderClient {
 
 const MAX_PROBLEMS = 10;
 const bytes = z.int("must be a whole number of bytes").min(1);
-const nonBlank = z.string().regex(/\S/, "must not be blank; leave it out instead");
-
 const configSchema = fields({
   /** For requests that name none. */
   model: nonBlank.default(DEFAULT_MODEL),
   /** For requests that bring none. */
   system: nonBlank.optional(),
   tools: z.array(toolSchema, "must be a list of tools").default([]),
+  agents: z.array(agentSchema, "must be a list of agents").max(100).default([]),
   mcpServers: mcpServersSchema.default({}),
   /** What a request without `tools` gets. All by default. */
   defaultTools: z.array(z.string()).optional(),
@@ -48,14 +50,32 @@ const configSchema = fields({
   retryBackoffMs: durationMs.or(z.literal(0)).default(1_000),
 });
 
-export type WorkerConfig = Omit<z.input<typeof configSchema>, "tools"> & { tools?: Tool[] };
+export type WorkerConfig = Omit<z.input<typeof configSchema>, "tools" | "agents"> & {
+  tools?: Tool[];
+  agents?: Agent[];
+};
 export type CheckedConfig = z.output<typeof configSchema>;
 
 /** Adds types, and nothing else. */
 export const defineConfig = (config: WorkerConfig): WorkerConfig => config;
 
-/** Adds types, and nothing else. A zod `inputSchema` types `args`. */
-export const defineTool = <Args = Record<string, unknown>>(tool: Tool<Args>): Tool<Args> => tool;
+type ToolDeferring<Args, Deferred> = Omit<Tool<Args>, "deferred" | "execute"> & {
+  deferred?: Deferred;
+  execute(
+    args: Args,
+    context: [Deferred] extends [true | object] ? Required<ToolContext> : ToolContext,
+  ): unknown;
+};
+
+/** Adds types, and nothing else. A zod or other Standard Schema types `args`. */
+export const defineTool = <Args = Record<string, unknown>, Deferred extends Deferral = Deferral>(
+  tool: ToolDeferring<Args, Deferred>,
+): Tool<Args> => tool as Tool<Args>;
+
+/** Adds types, and nothing else. Given to `submit` as `agent`, its schemas type the inputs and the result. */
+export const defineAgent = <InputSchema = undefined, ResultSchema = undefined>(
+  agent: Agent<InputSchema, ResultSchema>,
+): Agent<InputSchema, ResultSchema> => agent;
 
 export function configError(problems: string[]) {
   const more = problems.length > MAX_PROBLEMS ? [`and ${problems.length - MAX_PROBLEMS} more`] : [];
@@ -64,11 +84,12 @@ export function configError(problems: string[]) {
 }
 
 export function unknownDefaultTool(name: string, known: string[]) {
-  if (name === SPAWN_TOOL_NAME) return `defaultTools: "${name}" is offered only to requests that name it`;
+  if (isBuiltIn(name)) return `defaultTools: "${name}" is offered only to requests that name it`;
   return `defaultTools: no tool is named "${name}"; the tools are ${known.join(", ") || "none"}`;
 }
 
-function* conflicts({ tools, mcpServers, defaultTools = [], limits, maxLimits }: CheckedConfig) {
+function* conflicts(config: CheckedConfig) {
+  const { tools, agents, mcpServers, defaultTools = [], limits, maxLimits } = config;
   const names = tools.map(({ name }) => name);
   for (const [at, name] of names.entries()) {
     const first = names.indexOf(name);
@@ -79,6 +100,9 @@ function* conflicts({ tools, mcpServers, defaultTools = [], limits, maxLimits }:
   for (const name of defaultTools) {
     if (!names.includes(name) && !mayBeMcp(name)) yield unknownDefaultTool(name, names);
   }
+  yield* agentConflicts(agents, config);
+  yield* unknownAgentTools(agents, names, (name) => names.includes(name) || mayBeMcp(name));
+
   for (const key of Object.keys(limits) as (keyof Limits)[]) {
     const [usual, most] = [limits[key], maxLimits[key]];
     if (usual !== undefined && most !== undefined && usual > most) {
@@ -96,8 +120,12 @@ export function checkConfig(value: unknown): CheckedConfig {
   const parsed = configSchema.safeParse(value);
   if (!parsed.success) {
     const describe = ({ path, message }: z.core.$ZodIssue) => {
-      const name = path[0] === "tools" && given?.[Number(path[1])]?.name;
-      const field = z.core.toDotPath(path) + (typeof name === "string" ? ` (tool "${name}")` : "");
+      const [list, at] = path;
+      const name =
+        (list === "tools" || list === "agents") && (value as WorkerConfig)[list]?.[Number(at)]?.name;
+      const field =
+        z.core.toDotPath(path) +
+        (typeof name === "string" ? ` (${String(list).slice(0, -1)} "${name}")` : "");
       return field ? `${field}: ${message}` : message;
     };
     throw configError(parsed.error.issues.map(describe));

@@ -11,3 +11,5 @@ export const fields = <Shape extends z.ZodRawShape>(shape: Shape) =>
         ? `unknown field "${issue.keys.join('", "')}"; the fields are ${Object.keys(shape).join(", ")}`
         : undefined,
   });
+
+export const nonBlank = z.string().regex(/\S/, "must not be blank; leave it out instead");

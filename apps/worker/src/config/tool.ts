@@ -1,10 +1,10 @@
-import type { JsonObject, Label } from "@runlease/contract";
-import { isJsonObject, labelSchema, listOf, messageOf } from "@runlease/contract";
+import type { Label } from "@runlease/contract";
+import { labelSchema, TEN_YEARS_MS } from "@runlease/contract";
 import type { OnCrash, Share, ToolCaller, ToolContext } from "@runlease/core/agent";
 import { SPAWN_AGENT } from "@runlease/core/agent";
-import { isZodSchema, schemaProblem, toJsonSchema } from "@runlease/core/schema";
 import { z } from "zod";
 import { durationMs, fields } from "./fields.js";
+import { inputSchemaField } from "./schemas.js";
 
 type AnyArgs = Record<string, unknown>;
 
@@ -24,11 +24,20 @@ export interface ToolPolicy<Args = AnyArgs> {
   timeoutMs?: number;
 }
 
+export type Deferral = boolean | { timeoutMs?: number };
+
 export interface Tool<Args = AnyArgs> extends ToolPolicy<Args> {
   name: string;
+  /** A run that began with one version never runs another. */
+  version?: string;
+  /** `execute` only starts the work. Whoever has its `completionToken` gives the result later, within `timeoutMs`. */
+  deferred?: Deferral;
   description?: string;
-  /** A JSON Schema or a zod 4 schema of an object. Without one, the tool is offered with no parameters. */
-  inputSchema?: { _zod: { output: Args } } | { [keyword: string]: unknown };
+  /** A JSON Schema of an object, or a zod 4 or other Standard Schema of one. Without one, the tool is offered with no parameters. */
+  inputSchema?:
+    | { _zod: { output: Args } }
+    | { "~standard": { types?: { output: Args } | undefined } }
+    | { [keyword: string]: unknown };
   /** A string goes to the model as it is, anything else as JSON, and a thrown error as an error result. */
   execute(args: Args, context: ToolContext): unknown;
 }
@@ -48,36 +57,6 @@ export const policyFields = {
   timeoutMs: durationMs.optional(),
 };
 
-export interface ToolInput {
-  jsonSchema: JsonObject;
-  /** When present it parses the arguments, so that its defaults, refinements and transforms apply. */
-  zodSchema?: Pick<z.ZodType, "safeParseAsync">;
-  /** The tool judges its own arguments, as an MCP server does, so they reach it unchecked. */
-  isAdvisory?: boolean;
-}
-
-/** A union of objects, or a reference to one, names no type of its own. */
-const describesObject = (schema: JsonObject) =>
-  schema.type === undefined
-    ? ["properties", "$ref", "allOf", "anyOf", "oneOf"].some((keyword) => keyword in schema) &&
-      [schema.anyOf, schema.oneOf]
-        .flatMap(listOf)
-        .every((branch) => isJsonObject(branch) && (branch.type ?? "object") === "object")
-    : schema.type === "object";
-
-function readInput(given: unknown): ToolInput {
-  const schema = toJsonSchema(given);
-  const problem = schemaProblem(schema);
-  if (problem) throw new Error(`is not a valid JSON Schema ${problem}`);
-  if (!isJsonObject(schema) || !describesObject(schema)) {
-    throw new Error(
-      'must describe an object: write { type: "object", properties: { … } } or z.object({ … })',
-    );
-  }
-  const jsonSchema = JSON.parse(JSON.stringify(schema));
-  return isZodSchema(given) ? { jsonSchema, zodSchema: given as z.ZodType } : { jsonSchema };
-}
-
 export const toolSchema = fields({
   name: z
     .string()
@@ -86,18 +65,18 @@ export const toolSchema = fields({
       `must be 1 to ${MAX_TOOL_NAME_CHARS} letters, digits, "_" or "-"`,
     )
     .refine((name) => name !== SPAWN_TOOL_NAME, `"${SPAWN_TOOL_NAME}" is built in; choose another name`),
+  version: z
+    .string('must be a string, such as "2"')
+    .regex(/^[!-~]{1,64}$/, "must be 1 to 64 ASCII characters, with no spaces")
+    .optional(),
   description: z.string().optional(),
-  inputSchema: z
-    .unknown()
-    .default({ type: "object", properties: {} })
-    .transform((given, context) => {
-      try {
-        return readInput(given);
-      } catch (error) {
-        context.addIssue(messageOf(error));
-        return z.NEVER;
-      }
-    }),
+  inputSchema: inputSchemaField({ type: "object", properties: {} }),
+  deferred: z
+    .union(
+      [z.boolean(), fields({ timeoutMs: z.int().min(1).max(TEN_YEARS_MS).optional() })],
+      "must be true, or { timeoutMs } with a whole number of milliseconds",
+    )
+    .optional(),
   execute: z.custom<Tool["execute"]>(
     (value) => typeof value === "function",
     "must be a function of (args, context)",

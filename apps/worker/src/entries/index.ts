@@ -1,4 +1,4 @@
 export { FleetGate } from "../gate/fleet-gate.js";
-export type { WorkerOptions } from "../options.js";
+export type { Worker, WorkerOptions } from "../options.js";
 export { traceClaim } from "../tracing.js";
-export { createWorker, type Worker } from "../worker.js";
+export { createWorker } from "../worker.js";

@@ -5,9 +5,9 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
+import { ThreadChecker } from "@runlease/core/checking";
 import { pino } from "pino";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { ThreadChecker } from "../checking/checker.js";
 import { checkConfig } from "../config/config.js";
 import { openToolbox } from "../tools/toolbox.js";
 

@@ -1,10 +1,10 @@
 import { shorten } from "@runlease/contract";
 import type { Share } from "@runlease/core/agent";
+import { LocalShare } from "@runlease/core/checking";
 import type { Logger } from "pino";
 import { configError } from "../config/config.js";
 import type { McpServerConfig } from "../config/mcp-server.js";
 import type { CheckedTool } from "../config/tool.js";
-import { LocalShare } from "../queue/local-share.js";
 import { DEFAULT_TIMEOUT_MS } from "../tools/agent-tool.js";
 import { ServerResult } from "../tools/output.js";
 import { OutcomeUnknown } from "../tools/supervise.js";

@@ -1,6 +1,6 @@
+import { LocalShare } from "@runlease/core/checking";
 import { pause } from "@runlease/core/logging";
 import pLimit from "p-limit";
-import { LocalShare } from "./local-share.js";
 
 const LARGE_BYTES = 2 * 1024 * 1024;
 /** One is being fetched, and one is next. Any more would only wait in slots that small runs could use. */

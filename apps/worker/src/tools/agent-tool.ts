@@ -1,11 +1,13 @@
 import type { Json } from "@runlease/contract";
 import { isJsonObject, messageOf, shorten } from "@runlease/contract";
 import type { AgentTool, Checker, ToolCaller, ToolCheck } from "@runlease/core/agent";
+import { faultsIfRoom, faultsIn } from "@runlease/core/agent";
 import { placeOf } from "@runlease/core/logging";
+import type { StandardSchema } from "@runlease/core/schema";
 import { hasPatterns, isCutShort, pinSchema, readArguments } from "@runlease/core/schema";
 import type { Logger } from "pino";
 import { z } from "zod";
-import type { CheckedTool, ToolInput } from "../config/tool.js";
+import type { CheckedTool } from "../config/tool.js";
 import { offeredSchema } from "../provider/tool-schema.js";
 import { errorOutcome, valueOutcome } from "./output.js";
 import { readToEnd } from "./streams.js";
@@ -22,12 +24,14 @@ const invalidArguments = (faults: string[]) => `Invalid arguments. ${faults.join
 const copy = <Value extends Json>(value: Value): Value => JSON.parse(JSON.stringify(value));
 
 /** Throws when the arguments are invalid. */
-async function parseByZod(zodSchema: NonNullable<ToolInput["zodSchema"]>, args: Json): Promise<Args> {
-  const parsed = await zodSchema.safeParseAsync(args);
-  if (parsed.success) return parsed.data as Args;
-  const describe = ({ path, message }: z.core.$ZodIssue) =>
-    shorten(`At ${z.core.toDotPath(path) || "the top level"}: ${message}.`, 400);
-  throw new Error(invalidArguments(parsed.error.issues.slice(0, MAX_ISSUES).map(describe)));
+async function parseBy(parser: StandardSchema, args: Json): Promise<Args> {
+  const { value, issues } = await parser["~standard"].validate(args);
+  if (!issues) return value as Args;
+  const faults = [...issues].slice(0, MAX_ISSUES).map(({ path = [], message }) => {
+    const keys = [...path].map((part) => (typeof part === "object" ? part.key : part));
+    return shorten(`At ${z.core.toDotPath(keys) || "the top level"}: ${message}.`, 400);
+  });
+  throw new Error(invalidArguments(faults));
 }
 
 const copyOf = <Caller extends ToolCaller>(caller: Caller): Caller => ({
@@ -42,30 +46,20 @@ export function toAgentTool(
   { log, checker }: { log: Logger; checker: Checker },
 ): AgentTool {
   const { name, description, inputSchema, needsApproval = false, timeoutMs = DEFAULT_TIMEOUT_MS } = tool;
-  const { jsonSchema, zodSchema, isAdvisory } = inputSchema;
+  const { jsonSchema, parser, isAdvisory } = inputSchema;
   const checkMs = Math.min(timeoutMs, MAX_CHECK_MS);
   pinSchema(jsonSchema);
   const offered = offeredSchema(jsonSchema);
   // This copies them, which matters since the model's own are part of the history that is sent again.
   const read = (given: Json) => readArguments(jsonSchema, given, offered.originalNames);
 
-  const isSlowForZod = zodSchema && hasPatterns(jsonSchema);
-
   /** Arguments that `check` has passed. Checking them again would count against the tool's own time. */
   const passed = new WeakSet<object>();
 
-  /** With `mayWait` false, undefined if the check is slow and has no room. */
-  async function faultsOf(args: Json, mayWait: boolean): Promise<string[] | undefined> {
-    if (zodSchema && !isSlowForZod) return [];
-    let faults = await checker.check(jsonSchema, args);
-    if (!faults) {
-      const release = checker.slowShare.take();
-      if (!release && !mayWait) return undefined;
-      faults = await checker.checkSlowly(jsonSchema, args).finally(release);
-    }
-    // zod judges for itself, on this thread. So all its patterns are first tried where they can be stopped.
-    return !zodSchema || isCutShort(faults) ? faults : [];
-  }
+  // A parser judges for itself, on this thread. So all its patterns are first tried where they can be stopped.
+  const isChecked = !parser || hasPatterns(jsonSchema);
+  const problemOf = (faults: string[]) =>
+    faults.length > 0 && (!parser || isCutShort(faults)) ? invalidArguments(faults) : undefined;
 
   async function asksApproval(args: Args, caller: ToolCaller) {
     if (typeof needsApproval === "boolean") return needsApproval;
@@ -85,16 +79,16 @@ export function toAgentTool(
 
   async function check(given: Json, caller: ToolCaller): Promise<ToolCheck> {
     const args = read(given);
-    const faults = await faultsOf(args, false);
+    const faults = isChecked ? await faultsIfRoom(checker, jsonSchema, args) : [];
     if (!faults) return { ok: false, busy: checker.slowShare };
-    const problem = faults.length > 0 && invalidArguments(faults);
+    const problem = problemOf(faults);
     if (!problem && isJsonObject(given)) passed.add(given);
     // The server may still take these, and an approval rule cannot be trusted with a shape that it does not expect.
     if (problem && isAdvisory) return { ok: true, needsApproval: needsApproval !== false };
     if (problem) return { ok: false, problem: shorten(problem, 4_000) };
-    if (!zodSchema) return { ok: true, needsApproval: await asksApproval(args as Args, caller) };
-    // A zod schema can hold the user's own asynchronous code.
-    const parsed = await supervise(() => parseByZod(zodSchema, args), checkMs);
+    if (!parser) return { ok: true, needsApproval: await asksApproval(args as Args, caller) };
+    // A parser can hold the user's own asynchronous code.
+    const parsed = await supervise(() => parseBy(parser, args), checkMs);
     if (parsed.kind === "returned")
       return { ok: true, needsApproval: await asksApproval(parsed.value as Args, caller) };
     const reason = parsed.kind === "threw" && parsed.error instanceof Error && messageOf(parsed.error).trim();
@@ -110,15 +104,21 @@ export function toAgentTool(
     instructions: tool.instructions,
     onCrash: tool.onCrash ?? "ask",
     label: tool.label ?? [],
+    version: tool.version,
+    deferred: tool.deferred === true ? {} : tool.deferred || undefined,
     share: tool.share,
     check,
     async run(given, context) {
       const execute = async (signal: AbortSignal) => {
         const args = read(given);
         // An interrupted call comes back without a check, and perhaps to a worker with another schema.
-        const faults = isAdvisory || passed.has(Object(given)) ? [] : await faultsOf(args, true);
-        if (faults?.length) throw new Error(invalidArguments(faults));
-        const parsed = await (zodSchema ? parseByZod(zodSchema, args) : (args as Args));
+        const problem =
+          isChecked &&
+          !isAdvisory &&
+          !passed.has(Object(given)) &&
+          problemOf(await faultsIn(checker, jsonSchema, args));
+        if (problem) throw new Error(problem);
+        const parsed = await (parser ? parseBy(parser, args) : (args as Args));
         signal.throwIfAborted();
         return readToEnd(await tool.execute(parsed, { ...copyOf(context), signal }), maxResultBytes, signal);
       };

@@ -125,7 +125,9 @@ const markRounded = (_key: string, value: unknown) =>
     ? `[a number near ${Number(value).toPrecision(6)}, too long to be read exactly]`
     : value;
 
-const result = (parts: Part[], isError: boolean, maxBytes: number): ToolOutcome => ({
+type Result = Extract<ToolOutcome, { kind: "result" }>;
+
+const result = (parts: Part[], isError: boolean, maxBytes: number): Result => ({
   kind: "result",
   content: bound(parts, maxBytes, isError ? NO_MESSAGE : NO_OUTPUT),
   isError,
@@ -136,7 +138,7 @@ export const errorOutcome = (error: unknown, maxBytes: number) =>
   result([describeError(error)], true, maxBytes);
 
 /** What a tool returned, as the model will see it. Never throws. */
-export function valueOutcome(value: unknown, maxBytes: number): ToolOutcome {
+export function valueOutcome(value: unknown, maxBytes: number): Result {
   try {
     if (value === undefined || typeof value === "string") return result([value ?? ""], false, maxBytes);
     if (isBlockList(value)) return result(partsOf(value, false), false, maxBytes);

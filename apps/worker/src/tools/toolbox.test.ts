@@ -1,8 +1,8 @@
 import { getEventListeners, once } from "node:events";
+import { ThreadChecker } from "@runlease/core/checking";
 import { pino } from "pino";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { ThreadChecker } from "../checking/checker.js";
 import { checkConfig } from "../config/config.js";
 import { openToolbox } from "./toolbox.js";
 

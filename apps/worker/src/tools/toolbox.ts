@@ -1,4 +1,5 @@
 import type { AgentTool, Checker } from "@runlease/core/agent";
+import { unknownAgentTools } from "../config/agent.js";
 import type { CheckedConfig } from "../config/config.js";
 import { configError, unknownDefaultTool } from "../config/config.js";
 import type { McpOptions } from "../mcp/tools.js";
@@ -26,10 +27,14 @@ export async function openToolbox(
     ]),
   );
   const defaultTools = [...new Set(config.defaultTools ?? tools.keys())];
-  const unknown = defaultTools.filter((name) => !tools.has(name));
+  const names = [...tools.keys()];
+  const unknown = [
+    ...defaultTools.filter((name) => !tools.has(name)).map((name) => unknownDefaultTool(name, names)),
+    ...unknownAgentTools(config.agents, names, (name) => tools.has(name)),
+  ];
   if (unknown.length > 0) {
     await mcp.close();
-    throw configError(unknown.map((name) => unknownDefaultTool(name, [...tools.keys()])));
+    throw configError(unknown);
   }
   return { tools, defaultTools, close: mcp.close };
 }

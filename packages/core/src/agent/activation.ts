@@ -5,7 +5,8 @@ import { summaryOf } from "../journal/summary.js";
 import { JournalWriter } from "./journal-writer.js";
 import type { SharedParts } from "./model.js";
 import type { AgentHost, ClaimedRun, CommitStep, Exit, Lease, Lookups, Verdict } from "./ports.js";
-import { SPAWN_AGENT } from "./spawn.js";
+import type { AgentTool } from "./tools.js";
+import { toolAbility, versionIn } from "./tools.js";
 import { WorkClock } from "./work-clock.js";
 
 const MAX_BACKOFF_MS = 60_000;
@@ -84,11 +85,25 @@ export class Activation {
     });
   }
 
+  /** This worker's tool of that name, unless the run began with another version of it. */
+  toolFor(name: string): AgentTool | undefined {
+    const tool = this.host.tools.get(name);
+    return (versionIn(this.setup, name) ?? tool?.version) === tool?.version ? tool : undefined;
+  }
+
   /** Routes by all that is needed: by only what is missing here, two workers could pass the run back and forth. */
   parkForTools(needed: string[]): StepResult {
-    const tools = [...new Set(needed)].filter((name) => name !== SPAWN_AGENT.name);
-    const missing = tools.filter((name) => !this.host.tools.has(name));
-    return this.take({ type: "park", kind: "worker", tools, entries: [{ type: "needs", tools: missing }] });
+    const names = [...new Set(needed)];
+    const abilityOf = (name: string) => toolAbility(name, versionIn(this.setup, name));
+    const missing = names.filter((name) => !this.toolFor(name)).map(abilityOf);
+    const isPinned = names.some((name) => abilityOf(name) !== name) || undefined;
+    return this.take({
+      type: "park",
+      kind: "worker",
+      tools: names.map(abilityOf),
+      isPinned,
+      entries: [{ type: "needs", tools: missing }],
+    });
   }
 
   waitFor(kind: "provider" | "capacity", resource: string, forMs = 0): StepResult {

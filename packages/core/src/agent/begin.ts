@@ -1,7 +1,7 @@
 import type { AcceptedRequest, Doubt, Opening } from "@runlease/contract";
 import { leastBytes } from "@runlease/contract";
 import { fits, joinLabels } from "../confidentiality/labels.js";
-import { failedUnanswered, planHistory } from "../journal/history.js";
+import { failedUnanswered, isOfAgents, planHistory } from "../journal/history.js";
 import { openingMessage } from "../journal/opening.js";
 import { replay } from "../journal/state.js";
 import type { Exchange } from "../journal/transcript.js";
@@ -9,11 +9,13 @@ import { asDoubts, joinDoubts, unresolvedCalls } from "../journal/unresolved.js"
 import { requestLabel } from "../request/parse-request.js";
 import type { Activation, StepResult } from "./activation.js";
 import type { Lookups } from "./ports.js";
-import { SPAWN_AGENT } from "./spawn.js";
+import { currentSetup, isToRetool, needsThisRelease, retool } from "./setup.js";
 
 type Session = Awaited<ReturnType<Activation["lookups"]["session"]>>;
 
 const DROPS_PER_WRITE = 200;
+const RETRIED_BY_OLDER =
+  'An older release started this run afresh, and lost its agent\'s prompt. Retry it with "fresh": true through an upgraded process.';
 /** As in read-session.lua, which fetches a smaller request whatever it holds. */
 const SMALL_REQUEST_BYTES = 8192;
 
@@ -82,11 +84,18 @@ export async function begin(agent: Activation): StepResult {
   const { run, host, journal } = agent;
   const { request } = run;
   const isNew = agent.state.model === undefined;
-  const names = [...new Set(request.tools ?? host.defaultTools)].sort();
-  const isMissing = (name: string) => name !== SPAWN_AGENT.name && !host.tools.has(name);
-  if (isNew && names.some(isMissing)) return agent.parkForTools(names);
+  if (run.agent && !run.setup) return agent.fail("INVALID_INPUT", RETRIED_BY_OLDER);
+  const setup = (!isNew && run.setup) || (await currentSetup(agent, request.tools ?? host.defaultTools));
+  if ("needs" in setup) return agent.parkForTools(setup.needs);
 
   const session = request.sessionId === undefined ? undefined : await agent.lookups.session();
+  // It was so at submission too, but other runs may have gone before this one since.
+  if (session && run.reach && !isOfAgents(session.exchanges, run.reach)) {
+    return agent.fail(
+      "REFUSED",
+      "The conversation has runs of other agents than those of the key that submitted this one.",
+    );
+  }
   const label = isNew ? joinLabels(requestLabel(request), run.inheritedLabel ?? []) : [];
   // A retry has begun already, and the conversation may have gone on while it waited its turn.
   const unseen = joinLabels(label, session && !fits(session.label, agent.state.label) ? session.label : []);
@@ -94,7 +103,10 @@ export async function begin(agent: Activation): StepResult {
     return agent.fail("REFUSED", "The inputs or the session's history no longer fit maxConfidentiality.");
   }
 
-  agent.setup = run.setup ?? host.setupFor(names);
+  if (!isNew && isToRetool(run)) {
+    const exit = await retool(agent, setup);
+    if (exit) return exit;
+  } else agent.setup = setup;
   if (isNew) {
     const model = request.model ?? host.defaultModel;
     journal.append(
@@ -104,10 +116,13 @@ export async function begin(agent: Activation): StepResult {
         form: run.form === 1 ? undefined : run.form,
         label: label.length > 0 ? label : undefined,
         doubts: run.inheritedDoubts,
+        agent: run.rootAgent,
       },
       { setup: agent.setup },
     );
   }
+  if (run.isOpenToOlder && needsThisRelease(agent))
+    return agent.take({ type: "release", delayMs: 0, raisesForm: true });
   agent.preamble = [
     ...(session ? await journalHistory(agent, session) : []),
     openingMessage(request, run.attachments, agent.state.form),

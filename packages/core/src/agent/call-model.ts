@@ -21,12 +21,18 @@ const UNCOUNTED_PDF =
 async function reserve(agent: Activation, prompt: Prompt, size: PromptSize): Promise<Verdict> {
   const { run, state, host, journal, lease } = agent;
   const cut = state.reply?.cut;
-  const plan = planCall(size, run.limits, {
-    price: host.prices.dearest(prompt.model),
-    contextTokens: contextTokensOf(prompt.model),
-    providerMaxTokens: state.maxTokens,
-    cutTodayAt: cut?.by === "maxCostUsdPerDay" ? cut.maxTokens : 0,
-  });
+  const plan = planCall(
+    size,
+    run.treeBudget
+      ? { ...run.limits, maxCostUsd: undefined, maxTotalTokens: undefined, ...run.treeBudget }
+      : run.limits,
+    {
+      price: host.prices.dearest(prompt.model),
+      contextTokens: contextTokensOf(prompt.model),
+      providerMaxTokens: state.maxTokens,
+      cutTodayAt: cut?.by === "maxCostUsdPerDay" ? cut.maxTokens : 0,
+    },
+  );
   const verdict = await journal.commit({ type: "call", plan });
   if (verdict[0] !== "recount") return verdict;
   const parts = countable(prompt);

@@ -14,7 +14,9 @@ const NO_PROGRESS = `The run was stopped because ${MAX_IDLE_STEPS} steps in a ro
 
 /** Changes whenever a run moves on. An intent does not count: writing the same one again is a loop. */
 function progressOf({ state, journal }: Activation): string {
-  const settled = state.calls.filter((call) => call.result || (call.childRef && !call.inheritedChild));
+  const settled = state.calls.filter(
+    (call) => call.result || call.awaits || (call.childRef && !call.inheritedChild),
+  );
   return `${state.turns} ${state.messages.length} ${settled.length} ${journal.events}`;
 }
 

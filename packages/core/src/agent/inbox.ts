@@ -10,8 +10,10 @@ export async function screened(agent: Activation, result: ResultEntry): Promise<
   return (await agent.admits(result.label)) ? result : { ...result, content: WITHHELD, label: undefined };
 }
 
-async function entryFor(agent: Activation, item: InboxItem): Promise<Entry> {
+async function entryFor(agent: Activation, item: InboxItem): Promise<Entry | undefined> {
   const { calls } = agent.state;
+  // The outcome is stored under its token, where it outlasts this run, and is read when the calls are planned.
+  if (item.type === "completed") return undefined;
   if (item.type === "child") {
     const callId = calls.find(({ childRef }) => childRef === item.childRef)?.callId ?? "";
     return screened(agent, childResult(callId, item.childRef, await agent.lookups.child(item.childRef)));

@@ -67,17 +67,18 @@ export class JournalWriter {
     if (this.run.request.sessionId !== undefined && this.state.label !== before.label) {
       unsent.session = { drop: [], ...unsent.session, label: this.state.label };
     }
+    if (entry.type === "result" || entry.type === "decision") this.closeIfAnswered(before, entry.callId);
     if (entry.type === "fault") this.events++;
     this.length++;
     this.flushSoon();
   }
 
-  /** Journals `nextInboxItem` as this entry. */
-  consume(entry: Entry) {
+  /** Journals `nextInboxItem` as this entry. An item that only woke the run has none. */
+  consume(entry: Entry | undefined) {
     this.untrimmed++;
     this.events++;
     this.unsent.consumed++;
-    this.append(entry);
+    if (entry) this.append(entry);
   }
 
   /** Settles a call that leaves no entry. */
@@ -91,6 +92,12 @@ export class JournalWriter {
     if (count === 0) return;
     this.unsent.spare ??= {};
     this.unsent.spare[resource] = (this.unsent.spare[resource] ?? 0) + count;
+  }
+
+  /** Stops a deferred call's token from working, unless its outcome has come. */
+  withdraw(digest: string): Promise<Verdict> {
+    this.unsent.withdraws = [digest];
+    return this.commit();
   }
 
   /** Takes these exchanges out of the run's conversation. */
@@ -121,6 +128,13 @@ export class JournalWriter {
       this.length += step.entries.length;
     }
     return verdict;
+  }
+
+  /** A deferred call's token stops working with the write that gives the call its result. */
+  private closeIfAnswered(before: AgentState, callId: string) {
+    const openIn = ({ calls }: AgentState) => calls.find((call) => call.callId === callId && !call.result);
+    const completion = openIn(before)?.completion;
+    if (completion && !openIn(this.state)) this.unsent.closes = [...(this.unsent.closes ?? []), completion];
   }
 
   private flushSoon() {

@@ -8,11 +8,12 @@ function plan(calls, { onCrash = "ask", unresolved = [], isInstalled = true } = 
   const check = async ({ isWrong, isLarge = false }) =>
     isWrong ? { ok: false, problem: "Wrong amount" } : { ok: true, needsApproval: isLarge };
   const open = calls.map((call, at) => ({ callId: `c${at}`, name: "pay", arguments: {}, ...call }));
+  const tools = new Map(isInstalled ? [["pay", { onCrash, check }]] : []);
   return planTools({
     run: { runRef: "run_1", request: { space: "default" } },
     state: { ...emptyState, turns: 3, calls: open, unresolved },
     setup: { tools: [{ name: "pay" }] },
-    host: { tools: new Map(isInstalled ? [["pay", { onCrash, check }]] : []) },
+    toolFor: (name) => tools.get(name),
   });
 }
 
@@ -33,6 +34,13 @@ test.each([
   ["an interrupted call asks", started, {}, { type: "ask", kind: "tool-outcome" }],
   ["or runs under its old key", started, { onCrash: "retry" }, { type: "run", ...started }],
   ["or is reported", started, { onCrash: "report" }, { result: { unresolved: true } }],
+  ["a call whose tool has changed asks", { isRetooled: true }, {}, { type: "ask", kind: "approval" }],
+  [
+    "also where it was safe to repeat",
+    { ...started, isRetooled: true },
+    { onCrash: "retry" },
+    { type: "ask", kind: "tool-outcome" },
+  ],
   ["a repeat of an unresolved call asks", {}, { unresolved: earlier }, { type: "ask", kind: "approval" }],
   [
     "and once approved has the old key",

@@ -12,8 +12,10 @@ import type {
   Json,
   JsonSchema,
   Label,
+  Limits,
   Mend,
   PromptMend,
+  PublishedAgent,
   RunErrorCode,
   RunRecord,
   Setup,
@@ -27,13 +29,45 @@ import type { PriceList } from "../usage/price-list.js";
 import type { Settlement } from "../usage/settlement.js";
 import type { CacheGate, Gate } from "./gate.js";
 import type { Model, ModelFault } from "./model.js";
-import type { AgentTool, Share } from "./tools.js";
+import type { AgentTool, Share, ToolOutcome } from "./tools.js";
+
+export type Budget = Pick<Limits, "maxCostUsd" | "maxTotalTokens">;
+
+/** What a run keeps of the agent that it was submitted to. */
+export interface PinnedAgent {
+  name: string;
+  version: string;
+  subAgents: string[];
+  /** What the caller sent itself, for a retry under a later version. */
+  given: Pick<ValidRequest, "model" | "effort" | "limits"> & { hasTask?: true };
+}
+
+/** A deferred call that is about to start. */
+export interface Handover {
+  callId: string;
+  idempotencyKey: string;
+  token: string;
+  timeoutMs?: number;
+}
+
+export interface StoredCompletion {
+  expiresAtMs?: number;
+  outcome?: { result: Json } | { error: Json };
+  /** An outcome was turned away while no run was live to take it, so it may never come again. */
+  isMissed: boolean;
+}
 
 export interface Child {
   childRef: string;
   request: ValidRequest;
   inheritedLabel: Label;
   inheritedDoubts?: Doubt[];
+  /** The agent that it is a run of, if it is not a task of its parent's own making. */
+  agent?: PublishedAgent;
+  /** Its parent's, where that came from an agent. */
+  system?: string;
+  treeBudget?: Budget;
+  takesCurrentTools?: true;
   /** The unfinished child of the run that this parent retries. */
   retryOf?: string;
 }
@@ -41,9 +75,10 @@ export interface Child {
 /** A step's `entries` are journalled only if the step is taken. A run that is to stop takes none, and ends. */
 export type CommitStep =
   | { type: "call"; plan: CallPlan }
-  | { type: "act"; entries: Entry[]; toolCalls: number; children: Child[] }
+  | { type: "act"; entries: Entry[]; toolCalls: number; children: Child[]; handovers?: Handover[] }
   | { type: "park"; entries: Entry[]; kind: "children" }
-  | { type: "park"; entries: Entry[]; kind: "worker"; tools: string[] }
+  | { type: "park"; entries: Entry[]; kind: "worker"; tools: string[]; isPinned?: boolean }
+  | { type: "park"; entries: Entry[]; kind: "result" | "timer"; untilMs?: number; awaitedTools?: string }
   | {
       type: "park";
       entries: Entry[];
@@ -53,7 +88,14 @@ export type CommitStep =
     }
   | { type: "park"; entries: Entry[]; kind: "provider" | "capacity"; resource: string; forMs: number }
   | { type: "finish"; entries: Entry[]; summary?: Summary; errorCode?: RunErrorCode }
-  | { type: "release"; kind?: WaitingKind; delayMs: number; isFailure?: boolean; isRefusal?: boolean };
+  | {
+      type: "release";
+      kind?: WaitingKind;
+      delayMs: number;
+      isFailure?: boolean;
+      isRefusal?: boolean;
+      raisesForm?: boolean;
+    };
 
 /** One fenced write. */
 export interface Write {
@@ -76,6 +118,10 @@ export interface Write {
   session?: { drop: string[]; label?: Label };
   /** For how many more runs this worker has room, by what they may be waiting for. */
   spare?: Record<string, number>;
+  /** The digests of the tokens whose calls these entries answer. */
+  closes?: string[];
+  /** The digests of tokens that are to stop working, unless their outcome has come. */
+  withdraws?: string[];
   step?: CommitStep;
 }
 
@@ -107,14 +153,33 @@ export interface Lookups {
   child(childRef: string): Promise<RunRecord | undefined>;
   /** What to route by, if another live worker of the pool has a price for this model. */
   priceElsewhere(model: string): Promise<string | undefined>;
+  /** Whether a live worker of the pool has a tool of this name. */
+  poolHas(tool: string): Promise<boolean>;
+  /** That version while it is stored, and otherwise the current one. */
+  agent(name: string, version?: string): Promise<PublishedAgent | undefined>;
+  completion(digest: string): Promise<StoredCompletion | undefined>;
+  /** Redis's. */
+  nowMs(): Promise<number>;
   newRef(): string;
+  /** The token that a deferred call has had under this idempotency key, or else a new one. */
+  tokenFor(idempotencyKey: string): Promise<string>;
 }
 
 /** A run as it was when claimed. */
 export interface ClaimedRun {
   runRef: string;
   form: Form;
+  /** An older release's workers can claim it too. */
+  isOpenToOlder?: boolean;
   request: AcceptedRequest;
+  agent?: PinnedAgent;
+  rootAgent?: string;
+  /** The agents of the key that submitted it, if that is limited to some. */
+  reach?: string[];
+  /** Its root's, where a sub-agent above it or its own has a lower one in `limits`. */
+  treeBudget?: Budget;
+  /** A retry that is to take up the tools as they are now. */
+  takesCurrentTools?: true;
   attachments: Block[];
   inheritedLabel?: Label;
   inheritedDoubts?: Doubt[];
@@ -140,6 +205,15 @@ export interface Checker {
   slowShare: Share;
 }
 
+export interface SetupParts {
+  /** Sorted, with the built-in ones among them. */
+  tools: string[];
+  builtIn: string[];
+  /** Without one, the worker's own. */
+  system?: string;
+  subAgents: PublishedAgent[];
+}
+
 /** What a worker gives every run. */
 export interface AgentHost {
   model: Model;
@@ -149,8 +223,10 @@ export interface AgentHost {
   tools: ReadonlyMap<string, AgentTool>;
   defaultTools: string[];
   defaultModel: string;
-  /** The same object for the same tools, so that it need be encoded only once. */
-  setupFor(tools: string[]): Setup;
+  /** The same object for the same parts, so that it need be encoded only once. */
+  setupFor(parts: SetupParts): Setup;
+  /** A deferred call's outcome as the model is to see it. */
+  contentOf(outcome: NonNullable<StoredCompletion["outcome"]>): Extract<ToolOutcome, { kind: "result" }>;
   prices: PriceList;
   maxSessionBytes: number;
   retryBackoffMs: number;

@@ -1,18 +1,15 @@
 import type { Entry } from "@runlease/contract";
 import { apply } from "../journal/state.js";
-import { repeatedKey } from "../journal/unresolved.js";
+import { tokenDigest, withoutToken } from "../request/completion-token.js";
 import type { Activation, StepResult } from "./activation.js";
 import { screened } from "./inbox.js";
-import type { ToolPlan } from "./plan-tools.js";
-import { callerOf, notice, planTools } from "./plan-tools.js";
-
-type PlanOf<Type> = Extract<ToolPlan, { type: Type }>;
+import { parkForDecisions, parkForWaits } from "./park-for-calls.js";
+import { callerOf, planTools } from "./plan-tools.js";
+import type { PlanOf, ToolPlan } from "./tool-plan.js";
+import { notice } from "./tool-plan.js";
 
 /** A call that its tool's server has room for. */
 type Admitted = PlanOf<"run"> & { release(): void };
-
-/** A record shows at most this many questions at once. The others are asked as these are decided. */
-const MAX_ASKS = 100;
 
 function admit({ journal }: Activation, plan: PlanOf<"run">): Admitted[] {
   const { share } = plan.tool;
@@ -24,17 +21,29 @@ function admit({ journal }: Activation, plan: PlanOf<"run">): Admitted[] {
 /** Journals the result as it arrives. Returns false if there is none, so that the tool's `onCrash` applies. */
 async function execute(
   agent: Activation,
-  { call, tool, idempotencyKey, release }: Admitted,
+  { call, tool, idempotencyKey, token, release }: Admitted,
 ): Promise<boolean> {
   const { callId } = call;
   const outcome = await tool.run(call.arguments, {
     idempotencyKey,
     signal: agent.lease.signal,
+    ...(token && { completionToken: token }),
     ...callerOf(agent),
   });
   release();
   if (tool.share) agent.journal.offer(tool.share.name);
   if (outcome.kind === "interrupted") return false;
+  if (token) {
+    const completion = tokenDigest(token);
+    const hasStarted = outcome.kind === "result" && !outcome.isError;
+    // An outcome that has come already says more than a failure to start. Once the token is withdrawn, none can.
+    if (!hasStarted) await agent.journal.withdraw(completion);
+    if (hasStarted || (await agent.lookups.completion(completion))?.outcome) {
+      const awaits = { kind: "result", label: tool.label.length > 0 ? tool.label : undefined } as const;
+      agent.journal.append({ type: "intent", callId, idempotencyKey, completion, awaits });
+      return true;
+    }
+  }
   if (outcome.kind === "timeout") {
     const text = `The tool timed out after ${outcome.timeoutMs} ms. It may or may not have had its effect.`;
     agent.journal.append(notice(callId, text, tool.onCrash !== "retry" || undefined));
@@ -43,7 +52,7 @@ async function execute(
     const result = {
       type: "result" as const,
       callId,
-      content,
+      content: token ? withoutToken(content, token) : content,
       isError: isError || undefined,
       label: tool.label,
       // That a second try failed says nothing of what the first one did.
@@ -57,7 +66,12 @@ async function execute(
 async function act(agent: Activation, runs: Admitted[], spawns: PlanOf<"spawn">[]): StepResult {
   const entries: Entry[] = [
     ...runs.map(
-      ({ call, idempotencyKey }): Entry => ({ type: "intent", callId: call.callId, idempotencyKey }),
+      ({ call, idempotencyKey, token }): Entry => ({
+        type: "intent",
+        callId: call.callId,
+        idempotencyKey,
+        completion: token && tokenDigest(token),
+      }),
     ),
     ...spawns.map(
       ({ call, child }): Entry => ({ type: "spawn", callId: call.callId, childRef: child.childRef }),
@@ -69,6 +83,9 @@ async function act(agent: Activation, runs: Admitted[], spawns: PlanOf<"spawn">[
     entries,
     toolCalls,
     children: spawns.map(({ child }) => child),
+    handovers: runs.flatMap(({ call, tool, idempotencyKey, token }) =>
+      token ? { callId: call.callId, idempotencyKey, token, timeoutMs: tool.deferred?.timeoutMs } : [],
+    ),
   });
   if (exit) return exit;
   if (!agent.lease.isLive()) return { kind: "lost" };
@@ -82,32 +99,21 @@ async function act(agent: Activation, runs: Admitted[], spawns: PlanOf<"spawn">[
   return agent.retryLater();
 }
 
-function parkForDecisions(agent: Activation, asks: PlanOf<"ask">[]): StepResult {
-  const calls = asks.slice(0, MAX_ASKS).map(({ call, kind }) => {
-    // Whoever is asked to approve a repeat must be able to see that it is one.
-    const idempotencyKey = call.idempotencyKey ?? repeatedKey(agent.state, call);
-    return { callId: call.callId, name: call.name, kind, arguments: call.arguments, idempotencyKey };
-  });
-  return agent.take({
-    type: "park",
-    kind: calls.some(({ kind }) => kind === "tool-outcome") ? "tool-outcome" : "approval",
-    calls: calls.map(({ callId, kind }) => ({ callId, kind })),
-    timeoutMs: agent.run.limits.approvalTimeoutMs,
-    entries: [{ type: "ask", calls, doubts: asks.find(({ doubts }) => doubts)?.doubts }],
-  });
-}
-
 /** Does what can be done now about the last turn's calls, all at once, and parks if the rest must wait. */
 export async function runTools(agent: Activation): StepResult {
   const plans = await planTools(agent);
   const of = <Type extends ToolPlan["type"]>(type: Type) =>
     plans.filter((plan): plan is ToolPlan & PlanOf<Type> => plan.type === type);
 
-  if (plans.some(({ type }) => type === "lacking")) {
-    const needing = plans.filter(({ type, call }) => type === "lacking" || agent.host.tools.has(call.name));
+  for (const { result } of of("answer")) agent.journal.append(result);
+  for (const { intent } of of("await")) if (intent) agent.journal.append(intent);
+  if (of("lacking").length > 0) {
+    const needing = plans.filter(
+      ({ type, call }) =>
+        type === "lacking" || (type !== "answer" && type !== "await" && agent.toolFor(call.name)),
+    );
     return agent.parkForTools(needing.map(({ call }) => call.name));
   }
-  for (const { result } of of("answer")) agent.journal.append(result);
   if (agent.lease.windDown.aborted || agent.state.calls.length === 0) return undefined;
 
   const [runs, spawns, asks] = [of("run"), of("spawn"), of("ask")];
@@ -120,5 +126,6 @@ export async function runTools(agent: Activation): StepResult {
   const busy = runs[0]?.tool.share ?? of("crowded")[0]?.share;
   if (busy) return agent.waitFor("capacity", busy.name);
   if (asks.length > 0) return parkForDecisions(agent, asks);
+  if (of("await-child").length === 0) return parkForWaits(agent, of("await"));
   return agent.take({ type: "park", kind: "children", entries: [] });
 }

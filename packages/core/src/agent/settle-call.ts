@@ -4,8 +4,8 @@ import type { SpentCall } from "../usage/settlement.js";
 import { settleInterrupted, settleReply, unspent } from "../usage/settlement.js";
 import type { Activation, StepResult } from "./activation.js";
 import type { ModelFault, ModelOutcome, ModelReply, Prompt } from "./model.js";
-import { notice } from "./plan-tools.js";
 import { changeFor } from "./refused-prompt.js";
+import { notice } from "./tool-plan.js";
 import { usableReply } from "./usable-reply.js";
 
 /** A call that the budgets have room for. */

@@ -1,16 +1,10 @@
-import type { ResultEntry, RunRecord, ToolDefinition, ValidRequest } from "@runlease/contract";
-import { anyJson, jsonObject, messageOf, parseInput, textSchema } from "@runlease/contract";
-import { z } from "zod";
-import type { AgentState, CallState } from "../journal/state.js";
-import { parseRequest } from "../request/parse-request.js";
-import { readArguments } from "../schema/arguments.js";
-import type { ClaimedRun } from "./ports.js";
+import type { JsonObject, PublishedAgent, ResultEntry, RunRecord, ToolDefinition } from "@runlease/contract";
+
+const PARALLEL = "Several calls in one turn run in parallel.";
 
 export const SPAWN_AGENT: ToolDefinition = {
   name: "spawn_agent",
-  description:
-    "Hands a task to a sub-agent and returns its result. The sub-agent sees only what you give it here. " +
-    "Several calls in one turn run in parallel.",
+  description: `Hands a task to a sub-agent and returns its result. The sub-agent sees only what you give it here. ${PARALLEL}`,
   input_schema: {
     type: "object",
     properties: {
@@ -28,47 +22,31 @@ export const SPAWN_AGENT: ToolDefinition = {
   },
 };
 
-const argumentsSchema = z.strictObject({
-  task: textSchema,
-  inputs: jsonObject.optional(),
-  resultSchema: anyJson.optional(),
-  tools: z.array(z.string()).optional(),
-});
-
-/** The request of the child that a call asks for, or why there can be none. `siblings` were planned before it. */
-export function childRequest(
-  parent: ClaimedRun,
-  state: AgentState,
-  call: CallState,
-  options: { parentTools: string[]; siblings: number },
-): ValidRequest | string {
-  const { limits, request } = parent;
-  if (parent.depth >= limits.maxDepth) {
-    return `Sub-agents may be only ${limits.maxDepth} level(s) deep (maxDepth). Do this task yourself.`;
-  }
-  if (!call.childRef && state.children + options.siblings >= limits.maxChildren) {
-    return `A run may have only ${limits.maxChildren} sub-agent(s) (maxChildren). Do this task yourself.`;
-  }
-  try {
-    const { tools = options.parentTools, ...work } = parseInput(
-      argumentsSchema,
-      readArguments(SPAWN_AGENT.input_schema, call.arguments),
-    );
-    const extra = tools.filter((name) => !options.parentTools.includes(name));
-    if (extra.length > 0)
-      return `A sub-agent can have only your own tools, and you lack: ${extra.join(", ")}.`;
-    const { space, piece, userId, context, system, effort, maxConfidentiality, priority, pool } = request;
-    return parseRequest({
-      ...work,
-      ...{ space, piece, userId, context, system, effort, maxConfidentiality, priority, pool },
-      tools,
-      model: state.model,
-      limits,
-      dedupeKey: `${parent.runRef}:${call.callId}`,
-    });
-  } catch (error) {
-    return `Invalid arguments: ${messageOf(error)}`;
-  }
+/** The tool for a run that has named sub-agents. With `allowsTasks`, it can also make up tasks as any run can. */
+export function spawnDefinition(subAgents: PublishedAgent[], allowsTasks: boolean): ToolDefinition {
+  const lines = subAgents.map(
+    ({ name, description = "", task, inputSchema }) =>
+      `- ${name}: ${description} ${task ? "" : "Give it a task. "}Its inputs: ${JSON.stringify(inputSchema)}`,
+  );
+  const intro = `Hands work to one of these agents and returns its result. It sees only what you give it here. ${PARALLEL}`;
+  const outro = allowsTasks ? ["Without agent, the task goes to a sub-agent that has your own tools."] : [];
+  const { task, inputs, ...forTasks } = SPAWN_AGENT.input_schema.properties as JsonObject;
+  const properties = {
+    agent: { type: "string", enum: subAgents.map(({ name }) => name) },
+    inputs,
+    task,
+    ...(allowsTasks && forTasks),
+  } as JsonObject;
+  return {
+    name: SPAWN_AGENT.name,
+    description: [intro, ...lines, ...outro].join("\n"),
+    input_schema: {
+      type: "object",
+      properties,
+      required: allowsTasks ? [] : ["agent"],
+      additionalProperties: false,
+    },
+  };
 }
 
 /** What the parent is told of a finished child. */

@@ -1,4 +1,4 @@
-import type { Json, JsonObject, Label, ToolContent, ToolDefinition } from "@runlease/contract";
+import type { Json, JsonObject, Label, Setup, ToolContent, ToolDefinition } from "@runlease/contract";
 
 /** What happens to a call that was started and has no journalled result. */
 export type OnCrash = "ask" | "retry" | "report";
@@ -17,6 +17,8 @@ export interface ToolContext extends ToolCaller {
   idempotencyKey: string;
   /** Fires on timeout, cancellation, a lost lease or the end of a drain. */
   signal: AbortSignal;
+  /** For a deferred tool: whoever has this can give the call's result. It too is the same on every execution. */
+  completionToken?: string;
 }
 
 export type ToolOutcome =
@@ -48,8 +50,19 @@ export interface AgentTool {
   instructions?: string;
   onCrash: OnCrash;
   label: Label;
+  version?: string;
+  /** `run` only starts the work, and the result comes later. */
+  deferred?: { timeoutMs?: number };
   share?: Share;
   /** Validates the model's arguments and asks the approval rule. It has no effect. */
   check(args: Json, caller: ToolCaller): Promise<ToolCheck>;
   run(args: Json, context: ToolContext): Promise<ToolOutcome>;
 }
+
+/** What runs are routed by. No tool's name can hold an `@`. */
+export const toolAbility = (name: string, version: string | undefined) =>
+  version === undefined ? name : `${name}@${version}`;
+
+/** The version that a run holds a tool to, if any. A tool may be named `constructor`. */
+export const versionIn = ({ versions }: Setup, name: string) =>
+  versions && Object.hasOwn(versions, name) ? versions[name] : undefined;

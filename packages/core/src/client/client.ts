@@ -1,7 +1,14 @@
 import type {
+  AgentRef,
+  AgentRequest,
+  AgentsClient,
+  AnyRequest,
+  AnyResult,
   Approval,
   BulkResult,
   Client,
+  Completed,
+  Completion,
   Decision,
   GateState,
   GroupsClient,
@@ -12,7 +19,6 @@ import type {
   Overview,
   OverviewQuery,
   PageQuery,
-  ResultOf,
   RetryOptions,
   Run,
   RunEventLine,
@@ -27,15 +33,16 @@ import type {
   StreamEvent,
   TasksClient,
   Transcript,
-  TypedRequest,
   WorkerInfo,
 } from "@runlease/contract";
-import { parseInput, scaleSchema, viewOf } from "@runlease/contract";
+import { messageOf, parseInput, scaleSchema, viewOf } from "@runlease/contract";
 import { listWorkers } from "../engine/leases/workers.js";
 import { cancelRun, eraseRun } from "../engine/runs/control-runs.js";
 import { readRun, WHOLE_RUN } from "../engine/runs/read-runs.js";
+import { RedisAgentsClient } from "../features/agents/agents-client.js";
 import { decide, listApprovals, steer } from "../features/approvals/deciding.js";
 import type { Deployment, StoreOptions } from "../features/callbacks/deployment.js";
+import { complete } from "../features/completions/completing.js";
 import { readOverview } from "../features/fleet/overview.js";
 import { readTotals } from "../features/fleet/totals.js";
 import { readGates } from "../features/gates/gates.js";
@@ -49,13 +56,15 @@ import { runStream } from "../features/reading/run-stream.js";
 import { transcriptOf } from "../features/reading/transcripts.js";
 import { RedisSessionsClient } from "../features/sessions/sessions-client.js";
 import { RedisSpacesClient } from "../features/spaces/spaces-client.js";
-import { retry, submit, submitBulk } from "../features/submissions/submitting.js";
+import { retry } from "../features/submissions/retrying.js";
+import { submit, submitBulk } from "../features/submissions/submitting.js";
 import { RedisTasksClient } from "../features/tasks/tasks-client.js";
 
 export type ClientOptions = Omit<StoreOptions, "webhookSecret" | "proxy">;
 
 /** The client straight on Redis, which the producer's routes also use. */
 export class RedisClient implements Client {
+  readonly agents: AgentsClient;
   readonly groups: GroupsClient;
   readonly keys: KeysClient;
   readonly sessions: SessionsClient;
@@ -65,6 +74,7 @@ export class RedisClient implements Client {
 
   constructor(store: Deployment) {
     this.#store = store;
+    this.agents = new RedisAgentsClient(store);
     this.groups = new RedisGroupsClient(store);
     this.keys = new RedisKeysClient(store);
     this.sessions = new RedisSessionsClient(store);
@@ -72,11 +82,11 @@ export class RedisClient implements Client {
     this.tasks = new RedisTasksClient(store);
   }
 
-  async submit<Schema = undefined>(request: TypedRequest<Schema>): Promise<Run<ResultOf<Schema>>> {
-    return (await submit(this.#store, request)).run as Run<ResultOf<Schema>>;
+  async submit<Schema = undefined, Agent extends AgentRef = never>(request: AnyRequest<Schema, Agent>) {
+    return (await submit(this.#store, request)).run as Run<AnyResult<Schema, Agent>>;
   }
 
-  async submitBulk(requests: RunRequest[]): Promise<{ results: BulkResult[] }> {
+  async submitBulk(requests: (RunRequest | AgentRequest)[]): Promise<{ results: BulkResult[] }> {
     return { results: await submitBulk(this.#store, requests) };
   }
 
@@ -141,6 +151,12 @@ export class RedisClient implements Client {
 
   decide(runRef: string, callId: string, decision: Decision): Promise<RunRecord> {
     return decide(this.#store, runRef, callId, decision);
+  }
+
+  complete(token: string, completion: Completion): Promise<Completed> {
+    // As JSON, an Error is an empty object.
+    const error = completion?.error instanceof Error ? messageOf(completion.error) : completion?.error;
+    return complete(this.#store, { ...completion, error, token });
   }
 
   overview(query?: OverviewQuery): Promise<Overview> {

@@ -1,3 +1,4 @@
+export { faultsIfRoom, faultsIn } from "../agent/checking.js";
 export type {
   CacheGate,
   CachePass,
@@ -27,18 +28,21 @@ export type {
   Exit,
   Lease,
   Lookups,
+  SetupParts,
   Write,
 } from "../agent/ports.js";
-export { SPAWN_AGENT } from "../agent/spawn.js";
-export type {
-  AgentTool,
-  OnCrash,
-  Share,
-  ToolCaller,
-  ToolCheck,
-  ToolContext,
-  ToolOutcome,
+export { SPAWN_AGENT, spawnDefinition } from "../agent/spawn.js";
+export {
+  type AgentTool,
+  type OnCrash,
+  type Share,
+  type ToolCaller,
+  type ToolCheck,
+  type ToolContext,
+  type ToolOutcome,
+  toolAbility,
 } from "../agent/tools.js";
+export { ASK_USER, WAIT_TOOLS } from "../agent/wait-tools.js";
 export { MAX_TIMER_MS } from "../agent/work-clock.js";
 export { imageTypeOf } from "../request/attachments.js";
 export { sha256 } from "../request/request-hash.js";

@@ -1,8 +1,10 @@
 export { STALL_SWEEP_MS, sweepStalled } from "../engine/dispatch/stall-sweep.js";
 export { reconcileShard } from "../engine/due/reconciler.js";
-export { claimRun, LeaseWriter, type LockedJob, renewLeases } from "../engine/leases/lease-writer.js";
+export { shardTimeMs } from "../engine/due/shard-time.js";
+export { claimRun, type LockedJob } from "../engine/leases/claim-run.js";
+export { LeaseWriter, renewLeases } from "../engine/leases/lease-writer.js";
 export { announceWorker, listWorkers, withdrawWorker } from "../engine/leases/workers.js";
 export { listRunRefs } from "../engine/runs/list-runs.js";
-export { findRun, readField } from "../engine/runs/read-runs.js";
+export { findRun, readField, readRootAgent } from "../engine/runs/read-runs.js";
 export { parseTraceparent, submitterTrace } from "../engine/runs/traceparent.js";
 export { publishDelta, subscribeAsRunner, WATCH_MS } from "../engine/runs/watching.js";

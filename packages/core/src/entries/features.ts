@@ -1,6 +1,10 @@
 export { type ClientOptions, RedisClient } from "../client/client.js";
+export { RedisAgentsClient } from "../features/agents/agents-client.js";
+export { holdAgents, publishAgents, publishedIn } from "../features/agents/publishing.js";
+export { findAgent } from "../features/agents/stored-agents.js";
 export { decide, listApprovals } from "../features/approvals/deciding.js";
 export { Deployment, type StoreOptions } from "../features/callbacks/deployment.js";
+export { complete, readCompletion, tokenFor } from "../features/completions/completing.js";
 export { countProbe, type PoolLoad, readTotals, type Total } from "../features/fleet/totals.js";
 export {
   type Amounts,
@@ -22,13 +26,15 @@ export {
 } from "../features/gates/prefixes.js";
 export { groupNotFound } from "../features/groups/stored-groups.js";
 export { keyNotFound } from "../features/keys/keys-client.js";
-export { findApiKey, idOfKey, type StoredApiKey } from "../features/keys/stored-keys.js";
+export { findApiKey, hasExpired, idOfKey, type StoredApiKey } from "../features/keys/stored-keys.js";
 export { list } from "../features/reading/queries.js";
 export { parseEventId } from "../features/reading/run-stream.js";
 export { sessionNotFound } from "../features/sessions/sessions-client.js";
 export { readSession } from "../features/sessions/stored-sessions.js";
 export { spaceCeiling } from "../features/spaces/stored-spaces.js";
-export { retry, submit, submitBulk } from "../features/submissions/submitting.js";
+export { retry } from "../features/submissions/retrying.js";
+export { submit, submitBulk } from "../features/submissions/submitting.js";
+export { isSessionOf } from "../features/submissions/to-agents.js";
 export { parseDefinition } from "../features/tasks/definition.js";
 export { taskNotFound } from "../features/tasks/stored-tasks.js";
-export { hookNotFound, startTask } from "../features/tasks/tasks-client.js";
+export { hookNotFound, isWithinReach, startTask } from "../features/tasks/tasks-client.js";

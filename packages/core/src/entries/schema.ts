@@ -3,13 +3,5 @@ export { APPLICATORS, DEFINITIONS, mapSubschemas, respellExclusiveBounds } from 
 export { pinSchema } from "../schema/prepare.js";
 export { schemaProblem } from "../schema/schema-check.js";
 export { follow } from "../schema/schema-index.js";
-export {
-  CHECK_LIMIT_MS,
-  findFaults,
-  hasPatterns,
-  isCutShort,
-  quickFaults,
-  TOO_COMPLEX,
-  UNCHECKED,
-} from "../schema/validate.js";
-export { isZodSchema, toJsonSchema } from "../schema/zod-schema.js";
+export { findFaults, hasPatterns, isCutShort } from "../schema/validate.js";
+export { isStandardSchema, isZodSchema, type StandardSchema, toJsonSchema } from "../schema/zod-schema.js";

@@ -101,3 +101,9 @@ export function planHistory(
     thread: (isUnchanged ? own.thread : followsLast && last.thread) || newThread,
   };
 }
+
+/** Whether a conversation is all of these agents' runs. A key that is limited to them may reach no other. */
+export const isOfAgents = (exchanges: Exchange[], agents: string[]) =>
+  exchanges.every(({ entries }) =>
+    agents.includes(entries.find((entry) => entry.type === "start")?.agent ?? ""),
+  );

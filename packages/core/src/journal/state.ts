@@ -8,10 +8,12 @@ import type {
   FaultEntry,
   Form,
   HistoryEntry,
+  IntentEntry,
   Json,
   Label,
   Message,
   ResultEntry,
+  StartEntry,
   ToolResultBlock,
   TurnEntry,
   UnresolvedCall,
@@ -28,6 +30,12 @@ export interface CallState {
   asked?: DecisionKind;
   /** A person allowed the next execution. The intent uses it up. */
   approved?: boolean;
+  /** The digest of its token, if it is deferred. */
+  completion?: string;
+  /** It is under way, and the run waits for its end. */
+  awaits?: IntentEntry["awaits"];
+  /** Its tool's version has changed since the model asked for it, so a person must see it first. */
+  isRetooled?: boolean;
   childRef?: string;
   /** The child belongs to the run that this one retries. */
   inheritedChild?: boolean;
@@ -230,10 +238,14 @@ function applyDecision(state: AgentState, entry: DecisionEntry): AgentState {
     const content = typeof result === "string" && result.trim() ? result : JSON.stringify(result ?? null);
     return applyResult(state, { callId, content, label });
   }
-  const unresolved = state.calls.some((call) => call.callId === callId && call.idempotencyKey);
-  const denial = unresolved
-    ? "This call was interrupted and may have had its effect. A person denied running it again."
-    : "A person denied this call, so it was not run.";
+  const call = state.calls.find((each) => each.callId === callId);
+  const unresolved = Boolean(call?.idempotencyKey);
+  const denial =
+    call?.asked === "answer"
+      ? "The person declined to answer."
+      : unresolved
+        ? "This call was interrupted and may have had its effect. A person denied running it again."
+        : "A person denied this call, so it was not run.";
   const content = reason ? `${denial} Reason: ${reason}` : denial;
   return applyResult(state, { callId, content, isError: true, unresolved, notice: true });
 }
@@ -254,6 +266,17 @@ function applyRetry(state: AgentState): AgentState {
   };
 }
 
+/** An approval was for the tool as it was then, so it does not carry over. */
+function applyRetooling(
+  state: AgentState,
+  { changed, thread }: NonNullable<StartEntry["retooled"]>,
+): AgentState {
+  const calls = state.calls.map((call) =>
+    changed.includes(call.name) ? { ...call, approved: false, isRetooled: true } : call,
+  );
+  return { ...state, calls, ...(thread && { thread, counted: undefined }) };
+}
+
 /** A refused prompt goes again without what the provider objected to. */
 function applyFault(
   state: AgentState,
@@ -271,6 +294,7 @@ function applyFault(
 export function apply(state: AgentState, entry: Entry): AgentState {
   switch (entry.type) {
     case "start":
+      if (entry.retooled) return applyRetooling(state, entry.retooled);
       return { ...observe(state, entry.label), model: entry.model, form: entry.form, doubts: entry.doubts };
     case "history":
       return {
@@ -284,8 +308,16 @@ export function apply(state: AgentState, entry: Entry): AgentState {
       return applyTurn(state, entry);
     case "fault":
       return applyFault(state, entry);
-    case "intent":
-      return updateCall(state, entry.callId, { idempotencyKey: entry.idempotencyKey, approved: false });
+    case "intent": {
+      const { callId, idempotencyKey, completion, awaits } = entry;
+      return updateCall(state, callId, {
+        idempotencyKey,
+        completion,
+        awaits,
+        approved: false,
+        isRetooled: false,
+      });
+    }
     case "spawn": {
       const isNew = !state.calls.some((call) => call.callId === entry.callId && call.childRef);
       const next = { ...state, children: state.children + (isNew ? 1 : 0) };

@@ -12,7 +12,9 @@ export interface Exchange {
   entries: Entry[];
 }
 
-function danglingResult({ callId, idempotencyKey, childRef }: CallState) {
+function danglingResult({ callId, idempotencyKey, childRef, awaits }: CallState) {
+  if (awaits?.kind === "timer")
+    return resultBlock({ callId, content: "The run ended during this wait.", isError: true });
   const content =
     idempotencyKey || childRef
       ? "The run ended during this call. It may or may not have had its effect."

@@ -5,7 +5,7 @@ import type { AgentState, CallState } from "./state.js";
 /** Calls that were started and whose effect is unknown, if the run ended in this state. */
 export const unresolvedCalls = (state: AgentState) => [
   ...state.unresolved,
-  ...state.calls.filter((call) => call.idempotencyKey && !call.result),
+  ...state.calls.filter((call) => call.idempotencyKey && !call.result && call.awaits?.kind !== "timer"),
 ];
 
 /** Arguments less the differences that are mended before a tool runs: JSON in a string, and respelt names. */

@@ -7,6 +7,12 @@ export class Content {
     return this.values.push(value) + 1;
   }
 
+  /** For a value that several runs of one script may share. */
+  addOnce(value: string): number {
+    const at = this.values.indexOf(value);
+    return at < 0 ? this.add(value) : at + 2;
+  }
+
   /** A script can only move a list into place, with `storeContent`. It must not be empty. */
   addList(items: string[]): number {
     return this.values.push(items) + 1;

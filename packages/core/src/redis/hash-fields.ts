@@ -37,6 +37,17 @@ export const CREATION_FIELDS = {
   direct: FLAG,
   session: name,
   deadline: time,
+  /** Until it has started to wait its turn. */
+  startAt: time,
+  agent: name,
+  agentVersion: name,
+  /** That of its tree's root, by which keys reach it. */
+  rootAgent: name,
+  /** A sub-agent's own budget, within its root's. */
+  capTokens: count,
+  capCost: money,
+  /** It, or a run above it, has one of those. */
+  underCap: FLAG,
   maxAttempts: count,
   parent: name,
   depth: count,
@@ -47,6 +58,8 @@ export const CREATION_FIELDS = {
   trace: name,
   encrypted: FLAG,
   hasFiles: FLAG,
+  /** They are a list of so many pieces, and not one text. */
+  filePieces: count,
   /** While it is live. An older release does not count what it writes. */
   journalBytes: count,
 };
@@ -89,6 +102,8 @@ const QUEUE_FIELDS = {
   queuedMs: count,
   /** What it last stood in line for: see awaiting.lua. */
   awaits: name,
+  /** The deferred tools whose results it last waited for, with commas between. */
+  awaitedTools: name,
 };
 
 const LEASE_FIELDS = {
@@ -128,13 +143,15 @@ const JOURNAL_FIELDS = {
   inbox: count,
   /** Calls that wait for a person. */
   asks: count,
+  /** Tokens of deferred calls are listed under it. */
+  defers: FLAG,
 };
 
 const BUDGET_FIELDS = {
   /** The reservation of the call in flight. */
   callTokens: count,
   callCost: money,
-  /** On a root, for its whole tree. */
+  /** On a root, and on a sub-agent with a budget of its own, for all below it too. */
   heldTokens: count,
   heldCost: money,
   spentTokens: count,

@@ -1,5 +1,7 @@
-import type { AcceptedRequest, JsonSchema, Label, ValidRequest } from "@runlease/contract";
+import type { AcceptedRequest, JsonObject, JsonSchema, Label, ValidRequest } from "@runlease/contract";
 import {
+  AGENTS_OWN,
+  agentRequestSchema,
   invalid,
   isJsonObject,
   leastBytes,
@@ -27,11 +29,33 @@ function checkSize(request: unknown) {
   withinSize(attachments, MAX_BODY_BYTES, "attachments: their base64");
 }
 
+/** An agent from `defineAgent` stands for its name. `field` is where the request is, for an error. */
+export function plainRequest(input: JsonObject, field = ""): object {
+  const { agent } = input;
+  if (agent === undefined) {
+    if (input.agentVersion !== undefined)
+      throw invalid(`${field}agentVersion: goes only with agent. Add that, or remove this.`);
+    return { ...input, resultSchema: toJsonSchema(input.resultSchema) };
+  }
+  const own = Object.keys(AGENTS_OWN).find((name) => input[name] !== undefined);
+  if (own)
+    throw invalid(`${field}${own}: an agent has its own. Remove this, or change the agent's definition.`);
+  return { ...input, agent: isJsonObject(agent) ? (agent.name ?? null) : agent };
+}
+
+/** A request to an agent has an empty task, if it brings none, and any result schema, until `withAgent` fills them in. */
 export function parseRequest(input: unknown): ValidRequest {
-  const plain = isJsonObject(input) ? { ...input, resultSchema: toJsonSchema(input.resultSchema) } : input;
+  const plain = isJsonObject(input) ? plainRequest(input) : input;
   checkSize(plain);
-  const request = parseInput(requestSchema, plain);
+  const request =
+    Object(plain).agent === undefined
+      ? parseInput(requestSchema, plain)
+      : { task: "", resultSchema: true, ...parseInput(agentRequestSchema, plain) };
   checkResultSchema(request.resultSchema, "resultSchema");
+  const { startAt, deadline } = request;
+  if (startAt && deadline && Date.parse(startAt) >= Date.parse(deadline)) {
+    throw invalid("startAt: is not before the deadline, so the run could never start. Change one of them.");
+  }
   const bytes = Buffer.byteLength(
     JSON.stringify(request.attachments ? { ...request, attachments: undefined } : request),
   );

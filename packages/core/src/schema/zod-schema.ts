@@ -5,12 +5,29 @@ interface ZodLike {
   _zod?: { run?: unknown };
   _def?: unknown;
   safeParse?: unknown;
-  "~standard"?: { jsonSchema?: { input(options: { target: string }): unknown } };
+  "~standard"?: {
+    vendor?: string;
+    validate?: unknown;
+    jsonSchema?: { input(options: { target: string }): unknown };
+  };
 }
 
 /** By shape, since the caller's zod may be another copy than ours. Parsed JSON holds no function, so never passes. */
 export const isZodSchema = (value: unknown): value is z.core.$ZodType =>
   typeof (value as ZodLike | undefined)?._zod?.run === "function";
+
+/** What is used of https://standardschema.dev. */
+export interface StandardSchema {
+  "~standard": { validate(value: unknown): StandardResult | Promise<StandardResult> };
+}
+
+interface StandardResult {
+  value?: unknown;
+  issues?: readonly { message: string; path?: readonly (PropertyKey | { key: PropertyKey })[] }[];
+}
+
+export const isStandardSchema = (value: unknown): value is StandardSchema =>
+  typeof (value as ZodLike | undefined)?.["~standard"]?.validate === "function";
 
 /** Before 4.2, each copy of zod kept descriptions in a registry of its own, which only its schemas can read. */
 const ownMetadata = Object.assign(z.registry<z.core.GlobalMeta>(), {
@@ -18,22 +35,30 @@ const ownMetadata = Object.assign(z.registry<z.core.GlobalMeta>(), {
     schema.meta?.() ?? z.globalRegistry.get(schema),
 });
 
-/** The JSON Schema of what a zod 4 schema accepts. Anything else is returned as it is. */
+/** The JSON Schema of what a zod 4 schema, or another Standard Schema, accepts. Anything else is returned as it is. */
 export function toJsonSchema(schema: unknown): unknown {
   const like = schema as ZodLike | undefined;
-  if (!isZodSchema(schema)) {
-    if (!like?._def || typeof like.safeParse !== "function") return schema;
-    throw invalid('A zod 3 schema cannot be converted to JSON Schema. Use zod 4, or import from "zod/v4".');
+  const converter = like?.["~standard"]?.jsonSchema;
+  const vendor = isZodSchema(schema) ? "zod" : like?.["~standard"]?.vendor;
+  if (!isZodSchema(schema) && typeof converter?.input !== "function") {
+    if (like?._def && typeof like.safeParse === "function") {
+      throw invalid('A zod 3 schema cannot be converted to JSON Schema. Use zod 4, or import from "zod/v4".');
+    }
+    if (!isStandardSchema(schema)) return schema;
+    const fix =
+      vendor === "valibot"
+        ? "Wrap it in toStandardJsonSchema from @valibot/to-json-schema."
+        : "Convert it first.";
+    throw invalid(`This ${vendor} schema gives no JSON Schema. ${fix}`);
   }
   try {
-    const converter = like?.["~standard"]?.jsonSchema;
     const converted =
       converter?.input({ target: "draft-2020-12" }) ??
-      z.toJSONSchema(schema, { io: "input", metadata: ownMetadata });
+      z.toJSONSchema(schema as z.core.$ZodType, { io: "input", metadata: ownMetadata });
     return JSON.parse(JSON.stringify(converted));
   } catch (cause) {
-    const fix = "Use only types that JSON has, such as z.iso.datetime() for a date.";
-    const message = `The zod schema cannot be converted to JSON Schema: ${messageOf(cause)}. ${fix}`;
+    const fix = `Use only types that JSON has, such as ${vendor === "zod" ? "z.iso.datetime()" : "a string"} for a date.`;
+    const message = `The ${vendor} schema cannot be converted to JSON Schema: ${messageOf(cause)}. ${fix}`;
     throw new RunleaseError("INVALID_INPUT", message, { cause });
   }
 }

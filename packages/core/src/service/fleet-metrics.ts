@@ -32,6 +32,17 @@ const COUNTERS: Record<Exclude<TotalName, "runs">, [name: string, help: string, 
     ["model"],
   ],
   lostLeases: ["runlease_runs_reclaimed_total", "Runs taken up again after their worker lost its lease.", []],
+  agentFinished: [
+    "runlease_agent_runs_finished_total",
+    "Runs of an agent that reached a terminal state.",
+    ["agent", "outcome"],
+  ],
+  agentTokens: [
+    "runlease_agent_tokens_total",
+    "The part of the tokens that an agent's runs used.",
+    ["agent", "type"],
+  ],
+  agentCost: ["runlease_agent_cost_usd_total", "The part of the cost that an agent's runs had.", ["agent"]],
 };
 
 const OUTCOME_OF: Record<string, string> = { "": "completed", CANCELLED: "cancelled", REFUSED: "refused" };

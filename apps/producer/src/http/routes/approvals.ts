@@ -1,6 +1,7 @@
 import { approvalSchema, decisionSchema, nameSchema, pageSchema } from "@runlease/contract";
 import { decide, listApprovals } from "@runlease/core/features";
 import { z } from "zod";
+import { byHandler, ofAgentsRun } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
 import { ofRun, perItem } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
@@ -11,7 +12,7 @@ const tags = ["approvals"];
 
 export const approvalRoutes: Routes = (api, { store }) => {
   api.get("/v1/approvals", {
-    config: needs(["read", "approve"], perItem),
+    config: needs(["read", "approve"], perItem, byHandler),
     schema: {
       operationId: "listApprovals",
       summary: "List the calls that wait for a decision",
@@ -27,7 +28,7 @@ export const approvalRoutes: Routes = (api, { store }) => {
   });
 
   api.post("/v1/runs/:ref/approvals/:callId", {
-    config: needs("approve", ofRun),
+    config: needs("approve", ofRun, ofAgentsRun),
     schema: {
       operationId: "decideCall",
       summary: "Approve, deny or resolve a call",

@@ -1,5 +1,14 @@
-import { apiKeySchema, EVERY_SPACE, keySettingsSchema, newApiKeySchema, SCOPES } from "@runlease/contract";
+import {
+  apiKeySchema,
+  EVERY_SPACE,
+  keySettingsSchema,
+  newApiKeySchema,
+  parseInput,
+  RunleaseError,
+  SCOPES,
+} from "@runlease/contract";
 import { z } from "zod";
+import { byHandler } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
 import { covers, ofKey, ofNewKey, perItem } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
@@ -10,14 +19,22 @@ const tags = ["keys"];
 
 export const keyRoutes: Routes = (api, { client: { keys }, callers }) => {
   api.get("/v1/caller", {
-    config: needs([...SCOPES], perItem),
+    config: needs([...SCOPES], perItem, byHandler),
     schema: {
       operationId: "getCaller",
       summary: "Read what the caller's own key may do",
       tags,
-      response: { 200: z.object(keySettingsSchema.shape).describe("Its name, spaces and scopes.") },
+      response: {
+        200: z.object(keySettingsSchema.shape).describe("Its name, spaces, scopes, agents and expiry."),
+      },
     },
-    handler: async ({ caller: { name, spaces = [EVERY_SPACE], scopes } }) => ({ name, spaces, scopes }),
+    handler: async ({ caller: { name, spaces = [EVERY_SPACE], scopes, agents, expiresAt } }) => ({
+      name,
+      spaces,
+      scopes,
+      agents,
+      expiresAt,
+    }),
   });
 
   api.post("/v1/keys", {
@@ -32,7 +49,16 @@ export const keyRoutes: Routes = (api, { client: { keys }, callers }) => {
         429: named("Error", "LIMIT_REACHED: there are too many keys."),
       },
     },
-    handler: async ({ body }, reply) => reply.code(201).send(await keys.create(body)),
+    async handler({ body, caller }, reply) {
+      const { expiresAt } = parseInput(keySettingsSchema, body);
+      if (caller.expiresAt && !(expiresAt && Date.parse(expiresAt) <= Date.parse(caller.expiresAt))) {
+        throw new RunleaseError(
+          "FORBIDDEN",
+          `expiresAt: this key can make no key that outlasts it. Give a time up to ${caller.expiresAt}.`,
+        );
+      }
+      return reply.code(201).send(await keys.create(body));
+    },
   });
 
   api.get("/v1/keys", {

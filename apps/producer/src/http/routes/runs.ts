@@ -1,6 +1,7 @@
 import { isTerminal, listSchema, viewOf } from "@runlease/contract";
 import { list } from "@runlease/core/features";
 import { z } from "zod";
+import { byHandler, ofAgentsRun } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
 import { ofRun, perItem } from "../../auth/space-rules.js";
 import { prefixOf } from "../addresses.js";
@@ -37,7 +38,7 @@ const viewSchema = z.object({
 
 export const runRoutes: Routes = (api, { store, client, traffic }) => {
   api.get("/v1/runs", {
-    config: needs("read", perItem),
+    config: needs("read", perItem, byHandler),
     schema: {
       operationId: "listRuns",
       summary: "List runs, newest first",
@@ -53,7 +54,7 @@ export const runRoutes: Routes = (api, { store, client, traffic }) => {
   });
 
   api.get("/v1/runs/:ref", {
-    config: needs("read", ofRun),
+    config: needs("read", ofRun, ofAgentsRun),
     schema: {
       operationId: "getRun",
       summary: "Read a run, or wait for it to finish",
@@ -75,7 +76,7 @@ export const runRoutes: Routes = (api, { store, client, traffic }) => {
   });
 
   api.get("/v1/runs/:ref/view", {
-    config: needs("read", ofRun),
+    config: needs("read", ofRun, ofAgentsRun),
     schema: {
       operationId: "viewRun",
       summary: "Read a run, with text for showing it",
@@ -93,7 +94,7 @@ export const runRoutes: Routes = (api, { store, client, traffic }) => {
   });
 
   api.post("/v1/runs/:ref/cancel", {
-    config: needs("submit", ofRun),
+    config: needs("submit", ofRun, ofAgentsRun),
     schema: {
       operationId: "cancelRun",
       summary: "Cancel a run and its descendants",

@@ -1,6 +1,7 @@
 import { inSpaceSchema, labelSchema, MAX_BODY_BYTES, sessionImportSchema } from "@runlease/contract";
 import { sessionNotFound } from "@runlease/core/features";
 import { z } from "zod";
+import { ofAgentsSession } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
 import { inQuery } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
@@ -22,7 +23,7 @@ const sessionSchema = z
 
 export const sessionRoutes: Routes = (api, { client: { sessions } }) => {
   api.get("/v1/sessions/:id", {
-    config: needs("read", ofSession),
+    config: needs("read", ofSession, ofAgentsSession),
     schema: {
       operationId: "getSession",
       summary: "Export a conversation",

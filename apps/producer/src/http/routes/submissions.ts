@@ -9,6 +9,7 @@ import {
 import { submitterTrace } from "@runlease/core/engine";
 import { retry, submit, submitBulk } from "@runlease/core/features";
 import { z } from "zod";
+import { byHandler, ofAgentsRun } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
 import { inBody, ofRun, perItem } from "../../auth/space-rules.js";
 import { runLocation } from "../addresses.js";
@@ -25,10 +26,18 @@ const bulkSchema = z.strictObject({
     .max(MAX_BULK_RUNS, `must be at most ${MAX_BULK_RUNS} requests. Send the rest in another call.`),
 });
 
-const acceptedSchema = z.object({ runRef: z.string(), state: z.enum(STATES), deduplicated: z.boolean() });
+const acceptedSchema = z.object({
+  runRef: z.string(),
+  state: z.enum(STATES),
+  deduplicated: z.boolean(),
+  agentVersion: z.string().optional(),
+});
 
 const refusals = {
-  403: named("Error", "FORBIDDEN: the key lacks the scope or space. REFUSED: data does not fit a ceiling."),
+  403: named(
+    "Error",
+    "FORBIDDEN: the key lacks the scope, space or agent. REFUSED: data does not fit a ceiling.",
+  ),
   429: named("Error", "LIMIT_REACHED: the space has as many queued runs as its maxQueued allows."),
 };
 
@@ -43,7 +52,7 @@ function checkEnvelope(body: z.infer<typeof bulkSchema>) {
 
 export const submissionRoutes: Routes = (api, { store }) => {
   api.post("/v1/runs", {
-    config: needs("submit", inBody),
+    config: needs("submit", inBody, byHandler),
     bodyLimit: MAX_BODY_BYTES,
     schema: {
       operationId: "submitRun",
@@ -56,15 +65,16 @@ export const submissionRoutes: Routes = (api, { store }) => {
         ...refusals,
       },
     },
-    async handler({ body, headers }, reply) {
-      const { run, deduplicated } = await submit(store, body, { trace: submitterTrace(headers.traceparent) });
+    async handler({ body, caller, headers }, reply) {
+      const origin = { trace: submitterTrace(headers.traceparent) };
+      const { run, deduplicated } = await submit(store, body, { origin, reach: caller.agents });
       reply.code(deduplicated ? 200 : 201).header("location", runLocation(reply.request, run.runRef));
       return run;
     },
   });
 
   api.post(BULK_ROUTE, {
-    config: needs("submit", perItem),
+    config: needs("submit", perItem, byHandler),
     bodyLimit: MAX_BODY_BYTES,
     schema: {
       operationId: "submitRuns",
@@ -87,6 +97,7 @@ export const submissionRoutes: Routes = (api, { store }) => {
         body.runs.filter((_, index) => !refused[index]),
         {
           origin: { trace: submitterTrace(headers.traceparent) },
+          reach: caller.agents,
           read: (item) => (item instanceof UnreadRequest ? item.read() : item),
         },
       );
@@ -98,7 +109,7 @@ export const submissionRoutes: Routes = (api, { store }) => {
   });
 
   api.post("/v1/runs/:ref/retry", {
-    config: needs("submit", ofRun),
+    config: needs("submit", ofRun, ofAgentsRun),
     schema: {
       operationId: "retryRun",
       summary: "Go on from a finished run's journal, in a new run",
@@ -112,9 +123,9 @@ export const submissionRoutes: Routes = (api, { store }) => {
         ...refusals,
       },
     },
-    async handler({ params, body, headers }, reply) {
+    async handler({ params, body, caller, headers }, reply) {
       const trace = submitterTrace(headers.traceparent);
-      const { run, deduplicated } = await retry(store, params.ref, body, { trace });
+      const { run, deduplicated } = await retry(store, params.ref, body, { trace, reach: caller.agents });
       reply.code(deduplicated ? 200 : 201).header("location", runLocation(reply.request, run.runRef));
       return run;
     },

@@ -1,5 +1,6 @@
+import type { Task, TaskDefinition } from "@runlease/contract";
 import {
-  definitionSchema,
+  anyDefinitionSchema,
   inSpaceSchema,
   RunleaseError,
   taskQuerySchema,
@@ -8,9 +9,10 @@ import {
 } from "@runlease/contract";
 import { submitterTrace } from "@runlease/core/engine";
 import type { Deployment } from "@runlease/core/features";
-import { hookNotFound, startTask, taskNotFound } from "@runlease/core/features";
+import { hookNotFound, isWithinReach, startTask, taskNotFound } from "@runlease/core/features";
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
+import { byHandler } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
 import type { SpaceRule } from "../../auth/space-rules.js";
 import { inQuery } from "../../auth/space-rules.js";
@@ -42,15 +44,18 @@ const triggered = {
 };
 
 async function trigger(store: Deployment, name: Parameters<typeof startTask>[1], reply: FastifyReply) {
-  const { body, headers } = reply.request;
-  const { run, deduplicated } = await startTask(store, name, body, submitterTrace(headers.traceparent));
+  const { body, caller, headers } = reply.request;
+  const { run, deduplicated } = await startTask(store, name, body, {
+    trace: submitterTrace(headers.traceparent),
+    reach: caller.agents,
+  });
   reply.code(deduplicated ? 200 : 201).header("location", runLocation(reply.request, run.runRef));
   return run;
 }
 
 export const taskRoutes: Routes = (api, { store, client: { tasks } }) => {
   api.get("/v1/tasks", {
-    config: needs("read", ofSpace),
+    config: needs("read", ofSpace, byHandler),
     schema: {
       operationId: "listTasks",
       summary: "List a space's tasks, by id",
@@ -60,7 +65,21 @@ export const taskRoutes: Routes = (api, { store, client: { tasks } }) => {
         200: z.object({ tasks: z.array(taskSchema), nextCursor: z.string().optional() }).describe("A page."),
       },
     },
-    handler: ({ query }) => tasks.list(query),
+    async handler({ query, caller }) {
+      if (!caller.agents) return tasks.list(query);
+      // A cursor is a task's id, so a page ends only at one that the caller may know of.
+      const own: Task[] = [];
+      let { cursor } = query;
+      do {
+        const page = await tasks.list({ ...query, cursor, limit: 1000 });
+        own.push(...page.tasks.filter(({ request }) => isWithinReach(request, caller.agents)));
+        cursor = page.nextCursor;
+      } while (cursor && own.length <= query.limit);
+      return {
+        tasks: own.slice(0, query.limit),
+        ...(own.length > query.limit && { nextCursor: own[query.limit - 1]?.id }),
+      };
+    },
   });
 
   api.put("/v1/tasks/:id", {
@@ -69,7 +88,7 @@ export const taskRoutes: Routes = (api, { store, client: { tasks } }) => {
       operationId: "putTask",
       summary: "Create or replace a task",
       ...common,
-      body: definitionSchema,
+      body: anyDefinitionSchema as z.ZodType<TaskDefinition>,
       response: {
         200: taskSchema.describe("The task. Its version has risen if the definition differs."),
         409: named("Error", "CONFLICT: another task has this webhook slug."),
@@ -79,14 +98,18 @@ export const taskRoutes: Routes = (api, { store, client: { tasks } }) => {
   });
 
   api.get("/v1/tasks/:id", {
-    config: needs("read", ofTask),
+    config: needs("read", ofTask, byHandler),
     schema: {
       operationId: "getTask",
       summary: "Read a task",
       ...common,
       response: { 200: taskSchema.describe("The task.") },
     },
-    handler: ({ params, query }) => tasks.get(params.id, query),
+    async handler({ params, query, caller }) {
+      const task = await tasks.get(params.id, query);
+      if (!isWithinReach(task.request, caller.agents)) throw taskNotFound(query.space, params.id);
+      return task;
+    },
   });
 
   api.delete("/v1/tasks/:id", {
@@ -104,13 +127,13 @@ export const taskRoutes: Routes = (api, { store, client: { tasks } }) => {
   });
 
   api.post("/v1/tasks/:id/runs", {
-    config: needs("submit", ofTask),
+    config: needs("submit", ofTask, byHandler),
     schema: { operationId: "runTask", summary: "Start a task now", ...common, ...triggered },
     handler: ({ params, query }, reply) => trigger(store, { ...params, ...query }, reply),
   });
 
   api.post("/v1/hooks/:slug", {
-    config: needs("hooks", ofHook),
+    config: needs("hooks", ofHook, byHandler),
     schema: {
       operationId: "callHook",
       summary: "Start a task by its webhook",

@@ -8,6 +8,7 @@ import {
 } from "@runlease/contract";
 import { parseEventId } from "@runlease/core/features";
 import { z } from "zod";
+import { ofAgentsRun } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
 import { ofRun } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
@@ -44,7 +45,7 @@ async function isEmpty(items: AsyncIterable<unknown>) {
 
 export const transcriptRoutes: Routes = (api, { client, traffic }) => {
   api.get("/v1/runs/:ref/messages", {
-    config: needs("read", ofRun),
+    config: needs("read", ofRun, ofAgentsRun),
     schema: {
       operationId: "getMessages",
       summary: "Read a run's transcript",
@@ -56,7 +57,7 @@ export const transcriptRoutes: Routes = (api, { client, traffic }) => {
   });
 
   api.post("/v1/runs/:ref/messages", {
-    config: needs("submit", ofRun),
+    config: needs("submit", ofRun, ofAgentsRun),
     schema: {
       operationId: "steerRun",
       summary: "Add messages that a live run reads at its next turn",
@@ -73,7 +74,7 @@ export const transcriptRoutes: Routes = (api, { client, traffic }) => {
   });
 
   api.get("/v1/runs/:ref/journal", {
-    config: needs("read", ofRun),
+    config: needs("read", ofRun, ofAgentsRun),
     schema: {
       operationId: "getJournal",
       summary: "Read a run's turns, tool calls, decisions and faults",
@@ -86,7 +87,7 @@ export const transcriptRoutes: Routes = (api, { client, traffic }) => {
   });
 
   api.get("/v1/runs/:ref/events", {
-    config: needs("read", ofRun),
+    config: needs("read", ofRun, ofAgentsRun),
     schema: {
       operationId: "getEvents",
       summary: "Read or follow a run's events",
@@ -108,7 +109,7 @@ export const transcriptRoutes: Routes = (api, { client, traffic }) => {
   });
 
   api.get("/v1/runs/:ref/stream", {
-    config: needs("read", ofRun),
+    config: needs("read", ofRun, ofAgentsRun),
     schema: {
       operationId: "streamRun",
       summary: "Watch a run's states, messages and live text",

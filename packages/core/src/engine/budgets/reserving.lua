@@ -16,12 +16,23 @@ local function waitForMidnight(run)
   return { "parked" }
 end
 
+-- What the tightest of a run's budgets has left, and how much of that no call in flight holds.
+local function leftOf(holders, treeLimit, cap, spent, held)
+  local left, free = math.huge, math.huge
+  for index, holder in ipairs(holders) do
+    local limit = index == 1 and treeLimit or holder[cap]
+    local own = (limit or math.huge) - (holder[spent] or 0)
+    left, free = math.min(left, own), math.min(free, own - (holder[held] or 0))
+  end
+  return left, free
+end
+
 local function reserveCall(run, plan)
-  local root, space = rootOf(run), spaceToday(run.space)
-  if not plan.rates and (plan.maxCost or space.maxCostPerDay) then return { "unpriced" } end
+  local holders, space = budgetHolders(run), spaceToday(run.space)
+  local tokensLeft, tokensFree = leftOf(holders, plan.maxTotalTokens, "capTokens", "spentTokens", "heldTokens")
+  local costLeft, costFree = leftOf(holders, plan.maxCost, "capCost", "spentCost", "heldCost")
+  if not plan.rates and (costLeft < math.huge or space.maxCostPerDay) then return { "unpriced" } end
   local rates, input = plan.rates or { input = 0, output = 0 }, plan.inputTokens
-  local tokensLeft = (plan.maxTotalTokens or math.huge) - (root.spentTokens or 0)
-  local costLeft = (plan.maxCost or math.huge) - (root.spentCost or 0)
   local dayLeft = (space.maxCostPerDay or math.huge) - space.spent
 
   local maxTokens, clamp = plan.maxTokens, "maxOutputTokens"
@@ -42,8 +53,8 @@ local function reserveCall(run, plan)
 
   local tokens, cost = input + maxTokens, input * rates.input + maxTokens * rates.output
   local line
-  if tokens > tokensLeft - (root.heldTokens or 0) or cost > costLeft - (root.heldCost or 0) then
-    line = "contending:tree:" .. refs[root]
+  if tokens > tokensFree or cost > costFree then
+    line = "contending:tree:" .. refs[holders[1]]
   elseif cost > dayLeft - (space.held or 0) then
     line = "contending:space:" .. run.space
     space.contended = 1

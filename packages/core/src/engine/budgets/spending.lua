@@ -6,6 +6,16 @@ local TOKEN_TYPES = { input = "input", cacheRead = "cache_read", cacheWrite = "c
 
 local function rootOf(run) return run.root and openRun(run.root) or run end
 
+-- The runs whose budgets a call counts against: its root, and each sub-agent on the way that has one of its own.
+local function budgetHolders(run)
+  local holders, above = { rootOf(run) }, run
+  while above.underCap do
+    if above.capTokens or above.capCost then holders[#holders + 1] = above end
+    above = openRun(above.parent)
+  end
+  return holders
+end
+
 local function spaceToday(name)
   local space, today = openSpace(name), math.floor(now / DAY_MS)
   if space.day ~= today then space.day, space.spent = today, 0 end
@@ -23,25 +33,29 @@ local function addUsage(holder, settlement)
 end
 
 -- Without a space, the call was a worker's probe.
-local function countSpending(spaceName, settlement)
+local function countSpending(spaceName, settlement, agent)
   local model = boundedLabel("model", settlement.model, 50)
   if not settlement.counts then return count(1, "unmetered", model) end
   local space = spaceName and boundedLabel("space", spaceName, 100) or "(probes)"
   for name, tokenType in pairs(TOKEN_TYPES) do
-    if settlement.counts[name] then count(settlement.counts[name], "tokens", model, space, tokenType) end
+    local tokens = settlement.counts[name]
+    if tokens then count(tokens, "tokens", model, space, tokenType) end
+    if tokens and agent then countAgent(tokens, "agentTokens", agent, tokenType) end
   end
   local cost = settlement.costNanoUsd
   if not cost then return end
   count(cost, "cost", model, space)
   countMinute("cost", cost)
+  if agent then countAgent(cost, "agentCost", agent) end
   if settlement.interrupted then count(cost, "interruptedCost", model) end
 end
 
 local function reserve(run, tokens, cost)
-  local root = rootOf(run)
   run.callTokens, run.callCost = tokens, cost
-  add(root, "heldTokens", tokens)
-  add(root, "heldCost", cost)
+  for _, holder in ipairs(budgetHolders(run)) do
+    add(holder, "heldTokens", tokens)
+    add(holder, "heldCost", cost)
+  end
   add(openSpace(run.space), "held", cost)
 end
 
@@ -50,11 +64,13 @@ local function settle(run, settlement)
   if not run.callTokens then return end
   local root, space = rootOf(run), spaceToday(run.space)
   local charge = settlement.charge or { tokens = run.callTokens, nanoUsd = run.callCost }
-  add(root, "heldTokens", -run.callTokens)
-  add(root, "heldCost", -run.callCost)
+  for _, holder in ipairs(budgetHolders(run)) do
+    add(holder, "heldTokens", -run.callTokens)
+    add(holder, "heldCost", -run.callCost)
+    add(holder, "spentTokens", charge.tokens)
+    add(holder, "spentCost", charge.nanoUsd)
+  end
   add(space, "held", -run.callCost)
-  add(root, "spentTokens", charge.tokens)
-  add(root, "spentCost", charge.nanoUsd)
   add(space, "spent", charge.nanoUsd)
   run.callTokens, run.callCost = nil, nil
 
@@ -66,7 +82,7 @@ local function settle(run, settlement)
       holder = holder.parent and openRun(holder.parent)
     end
     if root.group then addUsage(open(ownedKey("group", root.space, root.group)), settlement) end
-    countSpending(run.space, settlement)
+    countSpending(run.space, settlement, run.agent or run.rootAgent)
   end
   signalBudgetLines(run)
 end

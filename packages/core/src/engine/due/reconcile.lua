@@ -31,9 +31,20 @@ handlers.expiry = onLiveRun(function(run)
   end
 end)
 
+-- Many timers can fall on one moment, so their runs take turns with other spaces' as new ones do.
+handlers.timer = onLiveRun(function(run)
+  if not (run.parked and WAITS[run.waiting].isTimed) then return end
+  if run.startAt then startRun(run) else enqueue(run) end
+end)
+
 function handlers.erase(id)
   local run = openRun(id)
   if run then eraseTree(run) end
+end
+
+-- An older release renews a run's retention under the kind that it knows.
+function handlers.forget(id)
+  if not call("ZSCORE", base .. "due", "erase:" .. id) then handlers.erase(id) end
 end
 
 function handlers.admit(space)

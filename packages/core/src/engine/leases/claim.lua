@@ -1,4 +1,4 @@
--- @include redis/pieces engine/budgets/spending
+-- @include engine/state/files engine/budgets/spending
 -- Takes up a run whose job the worker has just locked.
 -- Out: { "claimed", fields as JSON, request, journal, setup, files, inbox }, or { "stale" | "lost" | "isolated" }.
 -- Bound: one piece, a setup, and one share of work.
@@ -64,6 +64,6 @@ return {
   readText(runKey("request", run)),
   readItems(runKey("journal", run), 0, run.entries or 0),
   run.setup and call("HGET", base .. "setup:" .. run.setup, "content") or false,
-  run.hasFiles and readText(runKey("files", run)) or false,
+  readFiles(run),
   run.inbox and readItems(runKey("inbox", run), 0, run.inbox, true) or {},
 }

@@ -1,4 +1,4 @@
--- @include redis/content engine/budgets/reserving engine/state/summary
+-- @include redis/content engine/budgets/reserving engine/state/summary engine/state/setups engine/waits/completions
 -- Every write by a lease holder: journal entries, the settling of a call, and then at most one step.
 -- Out: { verdict as JSON, inbox, is the run to stop }.
 -- Bound: the entries of one step, 25 children, 100 asks, 200 exchanges dropped, and one share of work.
@@ -25,12 +25,6 @@ local function append(indexes)
   if #indexes > 0 then tellWatchers(run) end
 end
 
-local function keepSetup(setup)
-  local key = base .. "setup:" .. setup.digest
-  if call("HINCRBY", key, "users", 1) == 1 then call("HSET", key, "content", contentAt(setup.content)) end
-  run.setup = setup.digest
-end
-
 local function updateSession(change)
   -- @include engine/runs/erasing
   for _, id in ipairs(change.drop) do dropExchange(run.space, run.session, id) end
@@ -48,6 +42,28 @@ local function spawn(children)
   end
 end
 
+-- The token of a repeated call is opened again. An outcome that has come for it meanwhile stays.
+local function handOver(handover)
+  local key = completionKey(handover.digest)
+  local id, isClosed = unpack(call("HMGET", key, "run", "closed"))
+  local other = id and not isClosed and id ~= refs[run] and openRun(id)
+  -- It would wait for a result that no longer comes to it.
+  if other and not ENDED[other.state] then signal(other, "completion", '{"type":"completed"}') end
+  if isClosed then call("HDEL", key, "closed", "sum") end
+  call("HDEL", key, "missed", "expiresAt")
+  call("HSET", key, "call", handover.callId, "key", handover.idempotencyKey, "token", contentAt(handover.token))
+  call("SET", digestKey(handover.idempotencyKey), handover.digest)
+  if handover.timeoutMs then call("HSET", key, "expiresAt", now + handover.timeoutMs) end
+  takeCompletion(run, handover.digest)
+end
+
+local function close(digest)
+  local key = completionKey(digest)
+  if call("HGET", key, "run") ~= refs[run] then return end
+  call("HSET", key, "closed", 1)
+  call("HDEL", key, "outcome")
+end
+
 local function endRun()
   -- @include engine/runs/ending
   conclude(run)
@@ -61,6 +77,7 @@ function steps.call(step) return reserveCall(run, step.plan) end
 function steps.act(step)
   append(step.entries)
   run.toolCalls = step.toolCalls
+  for _, handover in ipairs(args.handovers or {}) do handOver(handover) end
   if args.children[1] then spawn(args.children) end
   return { "ok" }
 end
@@ -69,11 +86,12 @@ function steps.park(step)
   -- @include engine/waits/asks engine/waits/routing engine/waits/callbacks engine/waits/awaiting
   append(step.entries)
   if step.tools then
-    route(run, step.tools)
+    route(run, step.tools, step.isPinned)
   elseif step.resource then
     parkFor(run, step.kind, step.resource, step.forMs)
   else
-    park(run, step.kind, nil, step.calls and openAsks(run, step.calls, step.timeoutMs))
+    park(run, step.kind, nil, step.calls and openAsks(run, step.calls, step.timeoutMs) or step.untilMs)
+    run.awaitedTools = step.awaitedTools
     if step.calls then callBack(run) end
   end
   signalBudgetLines(run)
@@ -98,6 +116,13 @@ function steps.release(step)
       return endRun()
     end
   end
+  if args.later then
+    storeContent(runKey("request", run), args.later.request)
+    leaveLines(run)
+    tally(run, -1)
+    run.pool = args.later.pool
+    tally(run, 1)
+  end
   move(run, "queued", { kind = step.kind, untilMs = step.delayMs > 0 and now + step.delayMs or nil })
   if step.isRefusal then add(run, "refusals", 1) end
   offerJobLater(run, step.delayMs)
@@ -117,12 +142,16 @@ if args.hasBegun and run.state == "claimed" then
   move(run, "running")
 end
 for name, value in pairs(args.fields) do run[name] = value end
-if args.setup then keepSetup(args.setup) end
+if args.setup then keepSetup(run, args.setup.digest, contentAt(args.setup.content)) end
 if args.session then updateSession(args.session) end
 append(args.entries)
 if args.consumed > 0 then
   call("LTRIM", runKey("inbox", run), args.consumed, -1)
   if add(run, "inbox", -args.consumed) == 0 then run.inbox = nil end
+end
+for _, digest in ipairs(args.closes or {}) do close(digest) end
+for _, digest in ipairs(args.withdraws or {}) do
+  if call("HEXISTS", completionKey(digest), "sum") == 0 then close(digest) end
 end
 if args.madeProgress then run.failures, run.losses, run.refusals = nil, nil, nil end
 if args.settlement then settle(run, args.settlement) end

@@ -50,6 +50,15 @@ local function serve(pool)
       if tonumber(waiting[i + 1]) <= changedAt then signal(run, "turn") else stop(run, "INVALID_INPUT", "unrouted") end
     end
   end
+
+  local pinned = base .. "pinned:" .. pool
+  for _, id in ipairs(call("ZRANGEBYSCORE", pinned, "-inf", changedAt, "LIMIT", 0, BATCH)) do
+    if workLeft <= 0 then break end
+    workLeft = workLeft - 0.5
+    call("ZREM", pinned, id)
+    local run = openRun(id)
+    if run and run.waiting == "worker" then signal(run, "turn") end
+  end
 end
 
 for _, pool in ipairs(args.pools) do serve(pool) end

@@ -1,51 +1,34 @@
-import type { Entry, Setup } from "@runlease/contract";
-import { formOf } from "@runlease/contract";
-import type { Child, ClaimedRun, CommitStep, Verdict, Write } from "../../agent/ports.js";
+import type { Entry } from "@runlease/contract";
+import { CURRENT_FORM, poolOf, storedPool } from "@runlease/contract";
+import type { CommitStep, Handover, Verdict, Write } from "../../agent/ports.js";
 import type { Codec } from "../../redis/codec.js";
 import { Content } from "../../redis/content.js";
-import type { Shape } from "../../redis/field-types.js";
 import { BOOLEAN, CONTENT_INDEX, listOf, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import type { RunFields } from "../../redis/hash-fields.js";
-import type { TextOrLength } from "../../redis/pieces.js";
-import { wholeText } from "../../redis/pieces.js";
 import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
-import { sha256 } from "../../request/request-hash.js";
+import { tokenDigest } from "../../request/completion-token.js";
 import { SETTLEMENT } from "../budgets/settlement-type.js";
-import type { NewRun, RunSpec } from "../runs/new-run.js";
-import { newRun, RUN_SPEC, runSpec, succeeding } from "../runs/new-run.js";
-import { findRun, WHOLE_RUN } from "../runs/read-runs.js";
-import { journalOf } from "../runs/snapshots.js";
-import { submitterTrace } from "../runs/traceparent.js";
+import type { RunSpec } from "../runs/new-run.js";
+import { RUN_SPEC, runSpec } from "../runs/new-run.js";
+import { bodyOf } from "../runs/snapshots.js";
+import { storedSetup } from "../runs/stored-setup.js";
 import {
-  decodeBody,
-  decodeFiles,
   decodeInbox,
-  decodeSetup,
+  encodeBody,
   encodeEntry,
   encodeSessionLabel,
-  encodeSetup,
   encodeSummary,
+  tokenPlace,
 } from "../state/stored-run.js";
-import claimLua from "./claim.lua";
+import { childRun } from "./child-run.js";
+import type { LockedJob } from "./claim-run.js";
 import commitLua from "./commit.lua";
 import renewLua from "./renew.lua";
 
-type ClaimReply =
-  | [
-      "claimed",
-      fields: string,
-      body: TextOrLength,
-      journal: string[],
-      setup: string | null,
-      files: TextOrLength,
-      inbox: string[],
-    ]
-  | ["stale" | "lost" | "isolated"];
-
 /** A step with its content taken out. `entries` are indexes into the script's content. */
 type SentStep<Each = CommitStep> = Each extends { entries: unknown }
-  ? Omit<Each, "entries" | "children" | "summary"> & { entries: number[] }
+  ? Omit<Each, "entries" | "children" | "summary" | "handovers"> & { entries: number[] }
   : Each;
 
 const STEP = shaped<SentStep>(
@@ -64,6 +47,9 @@ const STEP = shaped<SentStep>(
     "isRefusal",
     "resource",
     "forMs",
+    "untilMs",
+    "awaitedTools",
+    "isPinned",
     "plan",
   ] as const),
   ...([
@@ -78,21 +64,6 @@ const STEP = shaped<SentStep>(
   ] as const),
 );
 
-const claim = defineScript(claimLua, {
-  args: {
-    id: TEXT,
-    generation: NUMBER,
-    token: TEXT,
-    runner: TEXT,
-    leaseMs: NUMBER,
-    defaultAttempts: NUMBER,
-    attemptCeiling: optional(NUMBER),
-    acceptsIsolated: BOOLEAN,
-    /** With this, an isolated run that is not accepted goes back to the queue for so long. */
-    isolatedDelayMs: optional(NUMBER),
-  },
-  reply: shaped<ClaimReply>(),
-});
 const commit = defineScript(commitLua, {
   args: {
     id: TEXT,
@@ -111,6 +82,19 @@ const commit = defineScript(commitLua, {
     step: optional(STEP),
     summary: optional(CONTENT_INDEX),
     children: listOf(RUN_SPEC),
+    handovers: optional(
+      shaped<{ digest: string; callId: string; idempotencyKey: string; token: number; timeoutMs?: number }[]>(
+        "digest",
+        "callId",
+        "idempotencyKey",
+        "token",
+        "timeoutMs",
+      ),
+    ),
+    closes: optional(shaped<string[]>()),
+    withdraws: optional(shaped<string[]>()),
+    /** Moves the run to where only this release's workers look. */
+    later: optional(shaped<{ pool: string; request: number }>("pool", "request")),
     spare: optional(shaped<Record<string, number>>()),
     needsEmptyInbox: optional(BOOLEAN),
   },
@@ -129,47 +113,6 @@ const renew = defineScript(renewLua, {
   reply: shaped<[status: "held" | "stop" | "lost", watchedMs: number][]>(),
 });
 
-/** A job that BullMQ has locked for this worker. */
-export interface LockedJob {
-  shard: number;
-  runRef: string;
-  generation: number;
-  token: string;
-  lockKey: string;
-}
-
-/** The content is loaded apart, so that the lease is renewed meanwhile, and a worker that lacks the key can hand it back. */
-export async function claimRun(
-  store: Store,
-  job: LockedJob,
-  terms: Omit<Shape<typeof claim.args>, "id" | "generation" | "token">,
-) {
-  const { shard, runRef: id, generation, token } = job;
-  const reply = await store.run(shard, claim, { id, generation, token, ...terms });
-  if (reply[0] !== "claimed") return reply[0];
-  const [, fieldsJson, body, journal, setup, files, inbox] = reply;
-  const fields: RunFields = JSON.parse(fieldsJson);
-  const { codec } = store;
-  const load = async (): Promise<Omit<ClaimedRun, "limits">> => ({
-    runRef: id,
-    form: formOf(fields.pool),
-    depth: fields.depth ?? 0,
-    workedMs: fields.workedMs ?? 0,
-    failures: fields.failures ?? 0,
-    refusals: fields.refusals ?? 0,
-    journal: await journalOf(store, id, { from: 0, to: fields.entries }, journal),
-    setup: decodeSetup(codec, fields.setup, setup),
-    attachments: decodeFiles(codec, id, await wholeText(store, shard, `files:${id}`, files)),
-    inbox: decodeInbox(codec, id, inbox),
-    ...decodeBody(codec, id, (await wholeText(store, shard, `request:${id}`, body)) ?? ""),
-  });
-  const bytes = [body, files, fields.journalBytes].reduce<number>(
-    (sum, size) => sum + (typeof size === "number" ? size : 0),
-    0,
-  );
-  return { fields, load, bytes };
-}
-
 export async function renewLeases(store: Store, shard: number, held: LeaseWriter[], leaseMs: number) {
   const leases = held.map(({ job, fields }) => ({
     id: job.runRef,
@@ -180,24 +123,16 @@ export async function renewLeases(store: Store, shard: number, held: LeaseWriter
   return store.run(shard, renew, { leases, leaseMs });
 }
 
-const storedSetups = new WeakMap<Setup, { digest: string; encoded: string }>();
-
-/** The key's id is in the digest, so that a run never leans on a copy made in the clear or under an older key. */
-function storedSetup(codec: Codec, setup: Setup) {
-  let stored = storedSetups.get(setup);
-  if (!stored) {
-    const digest = sha256(JSON.stringify([codec.keyId, setup])).slice(0, 32);
-    stored = { digest, encoded: encodeSetup(codec, digest, setup) };
-    storedSetups.set(setup, stored);
-  }
-  return stored;
-}
-
 /** A step that acts on what the holder knows must not pass over a message that it has not yet read. */
 const needsEmptyInbox = (step: CommitStep) =>
   step.type === "call" ||
   (step.type === "park" && step.kind !== "worker" && !("resource" in step)) ||
   (step.type === "finish" && !step.errorCode);
+
+function sealed(codec: Codec, content: Content, handover: Handover) {
+  const digest = tokenDigest(handover.token);
+  return { ...handover, digest, token: content.add(codec.encode(handover.token, tokenPlace(digest))) };
+}
 
 /** The fenced writes of one claim. */
 export class LeaseWriter {
@@ -226,7 +161,9 @@ export class LeaseWriter {
     const ownEntries = stepEntries.map(addEntry);
     const children: RunSpec[] = [];
     for (const child of step?.type === "act" ? step.children : []) {
-      children.push(runSpec(codec, content, child.childRef, await this.childRun(child)));
+      children.push(
+        runSpec(codec, content, child.childRef, await childRun(store, { runRef: id, fields }, child)),
+      );
     }
     const stored = setup && storedSetup(codec, setup);
     const name = { space: fields.space, session: fields.session ?? "" };
@@ -237,6 +174,13 @@ export class LeaseWriter {
       fields: write.fields,
       settlement: write.settlement,
       spare: write.spare,
+      closes: write.closes,
+      withdraws: write.withdraws,
+      handovers:
+        step?.type === "act" && step.handovers?.length
+          ? step.handovers.map((each) => sealed(codec, content, each))
+          : undefined,
+      later: step?.type === "release" && step.raisesForm ? await this.laterForm(content) : undefined,
       id,
       token,
       epoch: fields.epoch,
@@ -250,7 +194,12 @@ export class LeaseWriter {
       },
       step:
         step && "entries" in step
-          ? Object.assign({}, step, { entries: ownEntries, children: undefined, summary: undefined })
+          ? Object.assign({}, step, {
+              entries: ownEntries,
+              children: undefined,
+              handovers: undefined,
+              summary: undefined,
+            })
           : step,
       summary:
         step?.type === "finish" && step.summary
@@ -268,14 +217,14 @@ export class LeaseWriter {
     };
   }
 
-  private async childRun({ request, inheritedLabel, inheritedDoubts, retryOf }: Child): Promise<NewRun> {
-    const { depth = 0, trace, source } = this.fields;
-    const origin = { parent: this.job.runRef, depth: depth + 1, trace: submitterTrace() ?? trace, source };
-    const extra = { inheritedLabel: inheritedLabel.length > 0 ? inheritedLabel : undefined, inheritedDoubts };
-    const run = { ...newRun(request, origin, extra), form: formOf(this.fields.pool) };
-    const old = retryOf && (await findRun(this.store, retryOf, WHOLE_RUN));
-    // Starting afresh would repeat its tools. The next attempt finds that the child is gone.
-    if (retryOf && !old) throw new Error("The child to go on from has just been deleted");
-    return old ? succeeding(old, run) : run;
+  /** The request is written again, since an older release's retry goes by the pool in it. */
+  private async laterForm(content: Content) {
+    const {
+      store,
+      job: { runRef: id },
+      fields,
+    } = this;
+    const request = content.add(encodeBody(store.codec, id, await bodyOf(store, id), CURRENT_FORM));
+    return { pool: storedPool(poolOf(fields.pool), CURRENT_FORM), request };
   }
 }

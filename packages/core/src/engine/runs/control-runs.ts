@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { DecisionEntry, RunRecord, SteerEntry } from "@runlease/contract";
+import type { DecisionEntry, RunRecord, SteerEntry, WaitingKind } from "@runlease/contract";
 import { RunleaseError, runNotFound } from "@runlease/contract";
 import { UnreadableError } from "../../redis/codec.js";
 import { Content } from "../../redis/content.js";
-import { BOOLEAN, CONTENT_INDEX, NUMBER, shaped, TEXT } from "../../redis/field-types.js";
+import { BOOLEAN, CONTENT_INDEX, NUMBER, optional, shaped, TEXT, textOf } from "../../redis/field-types.js";
 import { pieceByPiece } from "../../redis/pieces.js";
 import { defineScript } from "../../redis/script.js";
 import { isFull } from "../../redis/server-info.js";
@@ -19,7 +19,7 @@ import steerLua from "./steer.lua";
 import { redisFull } from "./submit-runs.js";
 
 const cancel = defineScript(cancelLua, {
-  args: { id: TEXT },
+  args: { id: TEXT, onlyIfWaitingFor: optional(textOf<WaitingKind>()) },
   reply: shaped<[hasMore: number, Snapshot | null] | null>(),
 });
 const erase = defineScript(eraseLua, {
@@ -39,11 +39,15 @@ const decide = defineScript(decideLua, {
 const MAX_STEERING_POSTS = 200;
 
 /** It needs no key, so that a run whose key is lost can still be stopped. */
-export async function cancelRun(store: Store, id: string): Promise<RunRecord> {
+export async function cancelRun(
+  store: Store,
+  id: string,
+  onlyIfWaitingFor?: WaitingKind,
+): Promise<RunRecord> {
   const shard = await store.shardOfRun(id);
   let snapshot = undefined as Snapshot | null | undefined;
   await pieceByPiece(async () => {
-    const reply = await store.run(shard, cancel, { id });
+    const reply = await store.run(shard, cancel, { id, onlyIfWaitingFor });
     snapshot = reply?.[1];
     return reply?.[0] === 1;
   });

@@ -1,4 +1,4 @@
--- @include redis/content engine/state/indexes engine/waits/waits engine/waits/callbacks
+-- @include redis/content engine/state/indexes engine/state/setups engine/waits/waits engine/waits/callbacks engine/waits/completions
 -- Creates a run. `spec` comes from `runSpec` in new-run.ts.
 
 -- A strictly rising number that also orders runs across shards, of which there are at most 64.
@@ -19,6 +19,9 @@ local function inheritJournal(run, spec)
   local old = openRun(spec.retryOf) or {}
   for _, name in ipairs(CARRIED) do run[name] = old[name] end
   if run.setup then call("HINCRBY", base .. "setup:" .. run.setup, "users", 1) end
+  for _, digest in ipairs(spec.completions or {}) do
+    if call("HGET", completionKey(digest), "run") == spec.retryOf then takeCompletion(run, digest) end
+  end
   if spec.journal then storeContent(runKey("journal", run), spec.journal) end
   appendEntry(run, '{"type":"retry","of":"' .. spec.retryOf .. '"}')
 end
@@ -41,6 +44,7 @@ local function createRun(spec, beforeCounting)
   storeContent(runKey("request", run), spec.request)
   if spec.files then storeContent(runKey("files", run), spec.files) end
   if spec.goesOn then inheritJournal(run, spec) end
+  if spec.setup and not run.setup then keepSetup(run, spec.setup.digest, contentAt(spec.setup.content)) end
   if spec.callback then keepCallback(run, spec.callback.digest, contentAt(spec.callback.target)) end
   if run.task then call("ZADD", ownedKey("task:live", run.space, run.task), run.order, spec.id) end
   if beforeCounting then beforeCounting(run) end
@@ -48,10 +52,6 @@ local function createRun(spec, beforeCounting)
   tally(run, 1)
   if run.deadline then schedule("deadline:" .. spec.id, run.deadline) end
 
-  if run.session and call("RPUSH", ownedKey("session:line", run.space, run.session), spec.id) > 1 then
-    park(run, "session")
-  else
-    enqueue(run)
-  end
+  startRun(run)
   return run
 end

@@ -7,7 +7,7 @@ if not run then return nil end
 local function decide()
   local ask = readAsks(run)[args.callId]
   if not ask then return "ended" end
-  if ask.entry ~= args.entry then return "asked-again" end
+  if (ask.kind == "answer" and ask.entry[1] or ask.entry) ~= args.entry then return "asked-again" end
   if ask.decision then return "repeated" end
   if ask.expiresAt and ask.expiresAt <= now then stop(run, "REFUSED", "expired") end
   markIfToStop(run)

@@ -13,11 +13,12 @@ local function goOnLater(run)
 end
 
 local function retain(run)
-  schedule("erase:" .. refs[run], now + (openSpace(run.space).retentionMs or DEFAULT_RETENTION_MS))
+  schedule(erasureOf(run), now + (openSpace(run.space).retentionMs or DEFAULT_RETENTION_MS))
 end
 
 -- The run's exchange joins the conversation, and the next run in line takes its turn.
 local function leaveSession(run)
+  if run.startAt then return call("SREM", ownedKey("session:later", run.space, run.session), refs[run]) end
   local line = ownedKey("session:line", run.space, run.session)
   -- A long line is cancelled from one end or the other, so the search begins at the nearer.
   local place = call("LPOS", line, refs[run], "MAXLEN", 8)
@@ -78,7 +79,7 @@ end
 -- What only a live run needs. Dropping it keeps a finished run small.
 local LIVE_FIELDS = {
   "asks", "failures", "losses", "failed", "refusals", "awaits", "heldTokens", "heldCost", "liveChildren",
-  "childrenStopped", "journalBytes",
+  "childrenStopped", "journalBytes", "awaitedTools",
 }
 
 local function finish(run)
@@ -90,6 +91,7 @@ local function finish(run)
   signalBudgetLines(run)
   count(1, "finished", outcome, run.stop or "")
   countMinute(outcome, 1)
+  if run.agent then countAgent(1, "agentFinished", run.agent, outcome) end
 
   if run.deadline then unschedule("deadline:" .. id) end
   if run.asks then

@@ -1,4 +1,4 @@
--- @include engine/state/indexes engine/dispatch/pools
+-- @include engine/state/indexes engine/state/setups engine/dispatch/pools engine/waits/completions
 -- Deleting finished runs. A conversation keeps a run's content for as long as it holds that exchange.
 
 local function eraseContent(id)
@@ -27,12 +27,10 @@ local function eraseOne(run)
     end
   end
   forgetHashes(run)
-  if run.setup and call("HINCRBY", base .. "setup:" .. run.setup, "users", -1) <= 0 then
-    call("DEL", base .. "setup:" .. run.setup)
-  end
+  leaveSetup(run)
   if not run.inSession then eraseContent(id) end
   call("UNLINK", runKey("joined", run), runKey("steered", run), runKey("callbacks", run), runKey("doubted", run))
-  unschedule("erase:" .. id)
+  call("ZREM", base .. "due", "erase:" .. id, "forget:" .. id)
   if not run.attempts then reviewPool(run) end
   discard(runKey("run", run))
   workLeft = workLeft - 1
@@ -45,6 +43,16 @@ local function eraseBranch(run)
     if not id then break end
     if workLeft <= 0 or not eraseBranch(openRun(id)) then return false end
   end
+  while run.defers do
+    if workLeft <= 0 then return false end
+    local digest = call("SRANDMEMBER", runKey("completions", run))
+    if not digest then break end
+    call("SREM", runKey("completions", run), digest)
+    -- A successor may have taken it over.
+    local owner, idempotencyKey = unpack(call("HMGET", completionKey(digest), "run", "key"))
+    if owner == refs[run] then call("UNLINK", completionKey(digest), digestKey(idempotencyKey)) end
+    workLeft = workLeft - 0.1
+  end
   eraseOne(run)
   return true
 end
@@ -53,7 +61,7 @@ end
 local function eraseTree(run)
   if eraseBranch(run) then return true end
   forgetHashes(run)
-  schedule("erase:" .. refs[run], now)
+  schedule(erasureOf(run), now)
   return false
 end
 

@@ -10,7 +10,7 @@ import type { Snapshot, StoredRun } from "./snapshots.js";
 import { listedRun } from "./snapshots.js";
 
 const list = defineScript(listLua, {
-  args: { indexes: shaped<string[]>(), spaceIndex: optional(TEXT), limit: NUMBER, before: optional(TEXT) },
+  args: { indexes: shaped<string[]>(), ownIndex: optional(TEXT), limit: NUMBER, before: optional(TEXT) },
   reply: shaped<[idsAndOrders: string[], before: string | null]>(),
   isReadOnly: true,
 });
@@ -30,6 +30,8 @@ export interface RunFilter {
   space?: string;
   /** Only runs of these spaces. */
   spaces?: string[];
+  /** Only the trees of these agents. */
+  agents?: string[];
   piece?: string;
   group?: string;
   taskId?: string;
@@ -38,12 +40,20 @@ export interface RunFilter {
   awaitsDecision?: boolean;
 }
 
-function indexesFor(filter: RunFilter): string[] {
+type Source = { shard: number; space?: string; agent?: string };
+
+/** The index of all that a caller may see in a source, unless that is everything. */
+function ownIndexOf({ space, agent }: Source): string | undefined {
+  if (!agent) return space && `index:space:${space}`;
+  return space ? owned("index:root-agent", space, agent) : `index:root-agent:${agent}`;
+}
+
+function indexesFor(filter: RunFilter, ownIndex: string | undefined): string[] {
   const { state, space, piece, group, taskId, sessionId, parentRef, awaitsDecision } = filter;
   const owner = space ?? "default";
   const indexes = [
     state && `index:state:${state}`,
-    space && `index:space:${space}`,
+    ownIndex,
     piece && `index:piece:${piece}`,
     group && owned("index:group", owner, group),
     taskId && owned("index:task", owner, taskId),
@@ -57,7 +67,12 @@ function indexesFor(filter: RunFilter): string[] {
 type Page = { limit: number; before?: string };
 
 /** Where to look. A caller who may see only some spaces is given nothing that was read from another's runs. */
-async function sourcesOf(store: Store, filter: RunFilter): Promise<{ shard: number; space?: string }[]> {
+async function sourcesOf(store: Store, filter: RunFilter): Promise<Source[]> {
+  const { agents, ...others } = filter;
+  if (agents)
+    return (await sourcesOf(store, others)).flatMap((source) =>
+      [...new Set(agents)].map((agent) => ({ ...source, agent })),
+    );
   const { space: asked, spaces: visible } = filter;
   const spaces = asked === undefined ? visible : visible?.includes(asked) === false ? [] : [asked];
   if (!spaces) return (await store.shards()).map((shard) => ({ shard }));
@@ -69,10 +84,10 @@ async function sourcesOf(store: Store, filter: RunFilter): Promise<{ shard: numb
 /** Newest first. A page can be short while `before` says that there is more, since each step is bounded. */
 export async function listRunRefs(store: Store, filter: RunFilter, page: Page) {
   const pages = await Promise.all(
-    (await sourcesOf(store, filter)).map(({ shard, space }) =>
-      store.run(shard, list, {
-        indexes: indexesFor({ ...filter, space }),
-        spaceIndex: space && `index:space:${space}`,
+    (await sourcesOf(store, filter)).map((source) =>
+      store.run(source.shard, list, {
+        indexes: indexesFor({ ...filter, space: source.space }, ownIndexOf(source)),
+        ownIndex: ownIndexOf(source),
         ...page,
       }),
     ),

@@ -33,8 +33,8 @@ for _ = 1, MAX_SCANNED / 100 do
   end
   if #page < 200 then return { found, false } end
 end
-if not args.spaceIndex then return { found, before } end
+if not args.ownIndex then return { found, before } end
 
--- The last run that was looked at may be another space's, and a cursor would tell when it was submitted.
-local own = pageOf(args.spaceIndex, before, 1)[2]
+-- The last run that was looked at may be another caller's, and a cursor would tell when it was submitted.
+local own = pageOf(args.ownIndex, before, 1)[2]
 return { found, own and digits(tonumber(own) + 1) or false }

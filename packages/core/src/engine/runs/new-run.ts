@@ -3,10 +3,20 @@ import type {
   Block,
   DescendantCall,
   Form,
+  RunleaseError,
+  Setup,
   TimedEntry,
   ValidRequest,
 } from "@runlease/contract";
-import { CURRENT_FORM, canonicalJson, formOf, PRIORITIES, storedPool } from "@runlease/contract";
+import {
+  CURRENT_FORM,
+  canonicalJson,
+  formOf,
+  PRIORITIES,
+  storedPool,
+  withoutUndefined,
+} from "@runlease/contract";
+import { replay } from "../../journal/state.js";
 import type { Codec } from "../../redis/codec.js";
 import type { Content } from "../../redis/content.js";
 import { shaped } from "../../redis/field-types.js";
@@ -19,9 +29,23 @@ import { requestHash, sha256 } from "../../request/request-hash.js";
 import type { StoredRequest } from "../state/stored-run.js";
 import { encodeBody, encodeCallback, encodeEntry, encodeFiles } from "../state/stored-run.js";
 import type { RunWithJournal } from "./read-runs.js";
+import { filePieces } from "./stored-files.js";
+import { storedSetup } from "./stored-setup.js";
 
 /** Where a run comes from, beyond what its request says. */
-export type Origin = Pick<CreationFields, "parent" | "depth" | "task" | "taskVersion" | "source" | "trace">;
+export type Origin = Pick<
+  CreationFields,
+  | "parent"
+  | "depth"
+  | "task"
+  | "taskVersion"
+  | "source"
+  | "trace"
+  | "rootAgent"
+  | "capTokens"
+  | "capCost"
+  | "underCap"
+>;
 
 /** A run that is about to be stored. */
 export interface NewRun {
@@ -33,6 +57,10 @@ export interface NewRun {
   retryOf?: string;
   /** The entries that it goes on from. */
   journal?: TimedEntry[];
+  /** What it has until it begins. */
+  setup?: Setup;
+  /** Why it may not be stored. An equal run can still answer for it. */
+  refusal?: RunleaseError;
 }
 
 export function newRun(
@@ -50,14 +78,21 @@ export function newRun(
 
 /** `run` as the successor of `old`, going on from its journal unless it is to be fresh. */
 export function succeeding(old: RunWithJournal, run: NewRun, isFresh = false): NewRun {
-  const body = { ...run.body, unresolvedBelow: undefined };
-  if (isFresh) return { ...run, body, retryOf: old.runRef };
+  if (isFresh) return { ...run, body: { ...run.body, unresolvedBelow: undefined }, retryOf: old.runRef };
+  const body = underOldAgent(run.body, old.body);
   const journal = old.journal.filter(({ type }) => type !== "end");
   const form = journal.find((entry) => entry.type === "start")?.form ?? formOf(old.fields.pool);
   const below =
     old.record.unresolvedCalls?.filter((call): call is DescendantCall => call.runRef !== undefined) ?? [];
   const unresolvedBelow = below.length > 0 ? below : undefined;
-  return { ...run, body: { ...body, unresolvedBelow }, form, retryOf: old.runRef, journal };
+  return {
+    ...run,
+    body: { ...body, unresolvedBelow },
+    form,
+    retryOf: old.runRef,
+    journal,
+    refusal: undefined,
+  };
 }
 
 function callbackSpec(codec: Codec, content: Content, { hash, body: { request } }: NewRun) {
@@ -83,13 +118,21 @@ export const RUN_SPEC = shaped<RunSpec>(
   "callback",
   "digest",
   "target",
+  "setup",
+  "content",
+  "completions",
+  "onlyIfEqual",
 );
 
 /** What creating.lua is given. The numbers are indexes into the script's content. */
 export function runSpec(codec: Codec, content: Content, id: string, run: NewRun) {
   const { request } = run.body;
-  const hasFiles = run.files.length > 0;
+  const files = run.files.length > 0 ? encodeFiles(codec, id, run.files) : undefined;
+  // An older worker reads the attachments of a whole conversation, whatever the forms of its runs.
+  const pieces = files && run.form > 1 && request.sessionId === undefined ? filePieces(files) : undefined;
   const journal = run.journal?.map(({ atMs, ...entry }) => `${atMs} ${encodeEntry(codec, id, entry)}`);
+  const setup = run.setup && storedSetup(codec, run.setup);
+  const completions = run.journal && replay(run.journal).calls.flatMap(({ completion }) => completion ?? []);
   const fields: CreationFields = {
     hash: run.hash,
     space: request.space,
@@ -100,9 +143,14 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
     direct: request.group === undefined ? 1 : undefined,
     session: request.sessionId,
     deadline: request.deadline === undefined ? undefined : Date.parse(request.deadline),
+    startAt: request.startAt === undefined ? undefined : Date.parse(request.startAt),
+    agent: run.body.agent?.name,
+    agentVersion: run.body.agent?.version,
+    rootAgent: run.body.agent?.name,
     maxAttempts: request.limits?.maxAttempts,
     encrypted: codec.keyId ? 1 : undefined,
-    hasFiles: hasFiles ? 1 : undefined,
+    hasFiles: files ? 1 : undefined,
+    filePieces: pieces?.length,
     journalBytes: journal?.reduce((sum, line) => sum + line.length, 0),
     ...run.origin,
   };
@@ -110,10 +158,13 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
     id,
     fields,
     reuse: reuseOf(request),
-    request: content.add(encodeBody(codec, id, run.body)),
-    files: hasFiles ? content.add(encodeFiles(codec, id, run.files)) : undefined,
+    request: content.add(encodeBody(codec, id, run.body, run.form)),
+    files: pieces ? content.addList(pieces) : files ? content.add(files) : undefined,
     callback: callbackSpec(codec, content, run),
     retryOf: run.retryOf,
+    setup: setup && { digest: setup.digest, content: content.addOnce(setup.encoded) },
+    completions,
+    onlyIfEqual: run.refusal && true,
     goesOn: run.journal !== undefined,
     journal: journal?.length ? content.addList(journal) : undefined,
   };
@@ -129,4 +180,22 @@ export async function isTooFull(
   if (!(await isFull(store, shard, content.size))) return false;
   for (const { request, files, journal } of specs) content.omit(request, files, journal);
   return true;
+}
+
+/** A run that goes on from a journal keeps the version that the journal was written under. Only limits can change. */
+function underOldAgent(body: StoredRequest, old: StoredRequest): StoredRequest {
+  if (!old.agent) return body;
+  const { task, resultSchema, tools, model, effort, pool } = old.request;
+  const { limits } = (body.agent ? body : old).request;
+  const request = withoutUndefined({
+    ...body.request,
+    task,
+    resultSchema,
+    tools,
+    model,
+    effort,
+    pool,
+    limits,
+  });
+  return { ...body, request, agent: { ...old.agent, given: (body.agent ?? old.agent).given } };
 }

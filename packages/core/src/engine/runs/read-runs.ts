@@ -2,13 +2,13 @@ import type { Block, Setup, TimedEntry } from "@runlease/contract";
 import { runNotFound } from "@runlease/contract";
 import { BOOLEAN, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import type { TextOrLength } from "../../redis/pieces.js";
-import { wholeText } from "../../redis/pieces.js";
 import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
-import { decodeFiles, decodeSetup } from "../state/stored-run.js";
+import { decodeSetup } from "../state/stored-run.js";
 import readLua from "./read.lua";
 import type { Snapshot, StoredRun } from "./snapshots.js";
 import { fromSnapshot, isNotFound, journalOf, unlessErased } from "./snapshots.js";
+import { readFiles } from "./stored-files.js";
 
 const read = defineScript(readLua, {
   args: { id: TEXT, journalFrom: optional(NUMBER), wantsPrompt: optional(BOOLEAN) },
@@ -43,7 +43,7 @@ export async function readRun(store: Store, id: string, options: ReadOptions = {
       journal:
         from === undefined ? [] : await journalOf(store, id, { from, to: run.fields.entries }, entries),
       setup: decodeSetup(store.codec, run.fields.setup, setup),
-      files: decodeFiles(store.codec, id, await wholeText(store, shard, `files:${id}`, files)),
+      files: await readFiles(store, run, files),
       ...run,
     };
   } catch (error) {
@@ -57,6 +57,14 @@ export const findRun = (
   options?: ReadOptions,
 ): Promise<RunWithJournal | undefined> =>
   readRun(store, id, options).catch((error) => (isNotFound(error) ? undefined : Promise.reject(error)));
+
+/** The agent of the run's root, or "" if that has none. */
+export async function readRootAgent(store: Store, id: string): Promise<string> {
+  const shard = await store.shardOfRun(id);
+  return (
+    (await store.command(shard, (redis) => redis.hget(store.key(shard, `run:${id}`), "rootAgent"))) ?? ""
+  );
+}
 
 /** One field of a run's hash, which needs no key to read. */
 export async function readField(store: Store, id: string, field: "state" | "space"): Promise<string> {

@@ -7,7 +7,15 @@ import type {
   Usage,
   WaitingFor,
 } from "@runlease/contract";
-import { isTerminal, PRIORITIES, poolOf, promptTokens, shorten, withoutUndefined } from "@runlease/contract";
+import {
+  isDecisionKind,
+  isTerminal,
+  PRIORITIES,
+  poolOf,
+  promptTokens,
+  shorten,
+  withoutUndefined,
+} from "@runlease/contract";
 import { replay } from "../../journal/state.js";
 import type { Summary } from "../../journal/summary.js";
 import { shownCall, summaryOf } from "../../journal/summary.js";
@@ -85,8 +93,13 @@ function waitingFor(parts: RunParts): WaitingFor | undefined {
   return withoutUndefined({
     kind,
     until: isoIfSet(wakeAt),
-    calls: kind === "approval" || kind === "tool-outcome" ? pendingCalls(parts) : undefined,
-    tools: kind === "worker" ? lastOf(parts.entries, "needs")?.tools : undefined,
+    calls: isDecisionKind(kind) ? pendingCalls(parts) : undefined,
+    tools:
+      kind === "worker"
+        ? lastOf(parts.entries, "needs")?.tools
+        : kind === "result"
+          ? parts.fields.awaitedTools?.split(",")
+          : undefined,
   });
 }
 
@@ -149,6 +162,8 @@ export function recordOf(parts: RunParts): RunRecord {
     waitingFor: waitingFor(parts),
     ...ending(parts),
     requestHash: fields.hash,
+    agent: body.agent?.name,
+    agentVersion: body.agent?.version,
     task: request.task,
     inputs: request.inputs,
     resultSchema: request.resultSchema,

@@ -76,7 +76,7 @@ export async function journalOf(
 const lastEntries = (store: Store, id: string, fields: Pick<RunFields, "doubts" | "turnAt" | "entries">) =>
   journalOf(store, id, { from: fields.doubts ? 0 : (fields.turnAt ?? 0), to: fields.entries });
 
-async function bodyOf(store: Store, id: string): Promise<StoredRequest> {
+export async function bodyOf(store: Store, id: string): Promise<StoredRequest> {
   const [shard, key] = [shardOf(id), `request:${id}`];
   const length = await store.command(shard, (redis) => redis.strlen(store.key(shard, key)));
   if (length === 0) throw new ErasedError();

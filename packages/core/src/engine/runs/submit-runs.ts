@@ -14,8 +14,14 @@ import { fromSnapshot } from "./snapshots.js";
 import submitLua from "./submit.lua";
 
 type Reply =
-  | [status: "created" | "existing" | "retry", id: string, state: RunState, snapshot?: Snapshot]
-  | [status: "full" | "crowded" | "callbacks" | "groups" | "gone" | "superseded"];
+  | [
+      status: "created" | "existing" | "retry",
+      id: string,
+      state: RunState,
+      snapshot: Snapshot | null,
+      agentVersion?: string,
+    ]
+  | [status: "full" | "crowded" | "callbacks" | "groups" | "gone" | "superseded" | "unequalled"];
 
 const submit = defineScript(submitLua, {
   args: {
@@ -45,7 +51,8 @@ export const redisFull = (what: "runs" | "tasks" | "messages") =>
     `Redis is above ${FULL_AT * 100}% of maxmemory, or would be with this, so new ${what} are refused. Raise maxmemory, or shorten retention.`,
   );
 
-export function refusal(status: Reply[0], { body, retryOf = "" }: NewRun): RunleaseError {
+export function refusal(status: Reply[0], { body, retryOf = "", refusal: own }: NewRun): RunleaseError {
+  if (own && status === "unequalled") return own;
   switch (status) {
     case "full":
       return redisFull("runs");
@@ -88,10 +95,18 @@ async function submitAll(
   const replies = await store.run(shard, submit, args, content);
 
   const outcomeOf = async (run: NewRun, index: number): Promise<Outcome[]> => {
-    const [status, runRef, state, snapshot] = replies[index] ?? ["gone"];
+    const [status, runRef, state, snapshot, agentVersion] = replies[index] ?? ["gone"];
     if (!runRef || !state) return [refusal(status, run)];
     if (status !== "retry")
-      return [{ runRef, state, deduplicated: status === "existing", ...(snapshot && { snapshot }) }];
+      return [
+        {
+          runRef,
+          state,
+          deduplicated: status === "existing",
+          ...(agentVersion && { agentVersion }),
+          ...(snapshot && { snapshot }),
+        },
+      ];
     // With `reuse: "completed"`, an equal run that ended any other way is taken up where it stopped.
     const old = await findRun(store, runRef, WHOLE_RUN);
     return submitAll(store, shard, [old ? succeeding(old, run) : run], wantsRecords);

@@ -1,6 +1,6 @@
 -- @include redis/content engine/runs/creating engine/runs/snapshot
 -- Creates runs, or finds the equal ones.
--- Out: for each spec { status, id, state, snapshot? }.
+-- Out: for each spec { status, id, state, snapshot or false, agent's version? }.
 -- Bound: 50 runs, each with 20 callbacks and 1,000 groups.
 
 -- A run that others also asked for is spared by a group's cancel.
@@ -43,6 +43,7 @@ local function reuse(run, spec)
   joinAsker(run, spec.fields.group)
   if ENDED[run.state] then
     -- @include engine/runs/ending
+    unschedule("erase:" .. refs[run])
     retain(run)
   end
   return "existing", run
@@ -95,6 +96,7 @@ local function submit(spec)
     end
   end
 
+  if spec.onlyIfEqual then return "unequalled" end
   local reason = refusalOf(fields.space, args.isFull)
   if reason then return reason end
   call("HSET", base .. "hashes", fields.hash, spec.id)
@@ -104,6 +106,7 @@ end
 local results = {}
 for index, spec in ipairs(args.specs) do
   local status, run = submit(spec)
-  results[index] = run and { status, refs[run], run.state, args.wantsRecords and snapshot(run) or nil } or { status }
+  local shown = run and args.wantsRecords and snapshot(run)
+  results[index] = run and { status, refs[run], run.state, shown, run.agentVersion } or { status }
 end
 return results

@@ -28,6 +28,13 @@ end
 local function schedule(item, atMs) call("ZADD", base .. "due", atMs, item) end
 local function unschedule(item) call("ZREM", base .. "due", item) end
 
+-- The item by which a finished tree is erased. An older release would leave the keys of agents and deferred calls
+-- behind, so a tree that may have some gets a kind that it does not know.
+local function erasureOf(run)
+  local isNew = (run.rootAgent or run.defers or run.spawned) and string.find(run.pool, "@", 1, true)
+  return (isNew and "forget:" or "erase:") .. refs[run]
+end
+
 local function appendEntry(run, entry)
   run.entries = call("RPUSH", runKey("journal", run), digits(now) .. " " .. entry)
   add(run, "journalBytes", #entry)

@@ -5,6 +5,7 @@ import type {
   DescendantCall,
   Doubt,
   Entry,
+  Form,
   InboxItem,
   Json,
   JsonObject,
@@ -12,14 +13,16 @@ import type {
   Setup,
   TimedEntry,
 } from "@runlease/contract";
-import { ENTRY_TYPES } from "@runlease/contract";
+import { ENTRY_TYPES, formOf, storedPool } from "@runlease/contract";
+import type { ClaimedRun } from "../../agent/ports.js";
 import type { Summary } from "../../journal/summary.js";
 import type { Codec } from "../../redis/codec.js";
 import { NewerDataError } from "../../redis/codec.js";
 import { owned } from "../../redis/keys.js";
 
 /** The content that a run is created with. */
-export interface StoredRequest {
+export interface StoredRequest
+  extends Pick<ClaimedRun, "agent" | "reach" | "treeBudget" | "takesCurrentTools"> {
   request: AcceptedRequest;
   triggerParameters?: JsonObject;
   /** What a parent had seen when it wrote this child's task. */
@@ -34,17 +37,34 @@ export interface StoredAsk {
   kind: DecisionKind;
   askedAt: number;
   expiresAt?: number;
-  /** The journal's length when it was asked, which tells two asks about one call apart. */
-  entry: number;
+  /** The journal's length when it was asked, which tells two asks about one call apart. See asks.lua for the list. */
+  entry: number | [number];
   decision?: string;
 }
 
-// Each pair below agrees on the place that its content is bound to.
+export const askEntryOf = ({ entry }: StoredAsk) => (Array.isArray(entry) ? entry[0] : entry);
 
-export const encodeBody = (codec: Codec, id: string, body: StoredRequest) =>
-  codec.encode(body, `${id}:request`);
-export const decodeBody = (codec: Codec, id: string, stored: string) =>
-  codec.decode<StoredRequest>(stored, `${id}:request`);
+/**
+ * An older release's retry queues the new run by its request's `pool`. So that has the form in it, which keeps the
+ * run from older workers, and the pool that the caller named is beside it.
+ */
+type EncodedRequest = StoredRequest & { pool?: string };
+
+export function encodeBody(codec: Codec, id: string, body: StoredRequest, form: Form) {
+  const { pool } = body.request;
+  const encoded: EncodedRequest = { pool, ...body };
+  encoded.request = Object.assign({}, body.request, { pool: storedPool(pool ?? "default", form) });
+  return codec.encode(form === 1 ? body : encoded, `${id}:request`);
+}
+
+export function decodeBody(codec: Codec, id: string, stored: string): StoredRequest {
+  const { pool, ...body } = codec.decode<EncodedRequest>(stored, `${id}:request`);
+  const { pool: queued = "", ...request } = body.request;
+  if (formOf(queued) > 1) body.request = pool === undefined ? request : Object.assign(request, { pool });
+  return body;
+}
+
+// Each pair below agrees on the place that its content is bound to.
 
 export const encodeFiles = (codec: Codec, id: string, files: Block[]) => codec.encode(files, `${id}:files`);
 export const decodeFiles = (codec: Codec, id: string, stored: string | null) =>
@@ -73,7 +93,7 @@ function checkKnown(id: string, { type }: Entry) {
 export function decodeInbox(codec: Codec, id: string, items: string[]): InboxItem[] {
   return items.map((stored) => {
     const item = codec.decode<InboxItem>(stored, inboxPlace(id));
-    if (item.type !== "child") checkKnown(id, item);
+    if (item.type !== "child" && item.type !== "completed") checkKnown(id, item);
     return item;
   });
 }
@@ -108,3 +128,6 @@ export const labelPlace = ({ space, session }: SessionName) => owned("session:la
 
 export const encodeSessionLabel = (codec: Codec, name: SessionName, label: Label) =>
   codec.encode(label, labelPlace(name));
+
+export const tokenPlace = (digest: string) => `${digest}:token`;
+export const outcomePlace = (digest: string) => `${digest}:outcome`;

@@ -12,6 +12,8 @@ local function boundedLabel(kind, value, limit)
   return value
 end
 
+local function countAgent(amount, total, agent, ...) count(amount, total, boundedLabel("agent", agent, 100), ...) end
+
 -- A day of history by the minute, for the inspector's charts.
 local function countMinute(field, amount)
   local key = base .. "minute:" .. math.floor(now / 60000)

@@ -35,6 +35,8 @@ local function openAsks(run, calls, timeoutMs)
     local ask = asks[asked.callId]
     if not ask or ask.decision then
       ask = { kind = asked.kind, askedAt = now, expiresAt = timeoutMs and now + timeoutMs, entry = run.entries }
+      -- An older release would take an answer unchecked, and not wake the run. It refuses one whose entry is a list.
+      if ask.kind == "answer" then ask.entry = { ask.entry } end
       writeAsk(run, asked.callId, ask)
     end
   end

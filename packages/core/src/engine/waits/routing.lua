@@ -9,10 +9,11 @@ local function hasAll(toolset, tools)
 end
 
 -- Sends a run to live workers that have these tools, or parks it until some appear.
-local function route(run, tools)
+-- One that `isPinned` to a version of a tool waits however long that takes.
+local function route(run, tools, isPinned)
   park(run, "worker")
   for _, toolset in ipairs(call("ZRANGEBYSCORE", base .. "toolsets:" .. run.pool, now, "+inf")) do
     if hasAll(toolset, tools) then return wake(run, toolset) end
   end
-  call("ZADD", base .. "unrouted:" .. run.pool, now, refs[run])
+  call("ZADD", base .. (isPinned and "pinned:" or "unrouted:") .. run.pool, now, refs[run])
 end

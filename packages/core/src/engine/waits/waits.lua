@@ -4,13 +4,17 @@
 local function awaitedLine(run) return run.awaits and "awaiting:" .. run.pool .. ":" .. run.awaits end
 
 -- Each kind of wait has the signal that ends it. `lines` gives the sorted sets that such a run may stand in.
+-- One that `isTimed` also ends at its `wakeAt`.
 local WAITS = {
   approval = { endedBy = "decision" },
   ["tool-outcome"] = { endedBy = "decision" },
+  answer = { endedBy = "decision" },
+  result = { endedBy = "completion", isTimed = true },
+  timer = { isTimed = true },
   children = { endedBy = "last-child" },
   session = { endedBy = "turn" },
   space = { endedBy = "turn", lines = function(run) return "held:" .. run.space end },
-  worker = { endedBy = "turn", lines = function(run) return "unrouted:" .. run.pool end },
+  worker = { endedBy = "turn", lines = function(run) return "unrouted:" .. run.pool, "pinned:" .. run.pool end },
   provider = { endedBy = "turn", lines = awaitedLine },
   capacity = { endedBy = "turn", lines = awaitedLine },
   budget = {
@@ -31,6 +35,7 @@ local function leaveLines(run)
   if wait and wait.lines then
     for _, line in ipairs({ wait.lines(run) }) do call("ZREM", base .. line, refs[run]) end
   end
+  if wait and wait.isTimed then unschedule("timer:" .. refs[run]) end
   if run.queue then call("SREM", base .. "routed:" .. run.queue, refs[run]) end
   run.queue = nil
 end
@@ -86,6 +91,7 @@ local function park(run, kind, keys, untilMs)
   dropRank(run)
   move(run, "queued", { kind = kind, untilMs = untilMs, parked = true })
   releasePermit(run)
+  if untilMs and WAITS[kind].isTimed then schedule("timer:" .. refs[run], untilMs) end
   for _, line in ipairs(keys or {}) do
     call("ZADD", base .. line, run.priority * 1e15 + math.floor(run.order / 64), refs[run])
   end
@@ -98,13 +104,28 @@ local function holdForSpace(run)
   admitHeld(run.space, 1)
 end
 
--- Gives a run that has never been claimed its first job, unless its space would only turn it away.
+-- Gives a run its turn among other spaces' runs, unless its space would only turn it away.
 local function enqueue(run)
   local space = openSpace(run.space)
   if space.holding or not hasRoom(space) then return holdForSpace(run) end
   if not run.parent then takeRank(run) end
-  if run.parked then return signal(run, "turn") end
+  if run.parked then return wake(run) end
   offerJob(run)
+end
+
+-- A conversation's runs go one at a time. One that is to start later joins the line only then, and holds up nobody.
+local function startRun(run)
+  local later = run.session and ownedKey("session:later", run.space, run.session)
+  if (run.startAt or 0) > now then
+    if later then call("SADD", later, refs[run]) end
+    return park(run, "timer", nil, run.startAt)
+  end
+  if later and run.startAt then call("SREM", later, refs[run]) end
+  run.startAt = nil
+  if later and call("RPUSH", ownedKey("session:line", run.space, run.session), refs[run]) > 1 then
+    return park(run, "session")
+  end
+  enqueue(run)
 end
 
 -- Keeps the lists of runs that wait for a person.

@@ -15,15 +15,20 @@ import {
   pageSchema,
   parseInput,
   RunleaseError,
+  shorten,
   steeringSchema,
   withinSize,
 } from "@runlease/contract";
+import { faultsIn } from "../../agent/checking.js";
+import { questionOf } from "../../agent/wait-tools.js";
 import { decideCall, decisionInInbox, steerRun } from "../../engine/runs/control-runs.js";
 import { readRun } from "../../engine/runs/read-runs.js";
 import { pendingCalls } from "../../engine/runs/record-of.js";
 import type { StoredRun } from "../../engine/runs/snapshots.js";
 import type { StoredAsk } from "../../engine/state/stored-run.js";
+import { askEntryOf } from "../../engine/state/stored-run.js";
 import type { Store } from "../../redis/store.js";
+import type { Deployment } from "../callbacks/deployment.js";
 import type { Visibility } from "../reading/queries.js";
 import { readPage, within } from "../reading/queries.js";
 
@@ -59,11 +64,30 @@ const isAbout = (callId: string) => (entry: Entry) =>
 /** Without `requestedAt`, a second approval cannot be told from a late copy of the first. */
 async function checkFirstApproval(store: Store, { runRef }: StoredRun, callId: string, ask: StoredAsk) {
   const { journal } = await readRun(store, runRef, { journalFrom: 0 });
-  const earlier = journal.slice(0, ask.entry).filter(isAbout(callId));
+  const earlier = journal.slice(0, askEntryOf(ask)).filter(isAbout(callId));
   if (!earlier.some((each) => each.type === "decision" && each.decision === "approve")) return;
   const time = new Date(ask.askedAt).toISOString();
   const fix = `To approve it again, send "requestedAt": "${time}" (on the command line, --requested-at ${time}).`;
   throw conflict(callId, `was already approved once, and may have had its effect. ${fix}`);
+}
+
+async function checkPersonsAnswer(
+  store: Deployment,
+  run: StoredRun,
+  { callId, decision, result }: DecisionEntry,
+) {
+  if (decision === "approve")
+    throw invalid(
+      'decision: this is a question. Answer it with "resolve" and a result, or decline with "deny".',
+    );
+  const call = pendingCalls(run).find((each) => each.callId === callId);
+  const schema = call && questionOf(call.arguments).schema;
+  const faults =
+    schema === undefined || result === undefined ? [] : await faultsIn(store.checker, schema, result);
+  if (faults.length === 0) return;
+  throw invalid(
+    `result: it does not fit the question's schema, ${shorten(JSON.stringify(schema), 500)}. ${faults.join(" ")}`,
+  );
 }
 
 /** For a call that is no longer open: the same decision twice is one decision, and any other is refused. */
@@ -91,7 +115,7 @@ async function checkClosed(store: Store, runRef: string, entry: DecisionEntry): 
 
 /** `caller` is who sent it, such as an API key's name. */
 export async function decide(
-  store: Store,
+  store: Deployment,
   runRef: string,
   callId: string,
   input: Decision,
@@ -123,9 +147,10 @@ export async function decide(
     );
   }
 
+  if (ask.kind === "answer") await checkPersonsAnswer(store, run, entry);
   if (entry.decision === "approve" && !requestedAt && !ask.decision)
     await checkFirstApproval(store, run, callId, ask);
-  const { status, record } = await decideCall(store, runRef, ask.entry, entry);
+  const { status, record } = await decideCall(store, runRef, askEntryOf(ask), entry);
   if (status === "asked-again") throw conflict(callId, ASKED_AGAIN);
   // It may have been closed by this very decision, sent twice at once.
   return status === "decided" ? record : checkClosed(store, runRef, entry);

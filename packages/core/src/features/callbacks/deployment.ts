@@ -1,3 +1,4 @@
+import { ThreadChecker } from "../../checking/checker.js";
 import type { ProxySettings } from "../../outgoing/proxy-settings.js";
 import { Store } from "../../redis/store.js";
 import type { StoreRole, StoreSettings } from "../../redis/store-settings.js";
@@ -12,11 +13,13 @@ export interface StoreOptions extends StoreSettings {
   proxy?: ProxySettings;
 }
 
-/** A store, with the settings of callbacks that whoever submits or delivers must have. */
+/** A store, with what else is needed to submit runs and to deliver callbacks. */
 export class Deployment extends Store {
   readonly callbackHosts: CallbackHosts;
   readonly webhookSecret: string | undefined;
   readonly proxy: ProxySettings | undefined;
+  /** For callers' inputs and answers. Its threads start only if a check needs them. */
+  readonly checker = new ThreadChecker();
 
   constructor(options: StoreOptions = {}, role?: StoreRole) {
     // Before a connection is opened, which a bad setting would leave behind.
@@ -25,5 +28,9 @@ export class Deployment extends Store {
     this.callbackHosts = hosts;
     this.webhookSecret = secret;
     this.proxy = options.proxy;
+  }
+
+  override async close(): Promise<void> {
+    await Promise.all([super.close(), this.checker.close()]);
   }
 }

@@ -1,6 +1,6 @@
 -- A shard's totals, and the state of its pools. The cost follows the number of labels, not of runs.
 -- Out: { totals, pools of { name, running, runnable, oldest wait in ms }, when each space and each model was first seen }.
--- Bound: 100 spaces by 50 models, and the pools that have a label.
+-- Bound: 100 spaces by 50 models, 100 agents, and the pools that have a label.
 local pools = {}
 for index, pool in ipairs(args.pools or call("ZRANGE", base .. "labels:pool", 0, -1)) do
   local runnable = base .. "runnable:" .. pool

@@ -29,6 +29,9 @@ const LABELS = {
   interruptedCost: ["model"],
   unmetered: ["model"],
   lostLeases: [],
+  agentFinished: ["agent", "outcome"],
+  agentTokens: ["agent", "type"],
+  agentCost: ["agent"],
 };
 
 /** As in spending.lua, which applies them to each shard. */

@@ -3,7 +3,7 @@ import { ownedName, parseInput, retrySchema } from "@runlease/contract";
 import { allRunRefs, allRuns } from "../../engine/runs/list-runs.js";
 import { isNotFound } from "../../engine/runs/snapshots.js";
 import type { Deployment } from "../callbacks/deployment.js";
-import { retry } from "../submissions/submitting.js";
+import { retry } from "../submissions/retrying.js";
 import { cancelGroup, readGroup } from "./stored-groups.js";
 
 export class RedisGroupsClient implements GroupsClient {

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
-import type { ApiKey, KeySettings, NewApiKey } from "@runlease/contract";
-import { RunleaseError } from "@runlease/contract";
+import type { ApiKey, NewApiKey } from "@runlease/contract";
+import { invalid, RunleaseError } from "@runlease/contract";
+import type { Connection } from "../../redis/connection.js";
 import { GLOBAL } from "../../redis/keys.js";
 import type { Store } from "../../redis/store.js";
 import { sha256 } from "../../request/request-hash.js";
@@ -13,7 +14,22 @@ export interface StoredApiKey {
   sha256: string;
 }
 
-const table = (store: Store) => store.key(GLOBAL, "api-keys");
+/** An older producer would ignore `agents` and `expiresAt`, so keys that have them are where it does not look. */
+const TABLES = ["api-keys", "limited-api-keys"] as const;
+const inTables = <Reply>(store: Store, send: (redis: Connection, table: string) => Promise<Reply>) =>
+  Promise.all(TABLES.map((table) => store.command(GLOBAL, (redis) => send(redis, store.key(GLOBAL, table)))));
+
+export const hasExpired = (store: Store, { expiresAt }: Pick<ApiKey, "expiresAt">) =>
+  expiresAt !== undefined && Date.parse(expiresAt) <= store.agreement.nowMs;
+
+async function makeRoom(store: Store) {
+  const [plain = 0, limited = 0] = await inTables(store, (redis, table) => redis.hlen(table));
+  if (plain + limited < MAX_API_KEYS) return;
+  const expired = (await listApiKeys(store)).filter((key) => hasExpired(store, key));
+  if (expired.length === 0)
+    throw new RunleaseError("LIMIT_REACHED", `There are ${MAX_API_KEYS} API keys already. Revoke some.`);
+  await Promise.all(expired.map(({ id }) => deleteApiKey(store, id)));
+}
 
 /** The id that a key carries, or undefined if the text is not shaped like a key. */
 export function idOfKey(key: string): string | undefined {
@@ -21,31 +37,40 @@ export function idOfKey(key: string): string | undefined {
   return id && `key_${id}`;
 }
 
-export async function createApiKey(store: Store, settings: Required<KeySettings>): Promise<NewApiKey> {
-  if ((await store.command(GLOBAL, (redis) => redis.hlen(table(store)))) >= MAX_API_KEYS) {
-    throw new RunleaseError("LIMIT_REACHED", `There are ${MAX_API_KEYS} API keys already. Revoke some.`);
+export async function createApiKey(
+  store: Store,
+  settings: Omit<ApiKey, "id" | "createdAt">,
+): Promise<NewApiKey> {
+  const { agents, scopes, expiresAt } = settings;
+  if (agents && scopes.includes("admin")) {
+    throw invalid(
+      "scopes: a key that is limited to agents cannot be admin, or it could make one that is not. Remove one of the two.",
+    );
   }
+  await makeRoom(store);
+  if (hasExpired(store, settings)) throw invalid("expiresAt: is in the past. Give a later time.");
   const id = randomBytes(8).toString("hex");
   const key = `rl_${id}_${randomBytes(32).toString("hex")}`;
   const info = { id: `key_${id}`, ...settings, createdAt: new Date(store.agreement.nowMs).toISOString() };
   const stored: StoredApiKey = { info, sha256: sha256(key) };
-  await store.command(GLOBAL, (redis) => redis.hset(table(store), info.id, JSON.stringify(stored)));
+  const table = store.key(GLOBAL, TABLES[agents || expiresAt ? 1 : 0]);
+  await store.command(GLOBAL, (redis) => redis.hset(table, info.id, JSON.stringify(stored)));
   return { ...info, key };
 }
 
 export async function findApiKey(store: Store, id: string): Promise<StoredApiKey | undefined> {
-  const stored = await store.command(GLOBAL, (redis) => redis.hget(table(store), id));
-  return stored === null ? undefined : JSON.parse(stored);
+  const stored = (await inTables(store, (redis, table) => redis.hget(table, id))).find(Boolean);
+  return stored ? JSON.parse(stored) : undefined;
 }
 
 /** Newest first. */
 export async function listApiKeys(store: Store): Promise<ApiKey[]> {
-  const stored = await store.command(GLOBAL, (redis) => redis.hvals(table(store)));
+  const stored = (await inTables(store, (redis, table) => redis.hvals(table))).flat();
   return stored
     .map((text) => (JSON.parse(text) as StoredApiKey).info)
     .sort((a, b) => b.createdAt.localeCompare(a.createdAt));
 }
 
 export async function deleteApiKey(store: Store, id: string): Promise<void> {
-  await store.command(GLOBAL, (redis) => redis.hdel(table(store), id));
+  await inTables(store, (redis, table) => redis.hdel(table, id));
 }

@@ -4,9 +4,10 @@ import type { RunFilter } from "../../engine/runs/list-runs.js";
 import { listRuns } from "../../engine/runs/list-runs.js";
 import type { Store } from "../../redis/store.js";
 
-/** Limits a listing to the spaces that its caller may see. */
+/** Limits a listing to the spaces and agents that its caller may see. */
 export interface Visibility {
   spaces?: string[];
+  agents?: string[];
 }
 
 /** Each step scans a bounded part of an index, so a rare combination of filters can take a few. */
@@ -21,8 +22,8 @@ export async function readPage(store: Store, filter: RunFilter, limit: number, c
 }
 
 /** One visible space has its own index, which is quicker than filtering them all. */
-export const within = (space: string | undefined, { spaces }: Visibility): RunFilter =>
-  space === undefined && spaces?.length === 1 ? { space: spaces[0] } : { space, spaces };
+export const within = (space: string | undefined, { spaces, agents }: Visibility): RunFilter =>
+  space === undefined && spaces?.length === 1 ? { space: spaces[0], agents } : { space, spaces, agents };
 
 export async function list(store: Store, query: ListQuery = {}, visible: Visibility = {}): Promise<RunPage> {
   const { limit, cursor, space, ...filter } = parseInput(listSchema, query);

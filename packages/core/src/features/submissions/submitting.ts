@@ -1,21 +1,9 @@
 import { setImmediate } from "node:timers/promises";
-import type { Accepted, BulkResult, Label, RetryOptions } from "@runlease/contract";
-import {
-  CURRENT_FORM,
-  invalid,
-  isJsonObject,
-  isTerminal,
-  leastBytes,
-  MAX_BULK_RUNS,
-  parseInput,
-  RunleaseError,
-  retrySchema,
-} from "@runlease/contract";
+import type { Accepted, BulkResult, Label } from "@runlease/contract";
+import { invalid, isJsonObject, leastBytes, MAX_BULK_RUNS, RunleaseError } from "@runlease/contract";
 import { fits } from "../../confidentiality/labels.js";
 import type { NewRun, Origin } from "../../engine/runs/new-run.js";
-import { newRun, succeeding } from "../../engine/runs/new-run.js";
-import type { RunWithJournal } from "../../engine/runs/read-runs.js";
-import { readRun, WHOLE_RUN } from "../../engine/runs/read-runs.js";
+import { newRun } from "../../engine/runs/new-run.js";
 import type { Submitted } from "../../engine/runs/submit-runs.js";
 import { submitRun, submitRuns } from "../../engine/runs/submit-runs.js";
 import { submitterTrace } from "../../engine/runs/traceparent.js";
@@ -27,9 +15,16 @@ import type { Deployment } from "../callbacks/deployment.js";
 import { readSessionLabel } from "../sessions/stored-sessions.js";
 import { spaceCeiling } from "../spaces/stored-spaces.js";
 import { checkLinkedPdf } from "./linked-pdf.js";
+import { checkReach, checkSessionReach, pinToAgent } from "./to-agents.js";
 
 /** One script holds up Redis for about a millisecond for every ten runs. */
 const RUNS_PER_SCRIPT = 50;
+
+export interface Submitter {
+  origin?: Origin;
+  /** The agents that it is limited to, if it is. */
+  reach?: string[];
+}
 
 export async function checkConfidentiality(store: Deployment, { body: { request } }: NewRun) {
   const parts = labelledParts(request);
@@ -49,8 +44,13 @@ export async function checkConfidentiality(store: Deployment, { body: { request 
 }
 
 /** Makes a caller's request into a run that may be stored, or throws why it may not. */
-export async function admit(store: Deployment, input: unknown, origin?: Origin) {
-  const run = newRun(parseRequest(input), { ...origin, trace: origin?.trace ?? submitterTrace() });
+export async function admit(store: Deployment, input: unknown, { origin, reach }: Submitter = {}) {
+  if (reach) checkReach(input, reach);
+  let run = newRun(parseRequest(input), { ...origin, trace: origin?.trace ?? submitterTrace() }, { reach });
+  if (run.body.request.agent !== undefined) {
+    await checkSessionReach(store, run.body);
+    run = await pinToAgent(store, run);
+  }
   const { callbackUrl } = run.body.request;
   if (callbackUrl !== undefined) store.callbackHosts.check(callbackUrl);
   if (run.files.length > 0) await checkLinkedPdf(store, run.body.request);
@@ -58,8 +58,8 @@ export async function admit(store: Deployment, input: unknown, origin?: Origin) 
   return run;
 }
 
-export async function submit(store: Deployment, input: unknown, origin?: Origin): Promise<Submitted> {
-  return submitRun(store, await admit(store, input, origin));
+export async function submit(store: Deployment, input: unknown, submitter?: Submitter): Promise<Submitted> {
+  return submitRun(store, await admit(store, input, submitter));
 }
 
 function asResult(outcome: unknown): BulkResult {
@@ -92,7 +92,7 @@ async function storeBatch(store: Deployment, items: (NewRun | BulkResult)[]): Pr
 export async function submitBulk(
   store: Deployment,
   inputs: unknown[],
-  { origin, read = (input) => input }: { origin?: Origin; read?(input: unknown): unknown } = {},
+  { read = (input) => input, ...submitter }: Submitter & { read?(input: unknown): unknown } = {},
 ): Promise<BulkResult[]> {
   if (!Array.isArray(inputs) || inputs.length > MAX_BULK_RUNS) {
     throw invalid(
@@ -110,48 +110,12 @@ export async function submitBulk(
   let storing: Promise<BulkResult[]> | undefined;
   for (const batch of inBatches(requests(), (request) => leastBytes(request, PIECE_BYTES), RUNS_PER_SCRIPT)) {
     // Redis stores one batch while the next is checked. One at a time keeps their order, and lets others in between.
-    const admitted = await Promise.all(batch.map((request) => admit(store, request, origin).catch(asResult)));
+    const admitted = await Promise.all(
+      batch.map((request) => admit(store, request, submitter).catch(asResult)),
+    );
     results.push(...((await storing) ?? []));
     storing = markHandled(storeBatch(store, admitted));
     await setImmediate();
   }
   return [...results, ...((await storing) ?? [])];
-}
-
-function checkRetriable({ runRef, fields }: RunWithJournal, isFresh: boolean) {
-  const conflict = (why: string) => new RunleaseError("CONFLICT", `${runRef} ${why}`);
-  if (!isTerminal(fields.state)) throw conflict("has not finished. Wait for it, or cancel it first.");
-  if (fields.parent)
-    throw conflict("is a child run. Retry its root, which takes up its unfinished children.");
-  if (fields.state === "completed" && !isFresh)
-    throw conflict('completed. To run it again, set "fresh": true.');
-}
-
-export async function retry(
-  store: Deployment,
-  runRef: string,
-  options: RetryOptions = {},
-  { trace = submitterTrace(), group }: { trace?: string; group?: string } = {},
-): Promise<Submitted> {
-  const { limits, deadline, fresh = false } = parseInput(retrySchema, options);
-  const old = await readRun(store, runRef, WHOLE_RUN);
-  checkRetriable(old, fresh);
-  const { request } = old.body;
-  const isDeadlineAhead =
-    request.deadline !== undefined && Date.parse(request.deadline) > store.agreement.nowMs;
-  const changed = {
-    group: group ?? request.group,
-    limits: limits ? { ...request.limits, ...limits } : request.limits,
-    deadline: deadline ?? (isDeadlineAhead ? request.deadline : undefined),
-  };
-  const { hash, task, taskVersion, source } = old.fields;
-  const run = {
-    hash,
-    form: CURRENT_FORM,
-    body: { ...old.body, request: { ...request, ...changed } },
-    files: old.files,
-    origin: { task, taskVersion, source, trace: trace ?? old.fields.trace },
-  };
-  await checkConfidentiality(store, run);
-  return submitRun(store, succeeding(old, run, fresh));
 }

@@ -1,5 +1,6 @@
 import type { JsonObject, Task, ValidDefinition } from "@runlease/contract";
 import {
+  agentTaskSchema,
   definitionSchema,
   invalid,
   isJsonObject,
@@ -8,8 +9,7 @@ import {
   statusFields,
   withinSize,
 } from "@runlease/contract";
-import { checkResultSchema } from "../../request/parse-request.js";
-import { toJsonSchema } from "../../schema/zod-schema.js";
+import { checkResultSchema, plainRequest } from "../../request/parse-request.js";
 import { Filler, findParameter, placeholdersIn } from "./parameters.js";
 import { checkSchedule } from "./schedule.js";
 
@@ -20,6 +20,7 @@ const FILLED_FIELDS = ["task", "system", "inputs", "context", "metadata"];
 const NOT_IN_A_TASK = {
   dedupeKey: "each trigger sets its own",
   reuse: 'use "overlap"',
+  startAt: "use a schedule",
   deadline: "it would pass for every later run; use limits.maxWorkingMs",
 };
 
@@ -54,16 +55,17 @@ function plainDefinition(input: unknown): unknown {
   for (const [name, why] of Object.entries(NOT_IN_A_TASK)) {
     if (request[name] !== undefined) throw invalid(`request.${name}: a task cannot have one: ${why}.`);
   }
-  return { ...definition, request: { ...request, resultSchema: toJsonSchema(request.resultSchema) } };
+  return { ...definition, request: plainRequest(request, "request.") };
 }
 
 export function parseDefinition(input: unknown, space: string): ValidDefinition {
-  const definition = parseInput(
-    definitionSchema,
-    withinSize(plainDefinition(input), MAX_DEFINITION_BYTES, "The task"),
-  );
+  const plain = withinSize(plainDefinition(input), MAX_DEFINITION_BYTES, "The task");
+  const definition: ValidDefinition =
+    Object(plain).request?.agent === undefined
+      ? parseInput(definitionSchema, plain)
+      : parseInput(agentTaskSchema, plain);
   const { request, schedule, sessionMode, owner } = definition;
-  checkResultSchema(request.resultSchema, "request.resultSchema");
+  if (request.resultSchema !== undefined) checkResultSchema(request.resultSchema, "request.resultSchema");
   if (schedule) checkSchedule(schedule);
   if (Buffer.byteLength(JSON.stringify(definition)) > MAX_DEFINITION_BYTES) {
     const message = `A task may have at most ${MAX_DEFINITION_BYTES} bytes. Let a tool fetch large data.`;
@@ -96,7 +98,7 @@ export function requestOf(task: ValidDefinition & { id: string; space: string },
   return {
     ...request,
     ...(fill && {
-      task: fill.text(request.task),
+      task: request.task && fill.text(request.task),
       system: fill.text(request.system ?? "") || undefined,
       inputs: fill.json(request.inputs),
       context: request.context && fill.json(request.context),

@@ -22,11 +22,13 @@ export function scheduleHandlers(store: Deployment, log: Logger): DueHandlers {
   /** Returns false if the task changed meanwhile. A request that asking again cannot mend is passed over. */
   async function start(stored: StoredTask, trigger: Trigger, occasion: Occasion): Promise<boolean> {
     const { space, id: taskId } = stored.task;
-    const outcome = await taskRun(store, stored.task, trigger).catch((error) => {
-      if (!(error instanceof RunleaseError) || error.code === "UNAVAILABLE") throw error;
-      log.warn({ space, taskId, code: error.code }, "task not started; see its problem");
-      return { problem: error.message };
-    });
+    const outcome = await taskRun(store, stored.task, trigger)
+      .then((made) => (made.run.refusal ? Promise.reject(made.run.refusal) : made))
+      .catch((error) => {
+        if (!(error instanceof RunleaseError) || error.code === "UNAVAILABLE") throw error;
+        log.warn({ space, taskId, code: error.code }, "task not started; see its problem");
+        return { problem: error.message };
+      });
     return (await triggerTask(store, stored, outcome, occasion)) !== "stale";
   }
 

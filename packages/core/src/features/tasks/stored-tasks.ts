@@ -79,7 +79,9 @@ const trigger = defineScript(triggerLua, {
     tick: optional(shaped<{ id: string; nextId: string; nextAt?: number }>("id", "nextId", "nextAt")),
     item: optional(TEXT),
   },
-  reply: shaped<["created" | "existing", Snapshot] | ["stale" | "passed" | "full" | "crowded"]>(),
+  reply: shaped<
+    ["created" | "existing", Snapshot] | ["stale" | "passed" | "full" | "crowded" | "unequalled"]
+  >(),
   needsRoom: true,
 });
 
@@ -107,13 +109,27 @@ export const taskNotFound = (space: string, id: string) =>
 const place = ({ space, id }: TaskName, part: "definition" | "problem") => owned(`task:${part}`, space, id);
 const iso = (ms: number) => new Date(ms).toISOString();
 
+/**
+ * An older process would refuse an agent's request, and pass over the tick. On one without `task` it fails instead,
+ * which leaves the tick to a newer process. So that field is kept beside the request.
+ */
+type StoredDefinition = ValidDefinition & { agentsTask?: string };
+
+const toStored = ({ request, ...rest }: ValidDefinition): StoredDefinition =>
+  request.agent === undefined
+    ? { request, ...rest }
+    : { request: { ...request, task: undefined }, ...rest, agentsTask: request.task };
+
+const fromStored = ({ agentsTask: task, ...definition }: StoredDefinition): ValidDefinition =>
+  task === undefined ? definition : { ...definition, request: { task, ...definition.request } };
+
 function fromShown(
   { codec }: Store,
   space: string,
   [id, json, content, problem, lastRunRef]: Shown,
 ): StoredTask {
   const { version, created, updated, stamp, tick, tickAt = 0 }: TaskFields = JSON.parse(json);
-  const definition = codec.decode<ValidDefinition>(content, place({ space, id }, "definition"));
+  const definition = fromStored(codec.decode(content, place({ space, id }, "definition")));
   const task = {
     id,
     space,
@@ -125,7 +141,7 @@ function fromShown(
     ...(lastRunRef && { lastRunRef }),
     ...(problem && { problem: codec.decode<string>(problem, place({ space, id }, "problem")) }),
   };
-  return { task, definition, stamp, tick: tick ? { id: tick, atMs: tickAt } : undefined };
+  return { task: task as Task, definition, stamp, tick: tick ? { id: tick, atMs: tickAt } : undefined };
 }
 
 async function readTasks(store: Store, query: Shape<typeof read.args>) {
@@ -199,7 +215,7 @@ export async function putTask(store: Store, name: TaskName, definition: ValidDef
       ...name,
       replaces: old?.stamp,
       stamp: randomUUID(),
-      definition: content.add(store.codec.encode(definition, place(name, "definition"))),
+      definition: content.add(store.codec.encode(toStored(definition), place(name, "definition"))),
       isSame: old && canonicalJson(old.definition) === canonicalJson(definition),
       fields: {
         enabled: enabled ? (1 as const) : undefined,
@@ -252,6 +268,7 @@ export async function triggerTask(
   const [status, snapshot] = await store.run(shard, trigger, args, content);
   if (snapshot)
     return { run: (await fromSnapshot(store, snapshot)).record, deduplicated: status === "existing" };
-  if ("run" in outcome && (status === "full" || status === "crowded")) throw refusal(status, outcome.run);
+  if ("run" in outcome && (status === "full" || status === "crowded" || status === "unequalled"))
+    throw refusal(status, outcome.run);
   return status === "stale" ? status : "passed";
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type {
+  AgentTaskDefinition,
   InSpace,
   RunRecord,
   Task,
@@ -27,20 +28,25 @@ import { submitterTrace } from "../../engine/runs/traceparent.js";
 import { parseRequest } from "../../request/parse-request.js";
 import type { Deployment } from "../callbacks/deployment.js";
 import { checkConfidentiality } from "../submissions/submitting.js";
+import { agentFor, checkInputs } from "../submissions/to-agents.js";
 import { parseDefinition, requestOf } from "./definition.js";
-import { checkParameters } from "./parameters.js";
+import { checkParameters, placeholdersIn } from "./parameters.js";
 import { deleteTask, findTask, listTasks, putTask, taskNotFound, triggerTask } from "./stored-tasks.js";
 import { taskRun } from "./task-run.js";
 
 export const hookNotFound = (space: string, slug: string) =>
   new RunleaseError("NOT_FOUND", `The space "${space}" has no webhook "${slug}".`);
 
+/** `reach` are the agents that the caller is limited to, if it is. */
+export const isWithinReach = ({ agent = "" }: { agent?: string }, reach: string[] | undefined) =>
+  reach?.includes(agent) ?? true;
+
 /** Starts a task by its id, which is a manual trigger, or by its webhook's slug. */
 export async function startTask(
   store: Deployment,
   name: { space: string; id: string } | { space: string; slug: string },
   input: unknown = {},
-  trace = submitterTrace(),
+  { trace = submitterTrace(), reach }: { trace?: string; reach?: string[] } = {},
 ): Promise<Submitted> {
   const { parameters: given, dedupeKey: key = randomUUID() } = parseInput(
     triggerSchema,
@@ -49,7 +55,8 @@ export async function startTask(
   const source = "id" in name ? "manual" : "external_webhook";
   for (;;) {
     const stored = await findTask(store, name);
-    if (!stored) throw "id" in name ? taskNotFound(name.space, name.id) : hookNotFound(name.space, name.slug);
+    if (!stored || !isWithinReach(stored.task.request, reach))
+      throw "id" in name ? taskNotFound(name.space, name.id) : hookNotFound(name.space, name.slug);
     const { task } = stored;
     if (!task.enabled) {
       throw new RunleaseError("CONFLICT", `The task "${task.id}" is disabled. Save it with "enabled": true.`);
@@ -59,9 +66,14 @@ export async function startTask(
     const started = await triggerTask(
       store,
       stored,
-      await taskRun(store, task, { source, key, parameters, trace }),
+      await taskRun(store, task, { source, key, parameters, trace, reach }),
     );
-    if (typeof started === "object") return started;
+    if (typeof started !== "object") continue;
+    if (isWithinReach(started.run, reach)) return started;
+    throw new RunleaseError(
+      "CONFLICT",
+      "An earlier run of the task answers this trigger, and it is not of this key's agents.",
+    );
   }
 }
 
@@ -72,7 +84,7 @@ export class RedisTasksClient implements TasksClient {
     this.#store = store;
   }
 
-  async put(id: string, definition: TaskDefinition, options?: InSpace): Promise<Task> {
+  async put(id: string, definition: TaskDefinition | AgentTaskDefinition, options?: InSpace): Promise<Task> {
     const name = parseInput(taskNameSchema, { id, space: options?.space });
     const valid = parseDefinition(definition, name.space);
     const run = newRun(parseRequest(requestOf({ ...valid, ...name })));
@@ -81,6 +93,11 @@ export class RedisTasksClient implements TasksClient {
       const { callbackUrl } = valid.request;
       if (callbackUrl !== undefined) this.#store.callbackHosts.check(callbackUrl, "request.callbackUrl");
       await checkConfidentiality(this.#store, run);
+      const { agent: agentName, inputs } = valid.request;
+      const agent = agentName && (await agentFor(this.#store, run.body, "request."));
+      // What a parameter will be is known only when the task is triggered.
+      if (agent && placeholdersIn(inputs).length === 0)
+        await checkInputs(this.#store, agent, inputs, "request.");
     }
     return putTask(this.#store, name, valid);
   }

@@ -1,6 +1,6 @@
 -- @include redis/content engine/runs/creating engine/runs/snapshot features/tasks/tasks
 -- Starts one run of a task, if the task is still as the caller read it.
--- Out: { "created" | "existing", snapshot }, or { "stale" | "passed" | "full" | "crowded" }.
+-- Out: { "created" | "existing", snapshot }, or { "stale" | "passed" | "full" | "crowded" | "unequalled" }.
 -- Bound: one run.
 local space, id, spec, tick = args.space, args.id, args.spec, args.tick
 local resent = spec and openRun(spec.id)
@@ -22,6 +22,7 @@ end
 local function start()
   local earlier = earlierRun()
   if earlier then return { "existing", snapshot(earlier) } end
+  if spec.onlyIfEqual then return { "unequalled" } end
   local refusal = refusalOf(space, args.isFull)
   if refusal then return { refusal } end
   spec.fields.triggerKey = args.key

@@ -54,7 +54,7 @@ function findServer() {
   const install = process.platform === "darwin" ? "brew install redis" : "sudo apt-get install redis-server";
   throw new RunleaseError(
     "UNAVAILABLE",
-    `Neither redis-server nor valkey-server is on PATH. Install one with "${install}", or set REDIS_URL to a Redis that is running.`,
+    `Neither redis-server nor valkey-server is on PATH. Install one with "${install}". For "runlease dev", REDIS_URL can name a Redis that is running instead.`,
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Share } from "@runlease/core/agent";
+import type { Share } from "../agent/tools.js";
 /** A limit within this worker. Nothing waits for it here: a run that finds it used up gives its slot back. */
 export class LocalShare implements Share {
   private used = 0;

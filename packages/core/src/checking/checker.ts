@@ -2,12 +2,12 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import type { Json, JsonSchema } from "@runlease/contract";
-import type { Checker } from "@runlease/core/agent";
-import { sha256 } from "@runlease/core/agent";
-import { CHECK_LIMIT_MS, quickFaults, TOO_COMPLEX, UNCHECKED } from "@runlease/core/schema";
 import pLimit from "p-limit";
-import { LocalShare } from "../queue/local-share.js";
+import type { Checker } from "../agent/ports.js";
+import { sha256 } from "../request/request-hash.js";
+import { CHECK_LIMIT_MS, quickFaults, TOO_COMPLEX, UNCHECKED } from "../schema/validate.js";
 import threadSource from "./check-thread.js?thread";
+import { LocalShare } from "./local-share.js";
 
 /** A check that takes longer moves to the slow thread, so that quick ones never wait for it. */
 const QUICK_LIMIT_MS = 50;

@@ -1,0 +1,2 @@
+export { startLocalRedis } from "../local/local-redis.js";
+export { freePort, HOST, type LocalServer, spawnServer } from "../local/local-server.js";

@@ -1,0 +1,58 @@
+import type { Setup } from "@runlease/contract";
+import type { Activation, StepResult } from "./activation.js";
+import type { ClaimedRun } from "./ports.js";
+import { SPAWN_AGENT } from "./spawn.js";
+import { versionIn } from "./tools.js";
+import { WAIT_TOOLS } from "./wait-tools.js";
+/** The setup that a run gets from this worker, or the tools that it needs if the worker lacks some. */
+export async function currentSetup(
+  { run, host, lookups }: Activation,
+  offered: string[],
+): Promise<Setup | { needs: string[] }> {
+  const tools = [...new Set(offered)].sort();
+  const builtIn: string[] = [];
+  for (const name of tools) {
+    // A config's own tool of such a name wins, also if only another worker of the pool has it.
+    if (WAIT_TOOLS.has(name) && !host.tools.has(name) && !(await lookups.poolHas(name))) builtIn.push(name);
+  }
+  const needs = tools.filter((name) => name !== SPAWN_AGENT.name && !builtIn.includes(name));
+  if (needs.some((name) => !host.tools.has(name))) return { needs };
+  const subAgents = run.agent
+    ? await Promise.all(run.agent.subAgents.map((name) => lookups.agent(name)))
+    : [];
+  return host.setupFor({
+    tools,
+    builtIn,
+    system: run.setup?.system || undefined,
+    subAgents: subAgents.filter((each) => each !== undefined),
+  });
+}
+
+/** Whether a retry that is to take up the current tools has yet to do so. */
+export const isToRetool = ({ takesCurrentTools, journal }: ClaimedRun) =>
+  takesCurrentTools && journal.findLast(({ type }) => type === "start" || type === "retry")?.type === "retry";
+
+/** Moves a retry on to the tools as this worker has them. */
+export async function retool(agent: Activation, old: Setup): StepResult {
+  const { run, state } = agent;
+  const offered = old.tools.map(({ name }) => name);
+  // Sub-agents bring this tool by themselves, and naming it would also allow tasks of the model's own making.
+  const setup = await currentSetup(agent, run.request.tools ?? offered);
+  if ("needs" in setup) return agent.parkForTools(setup.needs);
+  const changed = offered.filter(
+    (name) => (versionIn(old, name) ?? versionIn(setup, name)) !== versionIn(setup, name),
+  );
+  // Thinking is bound to the definitions that the model saw.
+  const thread =
+    JSON.stringify(old.tools) === JSON.stringify(setup.tools) ? undefined : `${run.runRef}:tools`;
+  agent.setup = setup;
+  agent.journal.append(
+    { type: "start", model: state.model ?? "", form: state.form, retooled: { changed, thread } },
+    { setup },
+  );
+  return undefined;
+}
+
+/** Whether the run has tools that an older release's worker would get wrong. */
+export const needsThisRelease = ({ setup, host }: Activation) =>
+  Boolean(setup.versions ?? setup.builtIn) || setup.tools.some(({ name }) => host.tools.get(name)?.deferred);
