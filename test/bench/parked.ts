@@ -1,6 +1,9 @@
-// What runs that wait for approval cost, beside an empty fleet that idles at the same time.
+// What runs that wait for approval or sleep cost, beside an empty fleet that idles at the same time.
+
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { reply, startSimulatedApi } from "runlease/testing";
+import { onCleanup } from "../support/cleanup.js";
 import { metric } from "../support/fleet.js";
 import { submitRuns } from "./programs/batches.js";
 import { answerOf } from "./programs/workload.js";
@@ -12,13 +15,21 @@ import { connect, untilIdle } from "./support/runs.js";
 /** Of one core. Two empty fleets differ by less. */
 const NOISE_PERCENT = 0.25;
 
-async function startParked(provider: object, runs: number) {
+const MOST_SLEEPING_PERCENT = 1;
+const MOST_LATE_MS = 1000;
+const DAY_SECONDS = 86_400;
+
+async function startParked(provider: object, runs: number, fields?: object) {
   const redis = await startDurableRedis();
-  const worker = await startProgram("worker", { store: { url: redis.url }, provider, needsApproval: true });
+  const startWorker = () =>
+    startProgram("worker", { store: { url: redis.url }, provider, needsApproval: true });
+  const first = await startWorker();
   const client = connect(redis);
-  await submitRuns(client, 0, runs);
+  await submitRuns(client, 0, runs, fields);
   await untilIdle(client);
-  return { redis, worker, client, runs };
+  // A worker that has done a burst of work goes on tidying its heap, which is no cost of the runs that wait.
+  process.kill(first.pid!, "SIGKILL");
+  return { redis, worker: await startWorker(), client, runs };
 }
 
 async function idle(
@@ -39,13 +50,48 @@ async function idle(
   };
 }
 
+/** How long after its time each of some sleeps was followed by the model's next call, one at a time on an idle fleet. */
+async function timerDelays(timers: number) {
+  const api = await startSimulatedApi({
+    script: ({ turn, inputs }) => (turn === 1 ? reply.toolCall("sleep", inputs) : "done"),
+  });
+  onCleanup(api.close);
+  const { client } = await startParked({ apiKey: api.apiKey, baseUrl: api.url }, 0);
+  const delaysMs: number[] = [];
+  for (let count = 0; count < timers; count++) {
+    // Some are shorter than the time between two looks at the due set.
+    const untilMs = Date.now() + 100 + ((count * 137) % 1400);
+    const { runRef } = await client.submit({
+      task: "Sleep",
+      inputs: { until: new Date(untilMs).toISOString() },
+      tools: ["sleep"],
+    });
+    assert.equal((await client.wait(runRef)).result, "done");
+    delaysMs.push(api.requests.at(-1)!.receivedAtMs - untilMs);
+  }
+  return delaysMs;
+}
+
 export async function run(args: string[]) {
-  const { runs, seconds } = readOptions(args, { runs: 10_000, seconds: 40 });
-  const api = await startApi({ turns: 2 });
-  const fleets = [await startParked(api.provider, 0), await startParked(api.provider, runs)];
-  // V8 gives memory back for a while after a burst of work.
+  const { runs, sleepers, seconds, timers } = readOptions(args, {
+    runs: 10_000,
+    sleepers: 100_000,
+    seconds: 40,
+    timers: 20,
+  });
+  const [api, sleepApi] = await Promise.all([
+    startApi({ turns: 2 }),
+    startApi({ sleepSeconds: DAY_SECONDS }),
+  ]);
+  const fleets = [
+    await startParked(api.provider, 0),
+    await startParked(api.provider, runs),
+    await startParked(sleepApi.provider, sleepers, { tools: ["sleep"] }),
+  ];
   await sleep(seconds * 1000);
-  const [empty, parked] = await Promise.all(fleets.map((fleet) => idle(fleet, seconds)));
+  const [empty, parked, sleeping] = await Promise.all(fleets.map((fleet) => idle(fleet, seconds)));
+  assert.deepEqual((await fleets[2].client.overview()).waiting, { timer: sleepers });
+  const delaysMs = await timerDelays(timers);
 
   const { client } = fleets[1];
   let [pending, cursor] = [0, undefined as string | undefined];
@@ -59,9 +105,21 @@ export async function run(args: string[]) {
   const { task, result } = await client.wait(runRef);
   assert.equal(result, answerOf(task));
 
-  printTable(`One worker and its Redis, idle for ${seconds} s`, [empty, parked]);
+  printTable(`One worker and its Redis, idle for ${seconds} s`, [empty, parked, sleeping]);
   const cpuOf = (row: typeof empty) => row["worker CPU, %"] + row["Redis CPU, %"];
   const [extra, slots] = [cpuOf(parked) - cpuOf(empty), parked["slots in use"]];
   printTarget(`${figure(runs)} waiting runs use no slot`, slots === 0, `${slots} slots`);
   printTarget(`they add under ${NOISE_PERCENT}% of a core`, extra < NOISE_PERCENT, `${extra.toFixed(2)}%`);
+  const all = cpuOf(sleeping);
+  printTarget(
+    `with ${figure(sleepers)} sleeping runs, no slot and at most ${MOST_SLEEPING_PERCENT}% of a core more`,
+    sleeping["slots in use"] === 0 && all - cpuOf(empty) <= MOST_SLEEPING_PERCENT,
+    `${(all - cpuOf(empty)).toFixed(2)}% more, ${all.toFixed(2)}% in all`,
+  );
+  const [soonest, latest] = [Math.min(...delaysMs), Math.max(...delaysMs)];
+  printTarget(
+    `a lone timer fires within ${MOST_LATE_MS} ms, and never early`,
+    soonest >= 0 && latest <= MOST_LATE_MS,
+    `${soonest} to ${latest} ms after its time, in ${timers} tries`,
+  );
 }

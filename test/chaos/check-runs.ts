@@ -18,7 +18,7 @@ export function* nothingLost({ submissions, records }: Evidence): Generator<Viol
   const parents = new Set(live.map(({ parentRef }) => parentRef));
   for (const { task, runRef, state, waitingFor, parentRef, sessionId } of live) {
     const isAsking =
-      ["approval", "tool-outcome"].includes(waitingFor?.kind ?? "") && waitingFor?.calls?.length;
+      ["approval", "tool-outcome", "answer"].includes(waitingFor?.kind ?? "") && waitingFor?.calls?.length;
     const isInLine =
       waitingFor?.kind === "session" &&
       live.some((other) => other.sessionId === sessionId && other.waitingFor?.kind !== "session");

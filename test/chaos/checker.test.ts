@@ -23,6 +23,8 @@ function cleanEvidence(): any {
     submissions: [{ run: "a", runRef: "ref", limits: { maxTotalTokens: 330, maxCostUsd: 0.0009 } }],
     cancels: [],
     approvals: [],
+    outcomes: [{ run: "a", callId: "refused", isAccepted: false }],
+    sleepMs: 300,
     steering: [{ run: "a", number: 0 }],
     conversations: { chat: ["a"] },
     wantsCallback: ["a"],
@@ -136,6 +138,32 @@ const DOCTORED: [finding: string, doctor: (evidence: any) => unknown][] = [
   ["the tick of 1000 is early", (e) => e.ticks.push(tick(1000, 999))],
   ["the tick of 1500 is early, or off", (e) => e.ticks.push(tick(1500))],
   ["it stood still for 600000 ms", (e) => Object.assign(e.schedule, { untilMs: 602_000 })],
+  ["completed without the outcome of q", (e) => e.outcomes.push({ run: "a", callId: "q", isAccepted: true })],
+  [
+    "used the refused outcome",
+    (e) => e.journals.ref.unshift({ type: "decision", result: "outcome#refused;" }),
+  ],
+  [
+    "c changed its token",
+    (e) => Object.assign(e.effects[0], { completionToken: "one" }) && again(e, { completionToken: "two" }),
+  ],
+  ["a token can be read in a", (e) => Object.assign(e.journals.ref[1], { token: "rlc_00ab" })],
+  ["a began before its startAt", (e) => Object.assign(e.submissions[0], { startAtMs: 1 })],
+  ["a woke early", (e) => e.journals.ref[0].content.push({ name: "sleep" })],
+  [
+    "stranded: queued, waiting for result",
+    (e) => change(e, { state: "queued", waitingFor: { kind: "result" } }),
+  ],
+  [
+    "stranded: queued, waiting for timer",
+    (e) => change(e, { state: "queued", waitingFor: { kind: "timer" } }),
+  ],
+  [
+    "v had the prompts 1,2",
+    (e) =>
+      change(e, { agentVersion: "v" }) &&
+      e.calls.map((each, at) => Object.assign(each, { system: at ? "2" : "1" })),
+  ],
   ["outlived its run's delete", (e) => e.leftovers.push("journal:ref")],
   ['{state="completed"} is 1, and the records give 0', (e) => e.erased.push("ref")],
   ["in the clear", (e) => e.inTheClear.push("reply#")],

@@ -14,6 +14,7 @@ import {
   nothingLost,
   rightOutcomes,
 } from "./check-runs.js";
+import { outcomesArrive, timersNeverEarly, tokensHold, versionsHold } from "./check-waits.js";
 import type { Evidence } from "./evidence.js";
 
 const CHECKS = [
@@ -28,6 +29,10 @@ const CHECKS = [
   callbacksArrive,
   retriesGoOn,
   ticksOnTime,
+  outcomesArrive,
+  tokensHold,
+  timersNeverEarly,
+  versionsHold,
   nothingLeftToRead,
 ];
 

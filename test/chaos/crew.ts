@@ -5,7 +5,7 @@ import { ROOT, skewedBy, spawnNode } from "../support/process.js";
 import type { TestRedis } from "../support/redis.js";
 import type { RedisProxy } from "../support/redis-proxy.js";
 import { startRedisProxy } from "../support/redis-proxy.js";
-import { MCP_SERVER, MCP_TOOL, MODEL, PRICES, TOOLS } from "./workload.js";
+import { agentOf, MCP_SERVER, MCP_TOOL, MODEL, PRICES, TOOLS } from "./workload.js";
 import type { Caller, World } from "./world.js";
 
 export interface Member {
@@ -43,7 +43,12 @@ export async function startCrew(
     const flags = `--metrics-port 0 --concurrency 30 --drain-ms 100 --lease-ms ${options.leaseMs}`;
     const mcpServers = { [MCP_SERVER]: { ...mcpServerOf(caller.toolUrl, [MCP_TOOL]), maxConcurrent: 2 } };
     const process = spawnNode([options.cli, "worker", "--config", config, ...flags.split(" ")], {
-      TEST_CONFIG: JSON.stringify({ ...CONFIG, toolUrl: caller.toolUrl, mcpServers }),
+      TEST_CONFIG: JSON.stringify({
+        ...CONFIG,
+        agents: [agentOf(everyone.length)],
+        toolUrl: caller.toolUrl,
+        mcpServers,
+      }),
       ANTHROPIC_API_KEY: caller.apiKey,
       ANTHROPIC_BASE_URL: world.url,
       REDIS_URL: proxy.url,

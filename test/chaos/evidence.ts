@@ -7,6 +7,8 @@ export interface ModelCall {
   serial: number;
   run: string;
   turn: number;
+  /** Which of the agent's prompts it had, if any. */
+  system?: string;
   status?: number;
   billed?: BilledTokens;
   sentAtMs: number;
@@ -32,16 +34,20 @@ export interface Effect {
   isSafeToRepeat: boolean;
   needsApproval: boolean;
   idempotencyKey: string;
+  completionToken?: string;
   sentAtMs: number;
   isLate: boolean;
 }
 
 /** What the world outside runlease saw. */
 export interface Observed {
-  submissions: { run: string; runRef: string; limits: Limits }[];
+  submissions: { run: string; runRef: string; limits: Limits; startAtMs?: number }[];
   /** Sent, whether or not they were answered. `wasLive` is set if the answer showed that it came in time. */
   cancels: { run: string; wasLive: boolean; isRetried?: boolean }[];
   approvals: { callId: string; kind: string; requestedAt: string }[];
+  /** Each answer to a question, and each deferred call's outcome, with whether it was ever answered 200. */
+  outcomes: { run: string; callId: string; isAccepted: boolean }[];
+  sleepMs: number;
   /** Posts that were answered 200, each with a number of its own. */
   steering: { run: string; number: number }[];
   /** Each conversation's runs, in the order in which they were acknowledged. */
@@ -84,6 +90,7 @@ export type Violation = { rule: string; detail: string };
 export const replyMark = (serial: number) => `reply#${serial};`;
 export const receiptMark = (receipt: number) => `receipt#${receipt};`;
 
+export const outcomeMark = (callId: string) => `outcome#${callId};`;
 export const steerMark = (number: number) => `steer#${number};`;
 export const marksIn = (kind: "reply" | "receipt" | "steer", value: unknown) =>
   [...JSON.stringify(value ?? "").matchAll(new RegExp(`${kind}#(\\d+);`, "g"))].map(([, n]) => Number(n));

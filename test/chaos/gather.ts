@@ -51,8 +51,15 @@ export async function searchRedis({ client, dir }: TestRedis, erased: string[]) 
   );
   const folder = join(dir, "appendonlydir");
   const files = readdirSync(folder).map((name) => readFileSync(join(folder, name)));
-  const inTheClear = ["reply#", "receipt#", "steer#", " is done", "tools-"].filter((text) =>
-    files.some((file) => file.includes(text)),
-  );
+  const inTheClear = [
+    "reply#",
+    "receipt#",
+    "steer#",
+    "outcome#",
+    "rlc_",
+    "Edition ",
+    " is done",
+    "tools-",
+  ].filter((text) => files.some((file) => file.includes(text)));
   return { leftovers, inTheClear };
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Approval, Client, Decision, JournalLine, RunRecord, RunRequest } from "runlease";
 import type { Dice } from "./dice.js";
-import type { Observed } from "./evidence.js";
-import { steerMark } from "./evidence.js";
+import type { Effect, Observed } from "./evidence.js";
+import { outcomeMark, steerMark } from "./evidence.js";
 import { kindOf } from "./workload.js";
 
 const CANCEL_CHANCE = 0.04;
@@ -12,6 +12,7 @@ const CALLBACK_CHANCE = 0.15;
 /** Of cancelled runs. */
 const RETRY_CHANCE = 0.6;
 const ERASE_CHANCE = 0.05;
+const START_LATER_CHANCE = 0.3;
 const PATIENCE_MS = 20_000;
 
 /** Asks again after a 503, as a careful caller does. */
@@ -28,7 +29,14 @@ export async function insist<Reply>(ask: () => Promise<Reply>): Promise<Reply> {
 
 type Notes = Pick<
   Observed,
-  "submissions" | "cancels" | "approvals" | "steering" | "conversations" | "wantsCallback" | "erased"
+  | "submissions"
+  | "cancels"
+  | "approvals"
+  | "outcomes"
+  | "steering"
+  | "conversations"
+  | "wantsCallback"
+  | "erased"
 >;
 
 /** Those who submit, steer, cancel, retry, erase and decide, with their own notes of what they did. */
@@ -37,6 +45,7 @@ export function people(client: Client, dice: Dice, callbackUrl: string) {
     submissions: [],
     cancels: [],
     approvals: [],
+    outcomes: [],
     steering: [],
     conversations: {},
     wantsCallback: [],
@@ -89,10 +98,18 @@ export function people(client: Client, dice: Dice, callbackUrl: string) {
     notes.erased.push(...tree.map(({ runRef }) => runRef));
   }
 
-  async function submit(request: RunRequest) {
+  async function submit(request: RunRequest & { agent?: string }) {
     const run = request.task;
     const happens = (what: string, chance: number) => dice.unit(`${what} ${run}`) < chance;
-    const submission = { run, runRef: (await send(request)).runRef, limits: request.limits ?? {} };
+    const startAtMs =
+      request.agent && happens("start later", START_LATER_CHANCE) ? Date.now() + 800 : undefined;
+    const startAt = startAtMs && { startAt: new Date(startAtMs).toISOString() };
+    const submission = {
+      run,
+      runRef: (await send({ ...request, ...startAt })).runRef,
+      limits: request.limits ?? {},
+      startAtMs,
+    };
     const { runRef } = submission;
     notes.submissions.push(submission);
     // A spender's cut turn is rightly asked for again by a retry, and an erased exchange leaves its conversation.
@@ -115,7 +132,28 @@ export function people(client: Client, dice: Dice, callbackUrl: string) {
     }
   }
 
+  /** Sends an outcome until it is answered. */
+  async function give(run: string, callId: string, sendIt: (result: string) => Promise<unknown>) {
+    const isAccepted = await insist(() => sendIt(outcomeMark(callId))).then(
+      () => true,
+      (error) => (["CONFLICT", "NOT_FOUND"].includes(error.code) ? false : Promise.reject(error)),
+    );
+    notes.outcomes.push({ run, callId, isAccepted });
+  }
+
+  /** As the export service, which may answer before the tool has returned, and sometimes twice. */
+  async function complete({ run, callId, completionToken }: Effect) {
+    for (let left = dice.between(`completions ${run}`, 1, 2); left > 0; left--) {
+      await sleep(dice.between(`export ${run} ${left}`, 0, 400));
+      await give(run, callId, (result) => client.complete(completionToken!, { result }));
+    }
+  }
+
   async function decide({ runRef, task, callId, kind, requestedAt }: Approval) {
+    if (kind === "answer")
+      return give(task, callId, (result) =>
+        client.decide(runRef, callId, { decision: "resolve", result, requestedAt }),
+      );
     const choices = kind === "approval" ? ["approve", "approve", "deny"] : ["approve", "deny", "resolve"];
     const decision = dice.pick(`decide ${task} ${kind}`, choices) as Decision["decision"];
     if (decision === "approve") notes.approvals.push({ callId, kind, requestedAt });
@@ -139,5 +177,5 @@ export function people(client: Client, dice: Dice, callbackUrl: string) {
     return pending.length;
   }
 
-  return { notes, copies, submit, answer };
+  return { notes, copies, submit, answer, complete };
 }

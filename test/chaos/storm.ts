@@ -16,7 +16,7 @@ import { faultDealer } from "./faults.js";
 import { allRecords, readRuns, searchRedis } from "./gather.js";
 import { insist, people } from "./people.js";
 import { unfencedCli } from "./unfenced.js";
-import { CAPPED_SPACE, CLOCK, HOOKED_TASK, NARROW_SPACE, PRICES, requestFor } from "./workload.js";
+import { CAPPED_SPACE, CLOCK, HOOKED_TASK, NARROW_SPACE, PRICES, requestFor, SLEEP_MS } from "./workload.js";
 import { startWorld } from "./world.js";
 
 export interface StormOptions {
@@ -42,7 +42,7 @@ const activeRuns = (metrics: string) =>
     [...metrics.matchAll(/^runlease_runs\{(.*state="(?:queued|claimed|running)".*)\} (\S+)$/gm)]
       .filter(
         ([, labels]) =>
-          !/waiting_for="(approval|tool-outcome|children|budget|session)"|pool="nobody"/.test(labels),
+          !/waiting_for="(approval|tool-outcome|answer|children|budget|session)"|pool="nobody"/.test(labels),
       )
       .map(([, , count]) => Number(count)),
   );
@@ -80,6 +80,10 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
   const dealer = faultDealer({ dice, crew, redis, clientProxy, leaseMs });
   const users = people(client, dice, world.callbackUrl);
 
+  const completing: Promise<void>[] = [];
+  world.exports.on("started", (effect) =>
+    completing[completing.push(users.complete(effect)) - 1].catch(() => {}),
+  );
   const requests = Array.from({ length: runs }, (_, index) => requestFor(dice, index));
   const capped = requests.filter(({ space }) => space === CAPPED_SPACE).map(({ task }) => task);
   const capUsd = Math.max(capped.length, 5) * CAP_USD_PER_RUN;
@@ -148,6 +152,7 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
     await workDownTo(0);
   }
 
+  await Promise.all(completing);
   await insist(() => client.tasks.delete("clock", { space }));
   const schedule = { firstMs: Date.parse(nextRunAt!), everyMs, untilMs: Date.now() };
   for (const { runRef } of await allRecords(client, { space })) await insist(() => client.cancel(runRef));
@@ -162,6 +167,7 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
     schedule,
     ...world.books(),
     fleetMetrics: await fleetMetrics(),
+    sleepMs: SLEEP_MS,
     prices: PRICES,
     dailyCap,
   };

@@ -12,16 +12,24 @@ export const CAPPED_SPACE = "capped";
 export const CLOCK = { space: "clock", pool: "nobody", everyMs: 500 };
 export const MCP_SERVER = "depot";
 
-export const TOOLS: { name: string; onCrash: OnCrash; needsApproval?: boolean }[] = [
+export const TOOLS: {
+  name: string;
+  onCrash: OnCrash;
+  needsApproval?: boolean;
+  deferred?: boolean;
+  version?: string;
+}[] = [
   { name: "lookup", onCrash: "retry" },
-  { name: "refund", onCrash: "ask" },
+  { name: "refund", onCrash: "ask", version: "1" },
+  { name: "export", onCrash: "ask", deferred: true },
   { name: "notify", onCrash: "report" },
   { name: "payout", onCrash: "ask", needsApproval: true },
 ];
 export const MCP_TOOL = { name: "ship", onCrash: "ask" as const };
 const SHIP = `${MCP_SERVER}_${MCP_TOOL.name}`;
 
-const ALL_TOOLS = [...TOOLS.map(({ name }) => name), SHIP, "spawn_agent"];
+const ALL_TOOLS = [...TOOLS.map(({ name }) => name), SHIP, "spawn_agent", "ask_user", "sleep"];
+export const SLEEP_MS = 300;
 
 /** The calls of each turn before the answer. `>kind` spawns a child. */
 const PLANS: Record<string, string[][]> = {
@@ -35,14 +43,19 @@ const PLANS: Record<string, string[][]> = {
   child: [["refund", "notify"]],
   family: [[">child", ">plain", "refund"]],
   dynasty: [[">family", ">approval"]],
+  // A named agent's run, which may be set to start later.
+  patient: [["ask_user"], ["export", "sleep"], ["refund"]],
+  guardian: [[">patient", "export"]],
   // It would go on for longer than any of the budgets allows.
   spender: Array.from({ length: 20 }, () => ["lookup"]),
   spenders: [[">spender", ">spender", ">spender"]],
 };
 
 const SHARES = {
-  plain: 20,
-  tools: 30,
+  plain: 16,
+  tools: 26,
+  patient: 6,
+  guardian: 2,
   approval: 15,
   shipment: 8,
   chat: 4,
@@ -68,13 +81,21 @@ export const plannedCalls = (run: string, turn: number) =>
 // Enough attempts that bad luck alone fails no run.
 const LIMITS = { maxAttempts: 20, maxOutputTokens: 500 };
 
+/** Workers differ in this agent's prompt, so its current version changes as they come and go. */
+export const agentOf = (worker: number) => ({
+  name: "patient",
+  system: `Edition ${worker % 3}.`,
+  tools: ALL_TOOLS,
+  limits: LIMITS,
+});
+
 export const HOOKED_TASK = {
   request: { task: "{{parameters.name}}", tools: ALL_TOOLS, limits: LIMITS },
   overlap: "allow" as const,
   webhook: { slug: "hooked", parameters: [{ name: "name" }] },
 };
 
-export function requestFor(dice: Dice, index: number): RunRequest {
+export function requestFor(dice: Dice, index: number): RunRequest & { agent?: string } {
   const kind = dice.pick(`kind ${index}`, KINDS);
   const task = `${kind}-${index}`;
   const limits = LIMITS;
@@ -85,6 +106,7 @@ export function requestFor(dice: Dice, index: number): RunRequest {
     return { task, tools: ALL_TOOLS, priority, limits: { ...limits, ...budget } };
   }
   if (kind === "hooked") return { task };
+  if (kind === "patient") return { task, agent: "patient", priority, space: `tenant-${index % 5}` };
   // Neighbours in the workload share a conversation, so that its runs have to wait their turn.
   if (kind === "chat")
     return {

@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "runlease";
 import type { SimulatedRequest, Step } from "runlease/testing";
@@ -8,7 +9,7 @@ import { startToolServer } from "../support/tool-server.js";
 import type { Dice } from "./dice.js";
 import type { Effect, ModelCall } from "./evidence.js";
 import { marksIn, receiptMark, replyMark } from "./evidence.js";
-import { isSpender, MCP_TOOL, plannedCalls, TOOLS } from "./workload.js";
+import { isSpender, MCP_TOOL, plannedCalls, SLEEP_MS, TOOLS } from "./workload.js";
 
 type Reply = ReturnType<typeof reply.text>;
 
@@ -68,6 +69,7 @@ export async function startWorld(dice: Dice) {
   const spawns: Record<number, string[]> = {};
   const providerFaults: string[] = [];
   const callers = new Map<string | undefined, { caller: Caller; open: Set<SimulatedRequest> }>();
+  const exports = new EventEmitter();
   const tries = new Map<string, number>();
 
   function replyTo(request: SimulatedRequest, serial: number, pauseMs: number): Reply {
@@ -82,7 +84,8 @@ export async function startWorld(dice: Dice) {
     spawns[serial] = planned.flatMap(({ child }) => child ?? []);
     const calls = planned.map(({ tool: name, child }, index) => {
       const id = `toolu_${serial}_${index}`;
-      return { id, name, input: child ? { task: child } : { run, serial, callId: id } };
+      const builtIn = { ask_user: { question: "Which one?" }, sleep: { seconds: SLEEP_MS / 1000 } }[name];
+      return { id, name, input: builtIn ?? (child ? { task: child } : { run, serial, callId: id }) };
     });
     return reply.toolCalls(calls, options);
   }
@@ -116,11 +119,12 @@ export async function startWorld(dice: Dice) {
       ({ name, onCrash, needsApproval = false }: (typeof TOOLS)[number]): Tool => ({
         name,
         inputSchema: { type: "object" },
-        async execute(args: any, { idempotencyKey }) {
+        async execute(args: any, { idempotencyKey, completionToken }) {
           const receipt = effects.length;
           const sent = timing(caller, args.sentAtMs);
           const rules = { isSafeToRepeat: onCrash === "retry", needsApproval };
-          effects.push({ ...args, ...rules, ...sent, receipt, tool: name, idempotencyKey });
+          effects.push({ ...args, ...rules, ...sent, receipt, tool: name, idempotencyKey, completionToken });
+          if (completionToken) exports.emit("started", effects[receipt]);
           runningTools++;
           await sleep(dice.between(`tool ${args.run} ${name}`, 10, 150));
           runningTools--;
@@ -146,6 +150,7 @@ export async function startWorld(dice: Dice) {
     heard.map(({ request, ...sent }, serial) => ({
       serial,
       ...placeOf(request),
+      system: JSON.stringify(request.body.system).match(/Edition \d/)?.[0],
       status: request.status,
       billed: request.usage,
       ...sent,
@@ -177,6 +182,7 @@ export async function startWorld(dice: Dice) {
     url: api.url,
     callbackUrl: receiver.url,
     providerFaults,
+    exports,
     addCaller,
     callCount: () => heard.length,
     books: () => ({ calls: calls(), callbacks: callbacks(), effects, spawns, bill: api.bill() }),

@@ -12,7 +12,7 @@ test.each([
   ],
   ["recovery --kills 1 --cancels 2 --drains 1 --exits 1 --outages 1 --lease-ms 3000", 7],
   ["quota --limits requests --seconds 1 --workers 1", 2],
-  ["parked --runs 20 --seconds 0.2", 2],
+  ["parked --runs 20 --sleepers 20 --seconds 0.2 --timers 2", 4],
   ["bulk --runs 20 --many 40", 3],
   ["stored --few 250 --many 500 --samples 2", 7],
   ["memory --streams 10 --seconds 0.2 --runs 20", 4],

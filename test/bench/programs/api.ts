@@ -2,7 +2,7 @@ import { fault, reply, startSimulatedApi } from "runlease/testing";
 import { serve, settings } from "./serve.js";
 import { accountOf, answerOf, TOOL, TURNS } from "./workload.js";
 
-const { deltaMs, turns = TURNS } = settings;
+const { deltaMs, turns = TURNS, sleepSeconds } = settings;
 const REMARK =
   "I need the next page of this account before I can say whether every invoice was paid on time.";
 
@@ -15,6 +15,8 @@ const api = await startSimulatedApi({
   deltaMs,
   script({ turn, task, toolResults }) {
     const account = accountOf(task);
+    if (sleepSeconds)
+      return turn === 1 ? reply.toolCall("sleep", { seconds: sleepSeconds }, { deltas: 1 }) : answerOf(task);
     if (turn > 1 && toolResults[0]?.text !== TOOL.execute({ account, page: turn - 1 })) {
       return fault.http(400, { message: `Turn ${turn} came without the right tool result.` });
     }
