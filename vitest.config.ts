@@ -26,13 +26,16 @@ export default defineConfig({
     hookTimeout: 60_000,
     setupFiles: ["test/support/setup.ts"],
     projects: [
-      // `npm test` runs these two.
+      // `npm test` runs these two. Their files share processes, since loading the source anew for
+      // each adds half to the time. setup.ts undoes what a file changed globally.
       project({
         name: "unit",
+        isolate: false,
         include: testsIn("packages", "apps", "scripts", "examples", "test/support"),
       }),
       project({
         name: "e2e",
+        isolate: false,
         include: testsIn("test"),
         exclude: [...defaultExclude, "test/{support,conformance,package,system,local-model}/**"],
         globalSetup: [BUNDLE],

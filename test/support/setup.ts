@@ -1,4 +1,5 @@
-import { afterAll, aroundEach } from "vitest";
+import { context, propagation, trace } from "@opentelemetry/api";
+import { afterAll, aroundEach, vi } from "vitest";
 import { cleanUp, withCleanup } from "./cleanup.js";
 
 // No test may reach the developer's own provider account or Redis.
@@ -7,4 +8,12 @@ for (const name of Object.keys(process.env)) {
 }
 
 aroundEach((runTest) => withCleanup(runTest));
-afterAll(() => cleanUp());
+
+// The next file may run in this process.
+afterAll(async () => {
+  vi.useRealTimers();
+  await cleanUp();
+  vi.unstubAllEnvs();
+  vi.restoreAllMocks();
+  for (const api of [trace, context, propagation]) api.disable();
+});
