@@ -1,7 +1,7 @@
 import type { EndEntry, Form, Label, RunErrorCode, Setup } from "@runlease/contract";
 import { fits } from "../confidentiality/labels.js";
-import type { ThreadedMessage } from "../journal/state.js";
 import { summaryOf } from "../journal/summary.js";
+import { Context } from "./context.js";
 import { JournalWriter } from "./journal-writer.js";
 import type { SharedParts } from "./model.js";
 import type { AgentHost, ClaimedRun, CommitStep, Exit, Lease, Lookups, Verdict } from "./ports.js";
@@ -43,8 +43,7 @@ export class Activation {
   readonly journal: JournalWriter;
   readonly clock: WorkClock;
   setup: Setup = { system: "", tools: [] };
-  /** The session's history and the opening message. */
-  preamble: ThreadedMessage[] = [];
+  context = new Context();
   /** What its prompts share with other runs', once the first has been planned. */
   sharedParts: SharedParts | undefined;
 

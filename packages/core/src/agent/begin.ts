@@ -8,6 +8,7 @@ import type { Exchange } from "../journal/transcript.js";
 import { asDoubts, joinDoubts, unresolvedCalls } from "../journal/unresolved.js";
 import { requestLabel } from "../request/parse-request.js";
 import type { Activation, StepResult } from "./activation.js";
+import { Context } from "./context.js";
 import type { Lookups } from "./ports.js";
 import { currentSetup, isToRetool, needsThisRelease, retool } from "./setup.js";
 
@@ -123,9 +124,9 @@ export async function begin(agent: Activation): StepResult {
   }
   if (run.isOpenToOlder && needsThisRelease(agent))
     return agent.take({ type: "release", delayMs: 0, raisesForm: true });
-  agent.preamble = [
+  agent.context = new Context([
     ...(session ? await journalHistory(agent, session) : []),
     openingMessage(request, run.attachments, agent.state.form),
-  ];
+  ]);
   return undefined;
 }

@@ -8,7 +8,7 @@ const MIN_CACHED_CHARS = 1024;
 /** Writing less than this twice costs less than the wait that would prevent it. */
 const MIN_AWAITED_CHARS = 512;
 
-function sharedParts({ run, state, preamble }: Activation, prompt: Prompt): SharedParts {
+function sharedParts({ run, state, context: { preamble } }: Activation, prompt: Prompt): SharedParts {
   const { model, effort, outputSchema, tools, system } = prompt;
   const opening = preamble.length === 1 ? (preamble[0]?.content ?? []) : [];
   const shared = sharedOpeningBlocks(run.request, state.form);

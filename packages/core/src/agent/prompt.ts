@@ -1,27 +1,18 @@
-import type { Message } from "@runlease/contract";
 import { isThinking } from "@runlease/contract";
-import { isLinked, mediaIn, noteFor, replaceMedia, withoutMedia } from "../journal/media.js";
-import { inThread } from "../journal/transcript.js";
+import { isLinked, mediaIn, noteFor, replaceMedia } from "../journal/media.js";
 import { providerSchema } from "../schema/relax.js";
 import type { PromptSize } from "../usage/call-plan.js";
 import { PROMPT_TOKENS, sizeOfMessages, sizeOfText, totalSize } from "../usage/call-plan.js";
 import type { Activation } from "./activation.js";
 import type { Prompt } from "./model.js";
 
-/** What the model sees. The transcript, which is what happened, keeps what this leaves out. */
-export function contextOf({ state, preamble }: Activation): Message[] {
-  const messages = [...preamble, ...state.messages].map((message) => inThread(message, state.thread));
-  return withoutMedia(messages, state.droppedMedia);
-}
-
-export function promptOf(agent: Activation): Prompt {
-  const { run, state, setup, host } = agent;
+export function promptOf({ run, state, setup, host, context }: Activation): Prompt {
   const { request } = run;
   return {
     model: state.model ?? host.defaultModel,
     system: request.system ?? setup.system,
     tools: setup.tools,
-    messages: contextOf(agent),
+    messages: context.messagesAt(state),
     effort: request.effort,
     outputSchema: state.noOutputSchema ? undefined : providerSchema(request.resultSchema),
   };

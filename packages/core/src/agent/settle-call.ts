@@ -21,8 +21,8 @@ const MAX_BILLED_WAITS = 10;
 const FREE = { input: 0, output: 0 };
 
 function journalReply(agent: Activation, reservation: Reservation, reply: ModelReply, call: SpentCall) {
-  const { run, state, host, journal } = agent;
-  const { maxTokens, clampedBy: by, prompt, startedMs } = reservation;
+  const { run, state, host, journal, context } = agent;
+  const { maxTokens, clampedBy: by, startedMs } = reservation;
   const settlement = settleReply(
     reply.isWaived ? { ...call, price: call.price && FREE } : call,
     reply.counts,
@@ -30,7 +30,7 @@ function journalReply(agent: Activation, reservation: Reservation, reply: ModelR
   const { counts = {}, costNanoUsd } = settlement;
   const { unreadable, content, stopReason, mended, unknownBlocks } = usableReply(
     reply,
-    prompt.messages,
+    context.callIds,
     `call_${run.runRef.slice(-10)}_${state.turns + 1}`,
   );
   journal.append(

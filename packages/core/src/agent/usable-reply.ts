@@ -1,4 +1,4 @@
-import type { Block, Json, Mend, Message } from "@runlease/contract";
+import type { Block, Json, Mend } from "@runlease/contract";
 import { isJsonObject, isThinking, isToolUse } from "@runlease/contract";
 import type { ModelReply } from "./model.js";
 
@@ -33,29 +33,22 @@ function isKnown(block: Block) {
   return isToolUse(block) || isThinking(block) || SERVER_BLOCK.test(block.type);
 }
 
-function callIdsIn(messages: Message[]) {
-  const ids = new Set<Json | undefined>();
-  for (const { role, content } of messages) {
-    if (role === "assistant") for (const block of content) if (isToolUse(block)) ids.add(block.id);
-  }
-  return ids;
-}
-
 /**
  * A reply as it can be journalled and sent back. Results, decisions and children all find their call by its id,
- * so an id that is missing, odd or used before in `earlier` is replaced by one that starts with `idPrefix`.
+ * so an id that is missing, odd or among the `earlier` ones is replaced by one that starts with `idPrefix`.
  */
-export function usableReply(reply: ModelReply, earlier: Message[], idPrefix: string): UsableReply {
+export function usableReply(reply: ModelReply, earlier: ReadonlySet<unknown>, idPrefix: string): UsableReply {
   const mended = new Set(reply.mended);
   const unknownBlocks = reply.content.filter((block) => !isKnown(block));
   if (unknownBlocks.length > 0) mended.add("unknown-block");
   const hasCalls = reply.content.some(isToolUse);
-  const taken = hasCalls ? callIdsIn(earlier) : new Set();
+  const taken = new Set<string>();
+  const isFree = (id: string) => id !== "" && !earlier.has(id) && !taken.has(id);
   const unreadable: UsableReply["unreadable"] = [];
 
   function usableCall(call: Block, index: number): Block {
     let id = typeof call.id === "string" && CALL_ID.test(call.id) ? call.id : "";
-    for (let tries = 0; id === "" || taken.has(id); tries++) id = `${idPrefix}_${index}${"_".repeat(tries)}`;
+    for (let tries = 0; !isFree(id); tries++) id = `${idPrefix}_${index}${"_".repeat(tries)}`;
     taken.add(id);
     const name = typeof call.name === "string" && call.name.trim() ? call.name : "unnamed_tool";
     const problem =
