@@ -5,6 +5,7 @@ import type { Plugin } from "esbuild";
 import { build } from "esbuild";
 import { request } from "undici";
 import { luaForEsbuild } from "../../../scripts/lua.mjs";
+import { threadsForEsbuild } from "../../../scripts/thread.mjs";
 import { DIST, ENTRY_FILES } from "../../../scripts/workspace.mjs";
 import { tempDir } from "../../support/cleanup.js";
 import { ROOT, spawnNode } from "../../support/process.js";
@@ -32,7 +33,7 @@ async function bundle(name: string, dist: string) {
     tsconfig: "tsconfig.base.json",
     packages: "external",
     alias: ENTRY_FILES,
-    plugins: [fromDist(dist), luaForEsbuild],
+    plugins: [fromDist(dist), luaForEsbuild, threadsForEsbuild],
     write: false,
   });
   // Another benchmark may be starting the same file.
