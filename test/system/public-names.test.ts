@@ -5,13 +5,13 @@ import * as testing from "runlease/testing";
 import { expect, test } from "vitest";
 import { buildDeclarations } from "../../scripts/declarations.mjs";
 import { DIST } from "../../scripts/workspace.mjs";
+import { signaturesOf } from "../compat/signatures.js";
+import { flagsOf, metricsOf } from "../compat/surface.js";
 import { onCleanup, tempDir } from "../support/cleanup.js";
 import { startHttpApi } from "../support/http-api.js";
 import { startRedis } from "../support/redis.js";
-import { signaturesOf } from "./signatures.js";
-import { flagsOf, metricsOf } from "./surface.js";
 
-// Users' programs lean on all of this, so a snapshot may only grow. test/system/upgrade.test.ts holds the
+// Users' programs lean on all of this, so a snapshot may only grow. upgrade.test.ts holds the
 // build to that, against the releases themselves.
 
 const methodsOf = (object) =>
@@ -43,7 +43,7 @@ test("the exports", async () => {
     "reply.": Object.keys(testing.reply),
     "fault.": Object.keys(testing.fault),
   });
-  await expect(text).toMatchFileSnapshot("snapshots/exports.txt");
+  await expect(text).toMatchFileSnapshot("../compat/snapshots/exports.txt");
 });
 
 test("the OpenAPI schema", async () => {
@@ -52,7 +52,7 @@ test("the OpenAPI schema", async () => {
   const entries = [...Object.entries(paths), ...Object.entries(components.schemas)];
   // A line for each route and shape, so that a diff names what changed.
   const text = entries.map((entry) => `${JSON.stringify(entry)}\n`).join("");
-  await expect(text).toMatchFileSnapshot("snapshots/openapi.jsonl");
+  await expect(text).toMatchFileSnapshot("../compat/snapshots/openapi.jsonl");
 });
 
 test("the type signatures", async () => {
@@ -61,7 +61,7 @@ test("the type signatures", async () => {
   const types = ["apps/library/src/index.ts", "packages/simulator/src/entries/index.ts"].flatMap(typesOf);
   const text = signaturesOf(folder, [...Object.keys(runlease), ...Object.keys(testing), ...types]);
   expect(text).not.toMatch(/^missing: /m);
-  await expect(text).toMatchFileSnapshot("snapshots/signatures.txt");
+  await expect(text).toMatchFileSnapshot("../compat/snapshots/signatures.txt");
 });
 
 test.each([
@@ -75,5 +75,5 @@ test.each([
         .sort(),
   ],
 ])("the %s", async (name, namesOf) => {
-  await expect(`${(await namesOf()).join("\n")}\n`).toMatchFileSnapshot(`snapshots/${name}.txt`);
+  await expect(`${(await namesOf()).join("\n")}\n`).toMatchFileSnapshot(`../compat/snapshots/${name}.txt`);
 });
