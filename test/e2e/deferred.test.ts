@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { startCliFleet } from "../support/cli.js";
 import { latch, untilAborted } from "../support/fleet.js";
 import { collect, fleetsOnOneRedis } from "../support/fleets.js";
+import { runCli } from "../support/process.js";
 import { controlOf, startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
 
@@ -75,6 +76,13 @@ test("over HTTP the token is the only credential, is in no read or log, and each
   expect(await fleet.cli("complete", token, "--result", "13")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("another outcome"),
+  });
+  const piped = (stdin) =>
+    runCli(["complete", "-", "--result", JSON.stringify(result)], fleet.env, { stdin });
+  expect(await piped(`${token}\r\n`)).toMatchObject({ code: 0, stdout: "It had this outcome already.\n" });
+  expect(await piped("\n")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Standard input has no token."),
   });
 
   const reads = [

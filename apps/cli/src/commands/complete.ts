@@ -1,4 +1,5 @@
 import type { Completed } from "@runlease/contract";
+import { invalid } from "@runlease/contract";
 import type { Command } from "commander";
 import { Option } from "commander";
 import type { CliContext, JsonFlag } from "../command.js";
@@ -23,6 +24,7 @@ export function addComplete(program: Command, cli: CliContext) {
     .action(async (given: string, { json, result, error }: Flags) => {
       const token =
         given === "-" ? new TextDecoder().decode(await readBytes(cli, given, MAX_TOKEN_BYTES)).trim() : given;
+      if (!token) throw invalid(given === "-" ? "Standard input has no token." : "The token is empty.");
       const answer = await cli
         .api()
         .call<Completed>("POST /v1/completions", { body: { token, result: result?.value, error } });
