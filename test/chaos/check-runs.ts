@@ -5,7 +5,12 @@ import { groupBy, inOrderSent, marksIn, rootOf } from "./evidence.js";
 export const ENDED = ["completed", "failed", "refused", "cancelled"];
 
 export const journalledReplies = ({ journals }: Evidence, { runRef }: RunRecord) =>
-  journals[runRef].flatMap((entry) => (entry.type === "turn" ? marksIn("reply", entry.content) : []));
+  journals[runRef].flatMap((entry) => {
+    if (entry.type === "turn") return marksIn("reply", entry.content);
+    return entry.type === "compaction" && entry.kind === "summary"
+      ? marksIn("reply", entry.context.recap)
+      : [];
+  });
 
 /** Every acknowledged run is there once, and is finished or waits for a person. */
 export function* nothingLost({ submissions, records }: Evidence): Generator<Violation> {

@@ -5,7 +5,7 @@ import { ROOT, skewedBy, spawnNode } from "../support/process.js";
 import type { TestRedis } from "../support/redis.js";
 import type { RedisProxy } from "../support/redis-proxy.js";
 import { startRedisProxy } from "../support/redis-proxy.js";
-import { agentOf, MCP_SERVER, MCP_TOOL, MODEL, PRICES, TOOLS } from "./workload.js";
+import { agentOf, MCP_SERVER, MCP_TOOL, MODEL, PRICES, READER, TOOLS } from "./workload.js";
 import type { Caller, World } from "./world.js";
 
 export interface Member {
@@ -45,7 +45,7 @@ export async function startCrew(
     const process = spawnNode([options.cli, "worker", "--config", config, ...flags.split(" ")], {
       TEST_CONFIG: JSON.stringify({
         ...CONFIG,
-        agents: [agentOf(everyone.length)],
+        agents: [agentOf(everyone.length), READER],
         toolUrl: caller.toolUrl,
         mcpServers,
       }),

@@ -2,6 +2,8 @@ import type { OnCrash, RunRequest } from "runlease";
 import type { Dice } from "./dice.js";
 
 export const MODEL = "claude-sonnet-5-6";
+/** It has the same prices, and is often overloaded. */
+export const BUSY_MODEL = "claude-sonnet-5-5";
 export const PRICES = { input: 2, cacheRead: 0.1, cacheWrite: 2.5, output: 10 };
 
 /** One space lets few runs in at once, and one has too little money for its runs. */
@@ -46,13 +48,16 @@ const PLANS: Record<string, string[][]> = {
   // A named agent's run, which may be set to start later.
   patient: [["ask_user"], ["export", "sleep"], ["refund"]],
   guardian: [[">patient", "export"]],
+  // An agent whose context is shed and summarised on the way, and which has a server tool and a fallback.
+  reader: Array.from({ length: 8 }, (_, at) => (at % 3 === 0 ? ["lookup", "refund"] : ["lookup"])),
   // It would go on for longer than any of the budgets allows.
   spender: Array.from({ length: 20 }, () => ["lookup"]),
   spenders: [[">spender", ">spender", ">spender"]],
 };
 
 const SHARES = {
-  plain: 16,
+  plain: 14,
+  reader: 2,
   tools: 26,
   patient: 6,
   guardian: 2,
@@ -89,6 +94,16 @@ export const agentOf = (worker: number) => ({
   limits: LIMITS,
 });
 
+export const READER = {
+  name: "reader",
+  model: BUSY_MODEL,
+  fallbackModels: [MODEL],
+  tools: ["lookup", "refund", "web_fetch"],
+  serverTools: [{ type: "web_fetch_20260318", name: "web_fetch" }],
+  compaction: { atTokens: 2000 },
+  limits: LIMITS,
+};
+
 export const HOOKED_TASK = {
   request: { task: "{{parameters.name}}", tools: ALL_TOOLS, limits: LIMITS },
   overlap: "allow" as const,
@@ -106,7 +121,8 @@ export function requestFor(dice: Dice, index: number): RunRequest & { agent?: st
     return { task, tools: ALL_TOOLS, priority, limits: { ...limits, ...budget } };
   }
   if (kind === "hooked") return { task };
-  if (kind === "patient") return { task, agent: "patient", priority, space: `tenant-${index % 5}` };
+  if (kind === "patient" || kind === "reader")
+    return { task, agent: kind, priority, space: `tenant-${index % 5}` };
   // Neighbours in the workload share a conversation, so that its runs have to wait their turn.
   if (kind === "chat")
     return {

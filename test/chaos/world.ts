@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "runlease";
-import type { SimulatedRequest, Step } from "runlease/testing";
+import type { ScriptedBlock, SimulatedRequest, Step } from "runlease/testing";
 import { fault, reply, startSimulatedApi } from "runlease/testing";
 import { onCleanup } from "../support/cleanup.js";
 import { startReceiver } from "../support/receiver.js";
@@ -9,11 +9,14 @@ import { startToolServer } from "../support/tool-server.js";
 import type { Dice } from "./dice.js";
 import type { Effect, ModelCall } from "./evidence.js";
 import { marksIn, receiptMark, replyMark } from "./evidence.js";
-import { isSpender, MCP_TOOL, plannedCalls, SLEEP_MS, TOOLS } from "./workload.js";
+import { BUSY_MODEL, isSpender, kindOf, MCP_TOOL, plannedCalls, SLEEP_MS, TOOLS } from "./workload.js";
 
 type Reply = ReturnType<typeof reply.text>;
 
 const SPENDER_TOKENS = 300;
+const OVERLOADED_SHARE = 0.2;
+/** A reader's early results are long, which can be shed, and its later replies, which cannot. */
+const PADDING = " and so on".repeat(180);
 const CALLBACK_FAILS = 0.2;
 
 /** Each with its chance for a call. A 429 or a 529 slows the whole fleet, so those are rare. */
@@ -48,14 +51,16 @@ function timing({ thawedAtMs }: Caller, sentAtMs: number) {
 const TASK = /^[a-z]+-\d+(\/[a-z]+-\d+)*$/;
 
 /** Which run and turn a request is for. Steering and a conversation put other user messages around a task. */
-function placeOf({ body: { messages } }: SimulatedRequest) {
+function placeOf({ body: { messages }, isSummary }: SimulatedRequest) {
   const tasksIn = ({ role, content }: any): string[] =>
     role === "user" ? content.flatMap(({ text = "" }) => (TASK.test(text) ? text : [])) : [];
   const tasks = messages.flatMap(tasksIn);
   const since = messages.slice(messages.findLastIndex((message) => tasksIn(message).length > 0));
+  const summarised = Number(/your work so far \((\d+)/.exec(JSON.stringify(since[0]))?.[1] ?? 0);
   return {
     run: tasks.at(-1)!,
-    turn: since.filter(({ role }) => role === "assistant").length + 1,
+    // A summary stands between two turns.
+    turn: summarised + since.filter(({ role }) => role === "assistant").length + (isSummary ? 0.5 : 1),
     sawTasks: tasks,
   };
 }
@@ -74,6 +79,7 @@ export async function startWorld(dice: Dice) {
 
   function replyTo(request: SimulatedRequest, serial: number, pauseMs: number): Reply {
     const [{ run, turn }, { body }] = [placeOf(request), request];
+    if (request.isSummary) return reply.text(replyMark(serial), { deltas: 2, hold: sleep(pauseMs) });
     const planned = plannedCalls(run, turn);
     const usage = isSpender(run) ? { output: Math.min(SPENDER_TOKENS, body.max_tokens) } : undefined;
     const options = { thinking: replyMark(serial), deltas: 2, hold: sleep(pauseMs), usage };
@@ -87,7 +93,13 @@ export async function startWorld(dice: Dice) {
       const builtIn = { ask_user: { question: "Which one?" }, sleep: { seconds: SLEEP_MS / 1000 } }[name];
       return { id, name, input: builtIn ?? (child ? { task: child } : { run, serial, callId: id }) };
     });
-    return reply.toolCalls(calls, options);
+    if (kindOf(run) !== "reader") return reply.toolCalls(calls, options);
+    const said: ScriptedBlock[] = turn > 3 ? [{ type: "text", text: PADDING }] : [];
+    // A fetch that stays open beside the calls, until the next reply.
+    if (turn === 2) said.push({ type: "server_tool_use", name: "web_fetch" });
+    const blocks = [...said, ...calls.map((call) => ({ ...call, type: "tool_use" as const }))];
+    // The audit takes a stream's first event to have all of its prompt, which is not so with inner calls.
+    return reply.blocks(blocks, { ...options, usage: turn === 3 ? { input: 1500 } : undefined });
   }
 
   function script(request: SimulatedRequest): Step {
@@ -99,6 +111,8 @@ export async function startWorld(dice: Dice) {
     tries.set(turn, (tries.get(turn) ?? 0) + 1);
     const purpose = `${turn} ${tries.get(turn)}`;
     const answer = replyTo(request, serial, dice.between(`pause ${purpose}`, 10, 150));
+    if (request.body.model === BUSY_MODEL && dice.unit(`busy ${purpose}`) < OVERLOADED_SHARE)
+      return fault.http(529);
     let luck = dice.unit(`fault ${purpose}`);
     for (const [name, chance, step] of PROVIDER_FAULTS) {
       luck -= chance;
@@ -128,7 +142,7 @@ export async function startWorld(dice: Dice) {
           runningTools++;
           await sleep(dice.between(`tool ${args.run} ${name}`, 10, 150));
           runningTools--;
-          return receiptMark(receipt);
+          return receiptMark(receipt) + (kindOf(args.run) === "reader" && name === "lookup" ? PADDING : "");
         },
       }),
     );

@@ -56,6 +56,7 @@ function billed({ iterations, ...top }) {
     cacheWrite: sum("cache_creation_input_tokens"),
     cacheWrite1h: top.cache_creation?.ephemeral_1h_input_tokens,
     reasoning: top.output_tokens_details?.thinking_tokens,
+    searches: top.server_tool_use?.web_search_requests || undefined,
   };
 }
 
@@ -68,7 +69,12 @@ test.for(REPLIES.filter(({ status }) => status === 200))(
   async (recording) => {
     const [reply, message] = await Promise.all([replay(recording), bySdk(recording)]);
     expect(reply).toMatchObject({ kind: "reply", model: message.model, stopReason: message.stop_reason });
-    expect(reply.counts).toEqual(billed(message.usage));
+    const isCodeAlone =
+      message.usage.input_tokens === 0 && message.content.some(({ caller }) => caller?.tool_id);
+    expect(reply.counts).toEqual({
+      ...billed(message.usage),
+      ...(isCodeAlone && { cacheRead: 0, cacheWrite: 0 }),
+    });
     // The SDK makes a plausible object of a call that was cut short. We leave it out, so that it can never run.
     const isCut = message.stop_reason === "max_tokens" && message.content.at(-1)?.type === "tool_use";
     expect(reply.content).toEqual(isCut ? message.content.slice(0, -1) : message.content);

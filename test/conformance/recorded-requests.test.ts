@@ -6,16 +6,9 @@ import { RECORDINGS } from "./recordings.js";
 const api = await startSimulatedApi({ log: false });
 onCleanup(api.close);
 
-const blocksOf = ({ messages = [] }) =>
-  messages.flatMap(({ content }) => (Array.isArray(content) ? content : []));
-
 /** What the simulated API does not model yet. An entry goes when its feature is built. */
 const PENDING = {
   batches: ({ route }) => route.includes("/batches"),
-  "server tools": ({ request }) =>
-    request.mcp_servers ||
-    request.tools?.some(({ type = "custom", allowed_callers: callers }) => type !== "custom" || callers) ||
-    blocksOf(request).some(({ type }) => /^(server|mcp)_tool_use$/.test(type)),
 };
 
 /** Why it is right to answer otherwise than the service did when this was recorded. */
@@ -27,6 +20,8 @@ const EXPLAINED = {
   "it takes any model's name": ({ status }, answer) => status === 404 && !answer.error,
   // The service is documented to refuse this. It once let it pass between turns, which nobody should count on.
   "a repeated tool_use id is refused": (_, answer) => /ids must be unique/.test(answer.error?.message),
+  // The same holds for this, which it let pass between two cited blocks.
+  "a block of only white space is refused": (_, answer) => /non-whitespace text/.test(answer.error?.message),
   "the recording lacks the oversized prompt": ({ request, response }, answer) =>
     /prompt is too long/.test(response.error?.message) &&
     JSON.stringify(request).length < 100_000 &&

@@ -65,7 +65,11 @@ test("bad attachments are refused by name and store nothing, and the largest all
   const http = await startHttpApi(fleet.store);
   const mebibytes = (count, more = 0) => Buffer.alloc(count * 1024 * 1024 + more);
   const cases = [
-    [[file("text/csv", PDF)], 400, '"text/csv" is not supported'],
+    [[file("text/html", PDF)], 400, '"text/html" is not supported'],
+    [[file("text/csv", Buffer.from("caf\xe9", "latin1"))], 400, "attachments[0]: It is not valid UTF-8"],
+    [[file("text/plain", Buffer.from(" \n"))], 400, "attachments[0]: It is blank"],
+    [[{ name: "a", mediaType: "text/plain", url: "https://example.com/a" }], 400, "Send a text file as data"],
+    [[{ ...file("image/jpeg", JPEG), citations: true }], 400, "an image cannot be cited"],
     [[{ ...file("image/png", JPEG), data: "data:image/png;base64,AAAA" }], 400, "attachments[0].data"],
     [[file("image/png", Buffer.alloc(0))], 400, "attachments[0].data"],
     [[{ name: "a", mediaType: "image/png" }], 400, "either data or url"],
@@ -83,4 +87,40 @@ test("bad attachments are refused by name and store nothing, and the largest all
   await fleet.worker();
   const runRef = await http.submit({ task: "t", attachments: [file("application/pdf", mebibytes(16))] });
   expect((await fleet.client.wait(runRef)).state).toBe("completed");
+});
+
+test("texts are sent as documents, and citing one cites all, without structured output, in later runs too", async () => {
+  const { api, run, worker } = await start();
+  await worker();
+  const notes = {
+    ...file("text/markdown", Buffer.from("\ufeffThe valve takes 9 bar.\nIt is red.")),
+    name: "notes.md",
+  };
+  const rows = file("text/csv", Buffer.from("a,b\n1,2\n"));
+  const request = {
+    task: "t",
+    sessionId: "s",
+    tools: [],
+    resultSchema: { type: "object", properties: { bar: { type: "number" } }, additionalProperties: false },
+    limits: { maxCostUsd: 0.25 },
+  };
+  expect((await run({ ...request, attachments: [notes] })).citations).toBeUndefined();
+  const cited = await run({ ...request, attachments: [{ ...rows, citations: true }] });
+
+  expect(cited).toMatchObject({ state: "completed", attempts: 1 });
+  expect(cited.citations).toMatchObject([
+    { document_title: "notes.md", cited_text: "The valve takes 9 bar." },
+  ]);
+  const [first, last] = [api.requests[0].body, api.requests.at(-1).body];
+  const documentsOf = ({ messages }) =>
+    messages.flatMap(({ content }) => content).filter(({ type }) => type === "document");
+  expect(documentsOf(first)).toEqual([
+    {
+      type: "document",
+      title: "notes.md",
+      source: { type: "text", media_type: "text/plain", data: "The valve takes 9 bar.\nIt is red." },
+    },
+  ]);
+  expect(documentsOf(last).map(({ citations }) => citations)).toEqual([{ enabled: true }, { enabled: true }]);
+  expect([Boolean(first.output_config), Boolean(last.output_config)]).toEqual([true, false]);
 });

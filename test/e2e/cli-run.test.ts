@@ -77,7 +77,8 @@ test("a bad command line exits 2, says why, and writes no record", async () => {
     [["--input-json", "id=9007199254740993"], /would be read as 9007199254740992/],
     [["--schema", "missing.json"], /Cannot read missing.json: no such file/],
     [["--schema", tempFile("s.json", '{"type":"text"}')], /resultSchema/],
-    [["--attach", tempFile("a.txt", "text")], /must end in one of/],
+    [["--attach", tempFile("a.docx", "text")], /must end in one of/],
+    [["--cite"], /needs a document/],
   ];
   const results = await Promise.all(cases.map(([args]) => cli("run", "Go", "--events", ...args)));
   expect(results).toEqual(

@@ -167,8 +167,8 @@ test("storage grows in step with the conversation", async () => {
   expect(sizes[1] / sizes[0]).toBeCloseTo(2, 1);
 });
 
-test("past maxSessionBytes the oldest runs go, and what stays outlives its runs' retention", async () => {
-  const fleet = await start({ config: { maxSessionBytes: 10_000 } });
+test("with compaction off, past maxSessionBytes the oldest runs go, and what stays outlives its runs' retention", async () => {
+  const fleet = await start({ config: { maxSessionBytes: 10_000, compaction: false } });
   const { client, api } = fleet;
   await client.spaces.put("default", { retentionMs: 1000 });
   for (let run = 0; run < 20; run++) await client.submit({ task: `${run} ${"x".repeat(1000)}`, sessionId });

@@ -88,3 +88,15 @@ test("research has a sub-agent read each note through the MCP server", async () 
     "This result is simulated: no model was called.",
   ]);
 });
+
+test("web-research searches, compacts and cites", async () => {
+  const { start, api } = await startExample("web-research");
+  const research = start("research.mjs");
+  expect((await research.exited).code).toBe(0);
+  expect(research.stdout().match(/^Source: https:.*$/gm)).toHaveLength(3);
+  expect(research.stdout().match(/Searches: \d, compactions: \d/g)).toEqual(
+    [0, 0, 1].map((count) => `Searches: 1, compactions: ${count}`),
+  );
+  expect(research.stdout()).toContain("This result is simulated");
+  expect(api.requests.map(({ status }) => status)).toEqual([200, 200, 200]);
+});

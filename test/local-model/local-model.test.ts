@@ -100,6 +100,48 @@ test("a run whose worker is killed in mid-call is finished by another", async ()
   expect(run).toMatchObject({ attempts: 2, usage: { unmeteredCalls: 1 } });
 });
 
+test("a conversation that outgrows the model's window learns it from the refusal, and is compacted", async () => {
+  vi.stubEnv("LLAMA_ARG_CTX_SIZE", "4096");
+  const { client, run, model, spawnWorker } = await start();
+  await spawnWorker();
+  const lookup = (id) => [
+    { role: "user", content: `What is in box ${id}?` },
+    { role: "assistant", content: [{ type: "tool_use", id, name: "open_box", input: { id } }] },
+    {
+      role: "user",
+      content: [{ type: "tool_result", tool_use_id: id, content: "A red ball and a cup. ".repeat(100) }],
+    },
+    { role: "assistant", content: "Red balls and cups." },
+  ];
+  const chat = (id) => [
+    { role: "user", content: `Box ${id} holds a red ball and a cup. `.repeat(25) },
+    { role: "assistant", content: "I have noted that." },
+  ];
+  const outcomes = {};
+  for (const [sessionId, exchange] of Object.entries({ lookup, chat })) {
+    await client.sessions.put(sessionId, { messages: [..."abcdefghij"].flatMap(exchange) });
+    const ended = await run({
+      task: "Say hello.",
+      model,
+      sessionId,
+      tools: [],
+      limits: { maxOutputTokens: 500 },
+    });
+    const { entries } = await client.journal(ended.runRef);
+    expect(entries.find(({ type }) => type === "fault").tooLong).toMatchObject({ window: 2048 });
+    outcomes[sessionId] = {
+      kinds: entries.flatMap(({ kind }) => kind ?? []),
+      turns: ended.modelTurns,
+      error: ended.error,
+    };
+  }
+  console.log(`${model}: ${JSON.stringify(outcomes)}`);
+  expect(outcomes.lookup).toMatchObject({ kinds: ["shed"], turns: 1 });
+  // A model this small may never end its summary.
+  if (outcomes.chat.turns === 0) expect(outcomes.chat.error).toMatch("summaries of it could not be used");
+  else expect(outcomes.chat.kinds).toContain("summary");
+});
+
 test("npm start -- --local runs the example, refuses a budget in dollars, and leaves nothing running", async () => {
   const dataDir = tempDir();
   const args = ["start", "--", "--local", GGUF, "--port", "0", "--metrics-port", "0", "--data-dir", dataDir];

@@ -12,6 +12,7 @@ export function addLimitFlags(command: Command): Command {
   command.optionsGroup("Limits:");
   for (const [name, { description = "" }] of Object.entries(limitsSchema.shape)) {
     if (name === "maxCostUsd") command.option(`${flagOf(name)} <usd>`, description, dollars);
+    else if (name === "allowOvershoot") command.option(flagOf(name), description);
     else command.option(`${flagOf(name)} <n>`, description, wholeNumber(0));
   }
   return command.option("--deadline <time>", "When to give up, such as 2030-01-31T09:00:00Z.");

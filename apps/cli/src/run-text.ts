@@ -1,5 +1,5 @@
 import type { PendingCall, RunRecord, WaitingKind } from "@runlease/contract";
-import { shorten, usageLine } from "@runlease/contract";
+import { citationText, shorten, usageLine } from "@runlease/contract";
 import { ago, cellText, details } from "./table.js";
 
 export const SIMULATED_NOTE = "This result is simulated: no model was called.";
@@ -64,6 +64,9 @@ export const pendingText = ({ runRef, waitingFor }: RunRecord) =>
 export const unresolvedText = ({ unresolvedCalls = [] }: RunRecord) =>
   unresolvedCalls.map((call) => `This call may or may not have had its effect: ${callText(call)}`);
 
+export const citationsText = ({ citations = [] }: RunRecord) =>
+  citations.map((citation) => cellText(`Cites ${citationText(citation)}`));
+
 export function runDetails(run: RunRecord): string {
   const fields = details({
     Run: run.runRef,
@@ -83,11 +86,13 @@ export function runDetails(run: RunRecord): string {
     Finished: run.finishedAt,
     Worker: run.claim?.runner,
     Model: run.simulated ? `${run.model} (simulated: no model was called)` : run.model,
+    "Answered by": run.models?.some((model) => model !== run.model) ? run.models.join(", ") : undefined,
     Attempts: run.attempts,
     Turns: run.modelTurns,
     "Tool calls": run.toolCalls,
+    Compactions: run.compactions || undefined,
     Usage: usageLine(run.usage),
   });
-  const result = run.state === "completed" ? [resultText(run, 2)] : [];
+  const result = run.state === "completed" ? [resultText(run, 2), ...citationsText(run)] : [];
   return [fields, ...pendingText(run), ...unresolvedText(run), ...result].join("\n\n");
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Prices } from "@runlease/contract";
+import type { Json, Prices } from "@runlease/contract";
 import { textBlock } from "@runlease/contract";
-import type { Model, ModelFault, ModelOutcome } from "@runlease/core/agent";
+import type { Model, ModelFault, ModelOutcome, Prompt } from "@runlease/core/agent";
 import { findPrice, settleReply } from "@runlease/core/agent";
 import { countProbe } from "@runlease/core/features";
 import type { Logger } from "@runlease/core/logging";
@@ -15,12 +15,16 @@ const PROBE_TIMEOUT_MS = 15_000;
 
 export interface AccountWatchOptions {
   model: Model;
-  modelName: string;
+  /** The config's. */
+  own: Target;
   prices: Prices | undefined;
   store: Store;
   log: Logger;
   onChange(): void;
 }
+
+/** An account may take no request that leaves out where inference is to run, so a probe says that as the run did. */
+type Target = { model: string; geo?: Json };
 
 type Finding = "works" | "refused" | "unknown";
 
@@ -42,14 +46,14 @@ export class AccountWatch {
 
   constructor(private readonly options: AccountWatchOptions) {}
 
-  /** `model` is the one that the refused call asked for. */
-  async isAccountFault(fault: ModelFault, model: string): Promise<boolean | "unknown"> {
+  async isAccountFault(fault: ModelFault, refused: Prompt): Promise<boolean | "unknown"> {
     if (this.problem) return true;
+    const target = { model: refused.model, geo: refused.options?.inference_geo };
     // Gateways word account trouble as they like, often as a 400. A plain request tells it from a wrong one.
-    const finding = fault.fault === "account" ? "refused" : await this.probe(model);
+    const finding = fault.fault === "account" ? "refused" : await this.probe(target);
     if (finding !== "refused") return finding === "unknown" && finding;
     if (!this.problem)
-      unlessAborted(this.suspend(fault, model)).catch(this.options.store.troubles.reporter("probe"));
+      unlessAborted(this.suspend(fault, target)).catch(this.options.store.troubles.reporter("probe"));
     return true;
   }
 
@@ -57,7 +61,7 @@ export class AccountWatch {
     this.closing.abort();
   }
 
-  private async suspend({ type }: ModelFault, model: string) {
+  private async suspend({ type }: ModelFault, target: Target) {
     const { log, onChange } = this.options;
     this.problem = `The provider refuses this worker (${type}). Check its API key, workspace, address, credit and spend limits.`;
     log.error(`${this.problem} It claims no runs until a probe succeeds.`);
@@ -66,35 +70,43 @@ export class AccountWatch {
     do {
       await sleep(pauseMs, undefined, { signal: this.closing.signal });
       pauseMs = Math.min(pauseMs * 2, LAST_PROBE_MS);
-    } while ((await this.probe(model)) !== "works");
+    } while ((await this.probe(target)) !== "works");
     this.problem = undefined;
     log.info("The provider accepts this worker again.");
     onChange();
   }
 
   /** The config's model, and then the run's: either may be closed to this key while the other is not. */
-  private async probe(model: string): Promise<Finding> {
-    const { modelName } = this.options;
-    const finding = await this.probeOnce(modelName);
-    return finding !== "works" && model !== modelName ? this.probeOnce(model) : finding;
+  private async probe(target: Target): Promise<Finding> {
+    const { own } = this.options;
+    const finding = await this.probeOnce(own);
+    const isOther = target.model !== own.model || target.geo !== own.geo;
+    return finding !== "works" && isOther ? this.probeOnce(target) : finding;
   }
 
-  private probeOnce(model: string): Promise<Finding> {
+  private probeOnce(target: Target): Promise<Finding> {
+    const key = `${target.geo} ${target.model}`;
     const probing =
-      this.probing.get(model) ??
-      this.call(model)
+      this.probing.get(key) ??
+      this.call(target)
         .then(findingOf)
-        .finally(() => this.probing.delete(model));
-    this.probing.set(model, probing);
+        .finally(() => this.probing.delete(key));
+    this.probing.set(key, probing);
     return probing;
   }
 
   /** A real call of one token, since a spend cap shows on nothing cheaper. */
-  private async call(modelName: string): Promise<ModelOutcome> {
+  private async call({ model: modelName, geo }: Target): Promise<ModelOutcome> {
     const { model, prices, store, log } = this.options;
     const messages = [{ role: "user" as const, content: [textBlock("ping")] }];
     const outcome = await model.call(
-      { model: modelName, system: "", tools: [], messages },
+      {
+        model: modelName,
+        system: "",
+        tools: [],
+        messages,
+        options: geo ? { inference_geo: geo } : undefined,
+      },
       { maxTokens: 1, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) },
     );
     if (outcome.kind === "reply") {

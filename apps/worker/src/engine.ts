@@ -10,6 +10,7 @@ import { ping } from "@runlease/core/redis";
 import { AccountWatch } from "./account-watch.js";
 import { definitionOf } from "./config/agent.js";
 import type { CheckedConfig } from "./config/config.js";
+import { optionsOf, serverToolNames } from "./config/run-options.js";
 import { FleetCacheGate } from "./gate/cache-gate.js";
 import { FleetGate } from "./gate/fleet-gate.js";
 import { Leases } from "./lease/leases.js";
@@ -69,7 +70,7 @@ export class Engine {
     };
     this.account = new AccountWatch({
       model,
-      modelName: config.model,
+      own: { model: config.model, geo: config.providerOptions?.inference_geo },
       prices: config.prices,
       store,
       log,
@@ -172,6 +173,7 @@ export class Engine {
       tools,
       defaultTools: toolbox.defaultTools,
       defaultModel: config.model,
+      options: optionsOf(config),
       setupFor: setupCache(tools, config.system),
       contentOf: (outcome) =>
         "error" in outcome
@@ -180,8 +182,11 @@ export class Engine {
       prices: new PriceList(config.prices),
       maxSessionBytes: config.maxSessionBytes,
       retryBackoffMs: config.retryBackoffMs,
-      isAccountFault: (fault, name) => this.account.isAccountFault(fault, name),
+      isAccountFault: (fault, prompt) => this.account.isAccountFault(fault, prompt),
       onMend: (kind) => this.metrics.mends.inc({ kind }),
+      onCompaction: (kind) => this.metrics.compactions.inc({ kind }),
+      onFallback: (name, reason) =>
+        this.metrics.fallbacks.inc({ model: this.metrics.modelLabel(name), reason }),
     };
   }
 
@@ -198,7 +203,7 @@ export class Engine {
       running: this.leases.size,
       model: config.model,
       prices: config.prices,
-      tools: [...toolbox.tools.keys()],
+      tools: [...toolbox.tools.keys(), ...serverToolNames(config)],
       toolVersions: versions.length > 0 ? Object.fromEntries(versions) : undefined,
       agents:
         this.agents.length > 0 ? this.agents.map(({ name, version }) => ({ name, version })) : undefined,

@@ -24,7 +24,7 @@ export class RunLookups {
     const pool = () => poolOf(lease.writer.fields.pool);
     return {
       spaceCeiling: () => lease.patiently(() => spaceCeiling(store, space)),
-      session: () => lease.patiently(() => readSession(store, { space, session })),
+      session: (reading) => lease.patiently(() => readSession(store, { space, session }, reading)),
       child: async (childRef) => (await lease.patiently(() => findRun(store, childRef)))?.record,
       priceElsewhere: async (model) =>
         priceAbilityFor(model, pool(), await lease.patiently(() => listWorkers(store))),

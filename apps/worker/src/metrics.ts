@@ -1,3 +1,4 @@
+import { isServerCall } from "@runlease/contract";
 import type { AgentTool, Model } from "@runlease/core/agent";
 import { ProcessRegistry } from "@runlease/core/service";
 import { Counter, Gauge, Histogram } from "prom-client";
@@ -30,6 +31,21 @@ export class WorkerMetrics {
     "runlease_mends_total",
     "Odd replies that were mended, and refused prompts that were changed.",
     ["kind"],
+  );
+  readonly compactions = this.counter(
+    "runlease_compactions_total",
+    "Contexts that were shed or summarised, and summaries that could not be used.",
+    ["kind"],
+  );
+  readonly fallbacks = this.counter(
+    "runlease_fallbacks_total",
+    "Calls that passed over this model for the next one.",
+    ["model", "reason"],
+  );
+  private readonly serverCalls = this.counter(
+    "runlease_server_tool_calls_total",
+    "Calls of the provider's own tools.",
+    ["tool"],
   );
   private readonly turns = this.histogram(
     "runlease_turn_duration_seconds",
@@ -95,6 +111,11 @@ export class WorkerMetrics {
         const outcome = await inner.call(prompt, { ...call, onFirstToken });
         if (outcome.kind === "reply") this.turns.observe(labels(true), secondsSince(startMs));
         else if (outcome.fault !== "aborted") this.errors.inc({ ...labels(false), type: outcome.type });
+        for (const { name } of outcome.kind === "reply" ? outcome.content.filter(isServerCall) : []) {
+          // Code execution has several names, such as bash_code_execution.
+          const tool = prompt.serverTools?.find((offered) => String(name).endsWith(offered.name));
+          this.serverCalls.inc({ tool: tool?.name ?? "other" });
+        }
         return outcome;
       },
     };

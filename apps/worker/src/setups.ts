@@ -28,6 +28,7 @@ export function setupCache(tools: ReadonlyMap<string, AgentTool>, ownSystem: str
     const {
       builtIn,
       subAgents,
+      serverTools,
       system = ownSystem ?? defaultSystem(parts.tools.includes(ASK_USER.name)),
     } = parts;
     const versions = parts.tools.flatMap((name) =>
@@ -38,6 +39,7 @@ export function setupCache(tools: ReadonlyMap<string, AgentTool>, ownSystem: str
       tools: definitionsOf(parts),
       ...(versions.length > 0 && { versions: Object.fromEntries(versions) }),
       ...(builtIn.length > 0 && { builtIn }),
+      ...(serverTools.length > 0 && { serverTools }),
       ...(subAgents.length > 0 && {
         subAgents: Object.fromEntries(subAgents.map(({ name, version }) => [name, version])),
       }),
@@ -45,7 +47,7 @@ export function setupCache(tools: ReadonlyMap<string, AgentTool>, ownSystem: str
   }
 
   return (parts: SetupParts): Setup => {
-    const key = `${parts.tools} ${parts.builtIn} ${parts.subAgents.map(({ version }) => version)} ${parts.system ?? ""}`;
+    const key = `${parts.tools} ${parts.builtIn} ${parts.subAgents.map(({ version }) => version)} ${JSON.stringify(parts.serverTools)} ${parts.system ?? ""}`;
     const setup = setups.get(key) ?? setupOf(parts);
     if (setups.size >= MAX_CACHED_SETUPS) setups.clear();
     setups.set(key, setup);

@@ -4,6 +4,7 @@ import type { JsonSchema } from "./json.js";
 import type { Limits } from "./limits.js";
 import { limitsSchema } from "./limits.js";
 import type { Effort } from "./models.js";
+import type { RunOptions } from "./run-options.js";
 
 export const agentNameSchema = z
   .string("must be an agent's name")
@@ -22,6 +23,8 @@ export interface AgentDefinition {
   inputSchema: JsonSchema;
   resultSchema: JsonSchema;
   limits: Limits;
+  /** Absent if it sets none. */
+  options?: RunOptions;
 }
 
 export interface PublishedAgent extends AgentDefinition {

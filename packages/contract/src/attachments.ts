@@ -2,7 +2,10 @@ import { z } from "zod";
 import { nameSchema } from "./input.js";
 import { labelSchema } from "./label.js";
 
-const MEDIA_TYPES = ["application/pdf", "image/png", "image/jpeg", "image/gif", "image/webp"] as const;
+const MEDIA_TYPES = [
+  ...(["application/pdf", "image/png", "image/jpeg", "image/gif", "image/webp"] as const),
+  ...(["text/plain", "text/csv", "text/markdown"] as const),
+] as const;
 export type MediaType = (typeof MEDIA_TYPES)[number];
 
 export const MAX_ATTACHMENTS = 20;
@@ -18,6 +21,10 @@ const described = {
     .max(4096)
     .optional(),
   label: labelSchema.optional(),
+  citations: z
+    .boolean()
+    .optional()
+    .describe("The model cites passages of it, and of the run's other documents."),
 };
 
 /** Only the one standard spelling of any bytes passes, so that equal files have equal hashes. */
@@ -36,7 +43,15 @@ export const attachmentSchema = z
       .refine(isBase64, "must be the file's bytes in standard base64, without a data: prefix")
       .optional(),
   })
-  .refine(({ data, url }) => (data === undefined) !== (url === undefined), "give either data or url");
+  .refine(({ data, url }) => (data === undefined) !== (url === undefined), "give either data or url")
+  .refine(({ url, mediaType }) => !url || !mediaType.startsWith("text/"), {
+    path: ["url"],
+    message: "the provider fetches only PDFs and images. Send a text file as data",
+  })
+  .refine(({ citations, mediaType }) => !citations || !mediaType.startsWith("image/"), {
+    path: ["citations"],
+    message: "an image cannot be cited. Remove this",
+  });
 
 export const attachmentSummarySchema = z.object({
   ...described,

@@ -37,6 +37,7 @@ export const runEventSchema = z.discriminatedUnion("kind", [
     cache_creation_input_tokens: integer,
     reasoning_output_tokens: integer,
     final_usage: z.boolean(),
+    compaction: text,
   }),
   event("Approval", { actions: z.array(z.string()) }),
   event("Session", {

@@ -1,9 +1,11 @@
+import type { CompactedContext } from "./compaction.js";
 import type { Form } from "./form.js";
 import type { Json } from "./json.js";
 import type { Label } from "./label.js";
 import type { Block, Message, ToolContent, ToolDefinition } from "./messages.js";
-import type { DecisionKind, DescendantCall } from "./record.js";
+import type { Citation, DecisionKind, DescendantCall, UnresolvedCall } from "./record.js";
 import type { AcceptedRequest } from "./request.js";
+import type { ServerTool } from "./run-options.js";
 import type { TokenCounts } from "./tokens.js";
 
 // These shapes are the stored format. A field may be added; none may change its meaning.
@@ -19,6 +21,7 @@ export interface Setup {
   builtIn?: string[];
   /** The version of each agent that it may hand work to. */
   subAgents?: Record<string, string>;
+  serverTools?: ServerTool[];
 }
 
 /** A call of unknown outcome that another run made. The digest, of its name and arguments, tells a repeat. */
@@ -73,13 +76,92 @@ export interface TurnEntry {
   mended?: Mend[];
   /** Blocks of no known type. They are kept here, and not sent back. */
   unknownBlocks?: Json[];
+  /** The model that it was billed as, if that is not the run's own. */
+  standIn?: string;
+  /** Where the provider ran its code. */
+  container?: string;
+  /** Of what server tools brought in. */
+  label?: Label;
+}
+
+/** What a run's state keeps through a compaction, so that a resume needs no earlier entry. */
+export interface Checkpoint {
+  model?: string;
+  /** Of the opening message. */
+  form?: Form;
+  /** That of the root of its tree. */
+  agent?: string;
+  history?: HistoryEntry;
+  /** The runs whose journals it took over. */
+  retried?: string[];
+  /** The last turn, until something is said in reply to it. */
+  reply?: TurnEntry;
+  /** The last turn's blocks, after those of the paused turns that it went on from. */
+  said: Block[];
+  /** The last turn's last text block. */
+  lastText: string;
+  /** The model has said something that entered the conversation. */
+  hasSpoken: boolean;
+  /** Steering that must wait for the results of open calls. */
+  heldSteering: Block[];
+  /** The ids of server tools' calls that the provider has yet to answer. */
+  openServerCalls: string[];
+  /** The ids of the calls whose result is a person's words. */
+  decided?: string[];
+  unresolved: UnresolvedCall[];
+  /** Calls of unknown outcome that its parent or its conversation told it of, until a repeat here has a result. */
+  doubts?: Doubt[];
+  label: Label;
+  turns: number;
+  toolCalls: number;
+  children: number;
+  repairs: number;
+  compactions: number;
+  /** Turns in a row that were unusable, or paused with nothing done. */
+  resends: number;
+  /** Since any call last succeeded: in how many turns each one has failed, by its name and arguments. */
+  failedCalls?: [key: string, { name: string; turns: number }][];
+  /** Those that have answered, and the last of them if it is not the run's own. */
+  models: string[];
+  standIn?: string;
+  citations?: Citation[];
+  /** Null once the provider has refused it. */
+  container?: string | null;
+  /** The server tools that it may no longer use. */
+  withdrawn?: string[];
+  noOutputSchema?: boolean;
+  droppedMedia?: string[];
+  /** The most `max_tokens` that the provider takes. */
+  maxTokens?: number;
+  /** As the provider's refusals have taught them. */
+  windows?: [model: string, tokens: number][];
+  /** Prompts in a row that were refused as too long. */
+  overflows?: number;
+}
+
+/** Makes the prompt smaller from here on. The transcript keeps everything. */
+export interface CompactionEntry {
+  type: "compaction";
+  kind: "shed" | "summary";
+  /** The thinking so far was bound to what is now left out, so later turns are of this new thread. */
+  thread: string;
+  /** Estimates of the prompt. */
+  tokensBefore: number;
+  tokensAfter: number;
+  /** The model that wrote the summary, or whose window it was shed for. */
+  model: string;
+  counts?: TokenCounts;
+  costNanoUsd?: number;
+  durationMs?: number;
+  context: CompactedContext;
+  checkpoint: Checkpoint;
 }
 
 export type Mend =
   "call-id" | "call-name" | "arguments" | "stop-reason" | "framing" | "text" | "unknown-block";
 
 /** What was taken out of a prompt that the provider refused. */
-export type PromptMend = "output-schema" | "thinking" | "media" | "max-tokens";
+export type PromptMend = "output-schema" | "thinking" | "media" | "max-tokens" | "container";
 
 export type Clamp = "maxOutputTokens" | "maxTotalTokens" | "maxCostUsd" | "maxCostUsdPerDay";
 
@@ -99,6 +181,13 @@ export interface FaultEntry {
   dropsMedia?: string[];
   /** The most `max_tokens` that the provider takes. */
   maxTokens?: number;
+  dropsContainer?: boolean;
+  /** The whole prompt has about `tokens`, and `model` takes `window`. */
+  tooLong?: { model: string; tokens: number; window: number };
+  /** A summary of a prompt of so many tokens could not be used. */
+  failedSummaryAt?: number;
+  /** Server tools that are no longer offered. */
+  withdraws?: string[];
 }
 
 /** Written by the script that finds a lease lost. */
@@ -192,6 +281,7 @@ export interface EndEntry {
   answer?: "whole";
   error?: string;
   label?: Label;
+  citations?: Citation[];
 }
 
 /** The only entry of an imported conversation. */
@@ -204,6 +294,7 @@ export type Entry =
   | StartEntry
   | HistoryEntry
   | TurnEntry
+  | CompactionEntry
   | FaultEntry
   | LostEntry
   | IntentEntry
@@ -246,5 +337,6 @@ export const ENTRY_TYPES: Record<Entry["type"], true> = {
     retry: true,
     end: true,
     import: true,
+    compaction: true,
   },
 };

@@ -103,15 +103,16 @@ export function parseJson(text: string, rules?: JsonRules): unknown {
 // It drops a leading BOM.
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-export function parseJsonBytes(bytes: Uint8Array, rules?: JsonRules): unknown {
-  let text: string;
+export function utf8Text(bytes: Uint8Array): string {
   try {
-    text = utf8.decode(bytes);
+    return utf8.decode(bytes);
   } catch {
     throw invalid("It is not valid UTF-8. Save the file as UTF-8.");
   }
-  return parseJson(text, rules);
 }
+
+export const parseJsonBytes = (bytes: Uint8Array, rules?: JsonRules): unknown =>
+  parseJson(utf8Text(bytes), rules);
 
 /** Whether a number that someone else has already parsed may have lost digits. Past 10^21 it is a measure, not an id. */
 export const mayBeRounded = (value: unknown) =>

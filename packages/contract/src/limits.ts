@@ -20,9 +20,21 @@ export const limitsSchema = z.strictObject({
     .describe("How long a decision may take."),
   maxDepth: count(0, "Levels of children. Default 3."),
   maxChildren: count(0, "Children of one run. Default 20."),
+  allowOvershoot: z
+    .boolean()
+    .optional()
+    .describe(
+      "With server tools, check the run's own caps only between calls, so that one call can pass them.",
+    ),
 });
 
 export type Limits = z.infer<typeof limitsSchema>;
+
+export const NUMERIC_LIMITS = limitsSchema.keyof().exclude(["allowOvershoot"]).options;
+
+/** Whoever sets a cap decides whether it may be passed. */
+export const permitsOvershoot = ({ allowOvershoot, maxCostUsd, maxTotalTokens }: Limits) =>
+  allowOvershoot ?? (maxCostUsd === undefined && maxTotalTokens === undefined);
 
 const DEFAULT_LIMITS = {
   maxTurns: 25,
@@ -54,7 +66,7 @@ export function effectiveLimits(
 ) {
   const builtIn: Limits = effort === "xhigh" || effort === "max" ? HIGH_EFFORT_LIMITS : DEFAULT_LIMITS;
   const limits: EffectiveLimits = { ...DEFAULT_LIMITS };
-  for (const name of limitsSchema.keyof().options) {
+  for (const name of NUMERIC_LIMITS) {
     const value = Math.min(
       asked[name] ?? defaults[name] ?? builtIn[name] ?? Infinity,
       maximums[name] ?? Infinity,
@@ -62,5 +74,7 @@ export function effectiveLimits(
     if (value !== Infinity) limits[name] = value;
   }
   limits.maxDepth = Math.min(limits.maxDepth, DEEPEST);
+  if ((asked.allowOvershoot ?? defaults.allowOvershoot) && permitsOvershoot(maximums))
+    limits.allowOvershoot = true;
   return limits;
 }

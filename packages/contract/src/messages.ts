@@ -5,7 +5,12 @@ import type { Json, JsonObject } from "./json.js";
 export type TextBlock = { type: "text"; text: string };
 export type MediaSource = { type: "base64"; media_type: string; data: string } | { type: "url"; url: string };
 export type ImageBlock = { type: "image"; source: MediaSource };
-export type DocumentBlock = { type: "document"; source: MediaSource; title?: string };
+export type DocumentBlock = {
+  type: "document";
+  source: MediaSource | { type: "text"; media_type: "text/plain"; data: string };
+  title?: string;
+  citations?: { enabled: boolean };
+};
 export type ToolUseBlock = { type: "tool_use"; id: string; name: string; input: Json };
 export type ToolContent = string | (TextBlock | ImageBlock)[];
 export type ToolResultBlock = {
@@ -32,4 +37,7 @@ export interface ToolDefinition {
 export const isText = (block: Block): block is TextBlock => block.type === "text";
 export const isToolUse = (block: Block): block is ToolUseBlock => block.type === "tool_use";
 export const isThinking = (block: Block) => block.type === "thinking" || block.type === "redacted_thinking";
+export const isServerCall = (block: Block): block is Block & Omit<ToolUseBlock, "type"> =>
+  block.type === "server_tool_use" || block.type === "mcp_tool_use";
+export const isServerResult = (block: Block) => block.type.endsWith("_tool_result");
 export const textBlock = (text: string): TextBlock => ({ type: "text", text });

@@ -51,11 +51,23 @@ export const usageSchema = z.object({
   outputTokens: z.number().optional(),
   reasoningTokens: z.number().optional().describe("Part of outputTokens."),
   totalTokens: z.number().optional(),
+  webSearches: z.number().optional().describe("Those that the provider ran and charged for."),
   costUsd: z.number().optional().describe("Only ever a figure that the provider reported."),
   estimatedCostUsd: z.number().optional(),
   estimateWithheldReason: z.enum(WITHHELD_REASONS).optional(),
   unmeteredCalls: z.number().optional().describe("Calls that may have been billed and reported no counts."),
 });
+
+/** The provider's own shape, whose other fields depend on `type`. */
+const citationSchema = z
+  .object({
+    type: z.string(),
+    cited_text: z.string().optional(),
+    url: z.string().optional(),
+    title: z.string().optional(),
+    document_title: z.string().optional(),
+  })
+  .catchall(anyJson.optional());
 
 const toolCallSchema = z.object({ callId: z.string(), name: z.string(), arguments: anyJson });
 
@@ -111,6 +123,10 @@ export const recordSchema = z.object({
   result: anyJson.optional(),
   resultSummary: z.string().optional(),
   resultLabel: labelSchema.optional(),
+  citations: z
+    .array(citationSchema)
+    .optional()
+    .describe("The passages that a completed run's replies cited."),
   errorCode: z.enum(RUN_ERROR_CODES).optional(),
   error: z.string().optional(),
   unresolvedCalls: z
@@ -127,9 +143,14 @@ export const recordSchema = z.object({
     .describe("Calls that were started, and may or may not have had their effect."),
 
   model: z.string().optional(),
+  models: z
+    .array(z.string())
+    .optional()
+    .describe("Those that have answered, in the order of their first reply."),
   simulated: z.boolean().optional().describe("True when the simulated API answered, not a model."),
   modelTurns: z.number(),
   toolCalls: z.number(),
+  compactions: z.number().optional().describe("How often its context was shed or summarised."),
   usage: usageSchema.optional(),
   usageCoverage: z.enum(["direct", "including-descendants"]),
 
@@ -143,6 +164,7 @@ export const recordSchema = z.object({
 });
 
 export type Usage = z.infer<typeof usageSchema>;
+export type Citation = z.infer<typeof citationSchema>;
 export type ToolCall = z.infer<typeof toolCallSchema>;
 export type UnresolvedCall = NonNullable<RunRecord["unresolvedCalls"]>[number];
 export type DescendantCall = UnresolvedCall & { runRef: string };

@@ -9,6 +9,8 @@ export interface TokenCounts {
   output?: number;
   /** The part of `output` that was thinking. */
   reasoning?: number;
+  /** Web searches, which have a fee of their own. */
+  searches?: number;
 }
 
 export const promptTokens = (counts: TokenCounts) =>

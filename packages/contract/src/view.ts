@@ -1,5 +1,6 @@
-import type { RunRecord, Usage } from "./record.js";
+import type { Citation, RunRecord, Usage } from "./record.js";
 import type { Task } from "./tasks.js";
+import { shorten } from "./text.js";
 
 export interface RunView {
   $NAME: string;
@@ -22,15 +23,22 @@ export const usdText = (usd: number) =>
   `$${usd.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: usd < 1 ? 6 : 2 })}`;
 
 export function usageLine(usage: Usage = {}): string {
-  const { totalTokens, costUsd, estimatedCostUsd, estimateWithheldReason, unmeteredCalls } = usage;
+  const { totalTokens, webSearches, costUsd, estimatedCostUsd, estimateWithheldReason, unmeteredCalls } =
+    usage;
   const parts = [
     totalTokens !== undefined && `${totalTokens.toLocaleString("en-US")} tokens`,
+    webSearches && `${webSearches} web ${webSearches === 1 ? "search" : "searches"}`,
     costUsd !== undefined && `reported cost ${usdText(costUsd)}`,
     estimatedCostUsd !== undefined && `estimated cost ${usdText(estimatedCostUsd)}`,
     estimateWithheldReason && `estimate withheld: ${estimateWithheldReason}`,
     unmeteredCalls && `${unmeteredCalls} unmetered ${unmeteredCalls === 1 ? "call" : "calls"}`,
   ];
   return parts.filter(Boolean).join(" · ") || "no usage";
+}
+
+export function citationText({ title, document_title: document, url, cited_text: text }: Citation): string {
+  const source = [title ?? document, url].filter(Boolean).join(", ") || "a document";
+  return text ? `${source}: "${shorten(text.trim(), 200)}"` : source;
 }
 
 /** `origin` is the producer's address. Without it the two URLs are paths. */

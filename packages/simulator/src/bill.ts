@@ -4,6 +4,8 @@ export interface BilledTokens {
   cacheRead: number;
   cacheWrite: number;
   output: number;
+  /** Web searches. Absent while there are none. */
+  searches?: number;
 }
 
 export interface BillLine extends BilledTokens {
@@ -29,6 +31,7 @@ export class Ledger {
     for (const line of [this.#total, modelLine]) {
       if (!previous) line.calls += 1;
       for (const type of TOKEN_TYPES) line[type] += tokens[type] - (previous?.[type] ?? 0);
+      if (tokens.searches) line.searches = (line.searches ?? 0) + tokens.searches - (previous?.searches ?? 0);
     }
   }
 

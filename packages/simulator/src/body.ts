@@ -72,6 +72,22 @@ const toolUse = z.strictObject({
   toolset_name: z.string().nullish(),
   ...cacheable,
 });
+const serverCall = z.looseObject({
+  type: z.enum(["server_tool_use", "mcp_tool_use"]),
+  id: toolUseId,
+  name: z.string().min(1),
+  input: jsonObject,
+  ...cacheable,
+});
+const serverResult = z.looseObject({
+  type: z.enum([
+    ...(["web_search_tool_result", "web_fetch_tool_result", "tool_search_tool_result"] as const),
+    ...(["code_execution_tool_result", "bash_code_execution_tool_result"] as const),
+    ...(["text_editor_code_execution_tool_result", "advisor_tool_result", "mcp_tool_result"] as const),
+  ]),
+  tool_use_id: toolUseId,
+  ...cacheable,
+});
 const block = z.discriminatedUnion("type", [
   text,
   image,
@@ -79,8 +95,13 @@ const block = z.discriminatedUnion("type", [
   toolResult,
   toolUse,
   searchResult,
+  serverCall,
+  serverResult,
   // These are taken and counted, and have no effect.
-  z.object({ type: z.enum(["compaction", "tool_addition", "tool_removal"]), ...cacheable }),
+  z.object({
+    type: z.enum(["compaction", "tool_addition", "tool_removal", "container_upload"]),
+    ...cacheable,
+  }),
   z.strictObject({ type: z.literal("thinking"), thinking: z.string(), signature: z.string() }),
   z.strictObject({ type: z.literal("redacted_thinking"), data: z.string() }),
 ]);
@@ -94,6 +115,19 @@ const tool = z.strictObject({
   strict: z.boolean().optional(),
   defer_loading: z.boolean().optional(),
   eager_input_streaming: z.boolean().nullish(),
+  allowed_callers: z.array(z.string()).optional(),
+  ...cacheable,
+});
+
+/** One that the provider defines. Each kind has settings of its own, and only those that matter here are checked. */
+const providerTool = z.looseObject({
+  type: z
+    .string()
+    .regex(/^(web_search|web_fetch|code_execution|tool_search_tool_(bm25|regex)|advisor|memory)_\d{8}$/),
+  name: z.string(),
+  max_uses: z.int().min(1).nullish(),
+  defer_loading: z.boolean().optional(),
+  input_schema: z.undefined().optional(),
   ...cacheable,
 });
 
@@ -109,7 +143,7 @@ const promptShape = z.strictObject({
     .min(1, "at least one message is required")
     .max(100_000),
   system: z.union([prose, z.array(text)]).optional(),
-  tools: z.array(tool).optional(),
+  tools: z.array(z.union([tool, providerTool])).optional(),
   tool_choice: z
     .looseObject({ type: z.enum(["auto", "any", "tool", "none"]), name: z.string().optional() })
     .optional(),
@@ -127,6 +161,7 @@ const promptShape = z.strictObject({
     })
     .optional(),
   context_management: jsonObject.nullish(),
+  mcp_servers: z.array(jsonObject).optional(),
   ...cacheable,
 });
 
@@ -138,6 +173,7 @@ const callShape = promptShape.extend({
   service_tier: z.enum(["auto", "standard_only"]).optional(),
   speed: z.enum(["standard", "fast"]).nullish(),
   inference_geo: z.string().nullish(),
+  container: z.union([z.string(), jsonObject]).nullish(),
 });
 
 export type PromptBody = z.infer<typeof promptShape>;
@@ -145,6 +181,11 @@ export type RequestBody = z.infer<typeof callShape>;
 export type BodyMessage = PromptBody["messages"][number];
 export type BodyBlock = z.infer<typeof block | typeof toolReference>;
 export type CacheControl = z.infer<typeof cacheControl>;
+
+export const isServerCall = (each: BodyBlock): each is z.infer<typeof serverCall> =>
+  each.type === "server_tool_use" || each.type === "mcp_tool_use";
+export const isServerResult = (each: BodyBlock): each is z.infer<typeof serverResult> =>
+  each.type.endsWith("_tool_result");
 
 export const blocksOf = <T>(content: string | T[] | undefined): (T | z.infer<typeof text>)[] =>
   typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []);

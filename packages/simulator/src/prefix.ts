@@ -34,7 +34,8 @@ function blockTokens(block: BodyBlock, json?: string): number {
   if (block.type === "tool_result" && Array.isArray(block.content)) {
     return block.content.reduce((sum, part) => sum + blockTokens(part), tokensOf(block.tool_use_id));
   }
-  return MEDIA_TOKENS[block.type] ?? tokensOf(json ?? JSON.stringify(block));
+  const isText = block.type === "document" && block.source.type === "text";
+  return (isText ? undefined : MEDIA_TOKENS[block.type]) ?? tokensOf(json ?? JSON.stringify(block));
 }
 
 /** Hashes and counts the prompt in the service's order, checking thinking and cache breakpoints on the way. */

@@ -16,7 +16,7 @@ export interface SimulatedToolResult {
 
 /** What a request's messages say. */
 export interface Conversation {
-  /** The assistant messages so far, plus one. */
+  /** The assistant messages so far, plus one. It counts the run's own that a summary has replaced. */
   turn: number;
   firstUserText: string;
   /** The latest run's task. Outside a conversation it equals `firstUserText`. */
@@ -28,6 +28,8 @@ export interface Conversation {
   resultSchema?: JsonSchema;
   /** The results that came after the last assistant message. */
   toolResults: SimulatedToolResult[];
+  /** It asks for a summary of the conversation, and is no turn. */
+  isSummary: boolean;
 }
 
 /** One call to `/v1/messages`. It is logged on arrival, and the later fields fill in as it goes. */
@@ -60,12 +62,23 @@ export const noConversation = (): Conversation => ({
   exchangeTurn: 0,
   inputs: {},
   toolResults: [],
+  isSummary: false,
 });
 
 const textsOf = (blocks: BodyBlock[]) =>
   blocks.flatMap((block) => (block.type === "text" ? [block.text] : []));
-const userTexts = (message: BodyMessage | undefined) =>
+const RECAP = /^To save room, (?:the earlier conversation|your work so far \((\d+) replies\)) is replaced/;
+const SUMMARY_REQUEST = /^Stop here and write a summary/;
+
+const allUserTexts = (message: BodyMessage | undefined) =>
   message?.role === "user" ? textsOf(blocksOf(message.content)) : [];
+const userTexts = (message: BodyMessage | undefined) =>
+  allUserTexts(message).filter((text) => !RECAP.test(text));
+
+/** Those that are there, and those that a summary stands for. */
+const repliesIn = (messages: BodyMessage[]) =>
+  messages.filter(isAssistant).length +
+  messages.flatMap(allUserTexts).reduce((sum, text) => sum + Number(RECAP.exec(text)?.[1] ?? 0), 0);
 const isAssistant = (message: BodyMessage) => message.role === "assistant";
 
 const hasTag = (text: string, tag: string) => text.endsWith(`\n</${tag}>`);
@@ -132,12 +145,13 @@ export function readConversation(body: RequestBody): Conversation {
   const inputs = tagged(texts, "inputs");
   const schema = tagged(texts, "result_schema");
   return {
-    turn: messages.filter(isAssistant).length + 1,
+    turn: repliesIn(messages) + 1,
     firstUserText: userTexts(messages[0])[0] ?? "",
     task: texts[0] ?? "",
-    exchangeTurn: exchange.filter(isAssistant).length + 1,
+    exchangeTurn: repliesIn(exchange) + 1,
     inputs: isJsonObject(inputs) ? inputs : {},
     resultSchema: isJsonObject(schema) || typeof schema === "boolean" ? schema : outputConfig?.format?.schema,
     toolResults: latestToolResults(messages),
+    isSummary: SUMMARY_REQUEST.test(userTexts(messages.at(-1)).at(-1) ?? ""),
   };
 }

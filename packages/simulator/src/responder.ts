@@ -2,12 +2,12 @@ import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Ledger } from "./bill.js";
 import type { Output } from "./compose.js";
-import { newId } from "./compose.js";
+import { newId } from "./ids.js";
 import type { RequestLog } from "./log.js";
 import { errorTypeOf } from "./rejection.js";
 import type { SimulatedRequest } from "./request.js";
 import type { HttpFaultOptions, Interruption, ReplyStep } from "./script.js";
-import { framesOf, messageOf, openingOutputTokens, sse } from "./wire.js";
+import { framesOf, messageOf, openingUsage, sse } from "./wire.js";
 
 type HeaderValues = Record<string, string>;
 
@@ -104,7 +104,7 @@ export class Responder {
       return;
     }
     this.#response.write(frames[0]);
-    this.#bill(output, openingOutputTokens(output));
+    this.#bill(output.model, openingUsage(output));
     await this.#pace(frames.slice(1, midpoint), deltaMs);
     await hold;
     if (!interruption) await this.#pace(frames.slice(midpoint), deltaMs);
@@ -140,11 +140,11 @@ export class Responder {
   #finish(output: Output, rest: string): void {
     this.#response.end(rest);
     this.#request.stopReason = output.stopReason;
-    this.#bill(output, output.usage.output);
+    this.#bill(output.model, output.usage);
   }
 
-  #bill({ model, usage: { input, cacheRead, cacheWrite } }: Output, output: number): void {
-    const usage = { input, cacheRead, cacheWrite, output };
+  #bill(model: string, { input, cacheRead, cacheWrite, output, searches }: Output["usage"]): void {
+    const usage = { input, cacheRead, cacheWrite, output, ...(searches > 0 && { searches }) };
     this.#ledger.report(model, usage, this.#request.usage);
     this.#request.usage = usage;
     this.#log.changed(this.#request);

@@ -1,15 +1,24 @@
 import type { JsonObject } from "@runlease/contract";
 import type { BodyBlock, BodyMessage, PromptBody, RequestBody } from "./body.js";
-import { blocksOf } from "./body.js";
+import { blocksOf, isServerCall, isServerResult } from "./body.js";
 import { checkImages } from "./media.js";
 import type { ModelRules } from "./models.js";
 import { Rejection } from "./rejection.js";
 import { checkSchemaSubset } from "./schema-subset.js";
+import { checkCitations, checkServerCalls } from "./server-rules.js";
 import { checkToolSchema } from "./tool-schemas.js";
 
 const MAX_STRICT_TOOLS = 20;
 const ROLE_BLOCKS = {
-  user: new Set(["text", "image", "document", "tool_result", "search_result", "compaction"]),
+  user: new Set([
+    "text",
+    "image",
+    "document",
+    "tool_result",
+    "search_result",
+    "compaction",
+    "container_upload",
+  ]),
   assistant: new Set(["text", "tool_use", "thinking", "redacted_thinking", "compaction"]),
   system: new Set(["text", "tool_addition", "tool_removal"]),
 };
@@ -42,6 +51,8 @@ export function checkRules(body: PromptBody, rules: ModelRules): void {
   checkTools(body);
   checkMessages(body.messages);
   checkImages(body.messages);
+  checkServerCalls(body);
+  checkCitations(body);
 }
 
 export function checkMaxTokens(
@@ -65,6 +76,7 @@ function checkTools(body: PromptBody): void {
     const path = `tools.${index}.input_schema`;
     if (names.has(name)) throw new Rejection(`tools.${index}.name: Tool names must be unique`);
     names.add(name);
+    if (!schema) continue;
     checkToolSchema(schema, path);
     if (strict) constrained.set(path, schema);
   }
@@ -126,6 +138,7 @@ function checkMessages(messages: BodyMessage[]): void {
 }
 
 function blockFault(block: BodyBlock, role: BodyMessage["role"]): string | undefined {
+  if (role === "assistant" && (isServerCall(block) || isServerResult(block))) return undefined;
   if (!ROLE_BLOCKS[role].has(block.type))
     return `\`${block.type}\` blocks are not permitted in ${role} messages`;
   if (block.type === "text" && role === "user" && block.citations?.length) {

@@ -1,3 +1,4 @@
+import type { Json, JsonObject } from "@runlease/contract";
 import type { BilledTokens } from "./bill.js";
 import type { SimulatedRequest } from "./request.js";
 
@@ -12,15 +13,19 @@ export interface ScriptedCall {
 
 /** The server signs thinking and gives tool calls their ids. */
 export type ScriptedBlock =
-  | { type: "text"; text: string }
+  | { type: "text"; text: string; citations?: JsonObject[] }
   | { type: "thinking"; thinking: string }
   | { type: "redacted_thinking" }
-  | ({ type: "tool_use"; cut?: boolean } & ScriptedCall);
+  | ({ type: "tool_use"; cut?: boolean } & ScriptedCall)
+  /** Without a result after it, the next reply begins with one. */
+  | ({ type: "server_tool_use" } & ScriptedCall)
+  /** Answers the oldest open call of a server tool. */
+  | { type: "server_tool_result"; content?: Json };
 
 export interface ReplyOptions {
   /** The opening thinking block: `true` for a signature and no text, a string for its text, `false` for none. */
   thinking?: boolean | string | { redacted: true };
-  /** By default `tool_use` if the reply calls a tool, else `end_turn`. */
+  /** By default `tool_use` if the reply calls a tool, `pause_turn` if it ends with a server tool's call, else `end_turn`. */
   stopReason?: string;
   /** Replaces the counted tokens. Naming one of the prompt's three counts sets the other two to 0. */
   usage?: Partial<BilledTokens>;
@@ -72,13 +77,13 @@ export type Step =
 export type ScriptFunction = (request: SimulatedRequest) => Step | undefined | PromiseLike<Step | undefined>;
 type ScriptEntry = Step | ScriptFunction | undefined;
 
-/** A list is indexed by turn. Wherever a script gives `undefined`, the unscripted reply is sent. */
+/** A list is indexed by turn, and has nothing for a summary. Wherever a script gives `undefined`, the unscripted reply is sent. */
 export type Script = ScriptEntry | readonly ScriptEntry[];
 
 const isList = (script: Script): script is readonly ScriptEntry[] => Array.isArray(script);
 
 export function stepOf(script: Script, request: SimulatedRequest): ReturnType<ScriptFunction> {
-  const entry = isList(script) ? script[request.turn - 1] : script;
+  const entry = isList(script) ? (request.isSummary ? undefined : script[request.turn - 1]) : script;
   return typeof entry === "function" ? entry(request) : entry;
 }
 

@@ -1,5 +1,5 @@
 import type { PromptBody } from "./body.js";
-import { asPromptBody } from "./body.js";
+import { asPromptBody, blocksOf } from "./body.js";
 import { PromptCache } from "./cache.js";
 import { compose } from "./compose.js";
 import { mediaOf } from "./media.js";
@@ -15,6 +15,8 @@ import type { Responder } from "./responder.js";
 import { checkMaxTokens, checkRules } from "./rules.js";
 import type { ReplyOptions, Script } from "./script.js";
 import { reply, stepOf } from "./script.js";
+import { openServerCalls } from "./server-rules.js";
+import { runServerTools } from "./server-tools.js";
 import { unscriptedContent } from "./unscripted.js";
 
 /** `thinking`, `deltas` and `deltaMs` are the defaults for every reply. */
@@ -51,6 +53,9 @@ export class Service {
     );
     if (linked)
       throw new Rejection(`${linked.path}: token counting does not support ${linked.source.type} sources`);
+    const own = prompt.tools?.find(({ type }) => /^(web|code|tool_search)_/.test(type ?? ""));
+    if (own || prompt.mcp_servers)
+      throw new Rejection(`token counting does not support ${own?.type ?? "mcp_servers"}`);
     return this.#measure(prompt).tokens;
   }
 
@@ -99,7 +104,11 @@ export class Service {
     const { thinking, deltas, deltaMs } = this.#options;
     const styled = { thinking, deltas, deltaMs, ...step };
     const call = { model, maxTokens, binding: prompt.binding, usage: cached.usage };
-    const output = compose(styled, step.content ?? unscriptedContent(request), call);
+    const output = compose(
+      styled,
+      runServerTools(request.body, step.content ?? unscriptedContent(request)),
+      call,
+    );
     cached.commit();
     if (output.stopReason === "pause_turn") this.#paused.set(prompt.binding, true);
     limiter?.charge(model, {
@@ -114,7 +123,12 @@ export class Service {
     const rules = rulesOf(body.model);
     checkRules(body, rules);
     const prompt = measurePrompt(body);
-    if (body.messages.at(-1)?.role === "assistant" && !rules.prefill && !this.#paused.get(prompt.binding)) {
+    const last = body.messages.at(-1);
+    const mayGoOn = () =>
+      this.#paused.get(prompt.binding) ||
+      openServerCalls(body.messages).length > 0 ||
+      blocksOf(last?.content).some((block) => block.type.endsWith("_tool_result"));
+    if (last?.role === "assistant" && !rules.prefill && !mayGoOn()) {
       throw new Rejection(
         "This model does not support assistant message prefill. The conversation must end with a user message.",
       );

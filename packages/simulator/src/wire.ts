@@ -3,29 +3,42 @@ import type { Output, OutputBlock } from "./compose.js";
 export const sse = (event: { type: string; [field: string]: unknown }) =>
   `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
 
-/** `message_start` reports the prompt, and this much of the output. */
-export const openingOutputTokens = (output: Output) => Math.min(1, output.usage.output);
+/** `message_start` reports the first prompt, and a token of the output. */
+export const openingUsage = ({ usage, firstUsage }: Output): Output["usage"] => ({
+  ...firstUsage,
+  ...{ output: Math.min(1, usage.output), thinking: 0, searches: 0, fetches: 0 },
+});
 
-const cumulativeUsage = ({ usage }: Output) => ({
+const containerOf = ({ container: id }: Output) =>
+  id && { id, expires_at: new Date(Date.now() + 300_000).toISOString() };
+
+const cumulativeUsage = (usage: Output["usage"]) => ({
   input_tokens: usage.input,
   cache_creation_input_tokens: usage.cacheWrite,
   cache_read_input_tokens: usage.cacheRead,
   output_tokens: usage.output,
   output_tokens_details: { thinking_tokens: usage.thinking },
+  server_tool_use:
+    usage.searches + usage.fetches > 0
+      ? { web_search_requests: usage.searches, web_fetch_requests: usage.fetches }
+      : undefined,
 });
 
 function contentBlock(block: OutputBlock, whole: boolean): object {
   const payload = whole ? block.payload : "";
   switch (block.type) {
     case "text":
-      return { type: "text", text: payload };
+      return { type: "text", text: payload, citations: block.citations && (whole ? block.citations : []) };
+    case "server_result":
+      return block.block;
     case "thinking":
       return { type: "thinking", thinking: payload, signature: whole ? block.signature : "" };
     case "redacted_thinking":
       return { type: "redacted_thinking", data: block.signature };
+    case "server_tool_use":
     case "tool_use": {
       const input = whole && !block.cut ? JSON.parse(payload) : {};
-      return { type: "tool_use", id: block.id, name: block.name, input, caller: { type: "direct" } };
+      return { type: block.type, id: block.id, name: block.name, input, caller: { type: "direct" } };
     }
   }
 }
@@ -42,9 +55,10 @@ export function messageOf(output: Output, whole: boolean): object {
     stop_reason: whole ? output.stopReason : null,
     stop_sequence: null,
     stop_details: whole ? output.stopDetails : null,
+    container: whole ? containerOf(output) : undefined,
     usage: {
-      ...cumulativeUsage(output),
-      ...(!whole && { output_tokens: openingOutputTokens(output), output_tokens_details: null }),
+      ...cumulativeUsage(whole ? output.usage : openingUsage(output)),
+      ...(!whole && { output_tokens_details: null }),
       cache_creation: {
         ephemeral_5m_input_tokens: cacheWrite - cacheWrite1h,
         ephemeral_1h_input_tokens: cacheWrite1h,
@@ -71,6 +85,8 @@ const DELTA_OPENINGS = {
   thinking: '"thinking_delta","thinking"',
   redacted_thinking: "",
   tool_use: '"input_json_delta","partial_json"',
+  server_tool_use: '"input_json_delta","partial_json"',
+  server_result: "",
 };
 
 // Deltas are most of a stream, so they are written without building an object for each.
@@ -95,6 +111,8 @@ export function framesOf(output: Output, deltas: number): Frames {
   for (const [index, block] of output.blocks.entries()) {
     pending += sse({ type: "content_block_start", index, content_block: contentBlock(block, false) });
     if (index === 0) pending += sse({ type: "ping" });
+    for (const citation of (block.type === "text" && block.citations) || [])
+      pending += sse({ type: "content_block_delta", index, delta: { type: "citations_delta", citation } });
     const pieces = split(block.payload, Math.max(1, deltas));
     midpoint = frames.length + Math.ceil(pieces.length / 2);
     for (const piece of pieces) {
@@ -105,7 +123,12 @@ export function framesOf(output: Output, deltas: number): Frames {
     const staysOpen = output.stopReason === "schema_enforcement_failed" && block === output.blocks.at(-1);
     if (!staysOpen) pending += sse({ type: "content_block_stop", index });
   }
-  const stop = { stop_reason: output.stopReason, stop_sequence: null, stop_details: output.stopDetails };
-  const messageDelta = sse({ type: "message_delta", delta: stop, usage: cumulativeUsage(output) });
+  const stop = {
+    stop_reason: output.stopReason,
+    stop_sequence: null,
+    stop_details: output.stopDetails,
+    container: containerOf(output),
+  };
+  const messageDelta = sse({ type: "message_delta", delta: stop, usage: cumulativeUsage(output.usage) });
   return { frames, midpoint, ending: pending + messageDelta + ENDINGS[output.ending ?? "usual"] };
 }

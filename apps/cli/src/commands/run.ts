@@ -18,7 +18,7 @@ import type { LimitFlags } from "../limit-flags.js";
 import { addLimitFlags, limitsOf } from "../limit-flags.js";
 import { noteOlderVersions } from "../older-versions.js";
 import { RunProgress } from "../run-progress.js";
-import { resultText, SIMULATED_NOTE, unresolvedText } from "../run-text.js";
+import { citationsText, resultText, SIMULATED_NOTE, unresolvedText } from "../run-text.js";
 import { commaList, each, jsonValue, named, nonBlank } from "../values.js";
 
 interface Flags extends JsonFlag, LimitFlags {
@@ -29,6 +29,7 @@ interface Flags extends JsonFlag, LimitFlags {
   input?: [string, string][];
   inputJson?: [string, unknown][];
   attach?: string[];
+  cite?: boolean;
   events?: boolean;
   tools?: string[];
   model?: string;
@@ -45,9 +46,12 @@ const MEDIA_TYPE_OF: Record<string, MediaType> = {
   ".jpeg": "image/jpeg",
   ".gif": "image/gif",
   ".webp": "image/webp",
+  ".txt": "text/plain",
+  ".csv": "text/csv",
+  ".md": "text/markdown",
 };
 
-async function readAttachment(cli: CliContext, path: string): Promise<Attachment> {
+async function readAttachment(cli: CliContext, path: string, cite = false): Promise<Attachment> {
   const mediaType = MEDIA_TYPE_OF[extname(path).toLowerCase()];
   if (!mediaType) {
     const endings = Object.keys(MEDIA_TYPE_OF).join(", ");
@@ -55,7 +59,8 @@ async function readAttachment(cli: CliContext, path: string): Promise<Attachment
   }
   const bytes = await readBytes(cli, path, MAX_ATTACHMENT_BYTES);
   if (bytes.length === 0) throw invalid(`Cannot attach ${path}: it is empty.`);
-  return { name: basename(path), mediaType, data: bytes.toString("base64") };
+  const citations = (cite && !mediaType.startsWith("image/")) || undefined;
+  return { name: basename(path), mediaType, data: bytes.toString("base64"), citations };
 }
 
 /** Generators write a 64-bit integer's bounds into schemas, so rounding is told of and not refused. */
@@ -80,6 +85,7 @@ async function requestOf(cli: CliContext, task: string | undefined, flags: Flags
   const { agent, agentVersion, startAt } = flags;
   if (task === undefined && agent === undefined)
     throw invalid('Give a task, as in runlease run "Name three prime numbers", or --agent.');
+  if (flags.cite && !attach) throw invalid("--cite needs a document. Add --attach.");
   const inputs = [...input, ...inputJson];
   const [repeated] = inputs.find(([name], at) => inputs.findIndex(([other]) => other === name) < at) ?? [];
   if (repeated) throw invalid(`The input "${repeated}" is given twice. Give a list with --input-json.`);
@@ -88,7 +94,7 @@ async function requestOf(cli: CliContext, task: string | undefined, flags: Flags
     ...limitsOf(flags),
     inputs: Object.fromEntries(inputs),
     resultSchema: schema === undefined ? undefined : await readSchema(cli, schema),
-    attachments: attach && (await Promise.all(attach.map((path) => readAttachment(cli, path)))),
+    attachments: attach && (await Promise.all(attach.map((path) => readAttachment(cli, path, flags.cite)))),
   };
 }
 
@@ -107,7 +113,7 @@ async function printEnd({ output }: CliContext, run: RunRecord, { json }: JsonFl
 
   if (run.state !== "completed")
     output.note(`${run.runRef} ended ${run.state} (${run.errorCode}): ${run.error}`);
-  for (const line of unresolvedText(run)) output.note(line);
+  for (const line of [...citationsText(run), ...unresolvedText(run)]) output.note(line);
   if (output.stderr.isTTY) output.note(`${counted(run.modelTurns, "turn")} · ${usageLine(run.usage)}`);
 }
 
@@ -152,7 +158,8 @@ export function addRun(program: Command, cli: CliContext) {
     .option("--schema <file>", "the result's JSON Schema, or - for stdin (default: text)", nonBlank)
     .option("--input <name=text>", "an input, as text (repeatable)", each(named(String)))
     .option("--input-json <name=json>", "an input, as JSON (repeatable)", each(named(jsonValue)))
-    .option("--attach <file>", "a PDF or an image (repeatable)", each(nonBlank))
+    .option("--attach <file>", "a PDF, an image, or a .txt, .csv or .md file (repeatable)", each(nonBlank))
+    .option("--cite", "have the model cite the attached documents")
     .option("--tools <names>", "the tools allowed, with commas between, or '' for none", commaList)
     .option("--model <id>", "the model (default: the worker's)")
     .option("--space <name>", "the tenant")

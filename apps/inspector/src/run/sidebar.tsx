@@ -13,7 +13,7 @@ function Details({ run }: { run: RunRecord }) {
     value && <a href={link("/runs", { space: run.space, [filter]: value })}>{value}</a>;
   const other = (runRef?: string) => runRef && <a href={runLink(runRef)}>{runRef}</a>;
   const limits = Object.entries(run.request.limits ?? {}).map(
-    ([name, value]) => `${name} ${countText(value)}`,
+    ([name, value]) => `${name} ${typeof value === "number" ? countText(value) : value}`,
   );
   return (
     <Panel title="Details">
@@ -34,6 +34,7 @@ function Details({ run }: { run: RunRecord }) {
           Parent: other(run.parentRef),
           "Retry of": other(run.retryOf),
           Model: run.model,
+          "Answered by": run.models?.some((model) => model !== run.model) && run.models.join(", "),
           Pool: `${run.pool}, ${run.priority} priority`,
           Worker: run.claim?.runner,
           Limits: limits.join(", "),
@@ -58,6 +59,8 @@ function Usage({ run }: { run: RunRecord }) {
         rows={{
           Turns: run.modelTurns,
           "Tool calls": run.toolCalls,
+          Compactions: shown(run.compactions),
+          "Web searches": shown(usage.webSearches),
           "Input tokens": shown(usage.inputTokens),
           "From cache": shown(usage.cachedInputTokens),
           "Output tokens": shown(usage.outputTokens),

@@ -1,5 +1,6 @@
 import { route } from "@runlease/client";
 import type { Overview, RunErrorCode, RunRecord, Space } from "@runlease/contract";
+import { citationText } from "@runlease/contract";
 import { useCaller } from "../data/caller.js";
 import { useNow, useResource } from "../data/polling.js";
 import { Json, Notice, Panel, Text } from "../parts/basics.js";
@@ -30,7 +31,7 @@ const AFTER_ERROR: Record<RunErrorCode, string> = {
 };
 
 export const Ending = ({
-  run: { result, error, errorCode, unresolvedCalls, parentRef },
+  run: { result, citations, error, errorCode, unresolvedCalls, parentRef },
 }: {
   run: RunRecord;
 }) => (
@@ -43,6 +44,11 @@ export const Ending = ({
       <Panel title="Result">
         <div class="padded">
           {typeof result === "string" ? <Text text={result} /> : <Json value={result} />}
+          {citations?.map((citation, index) => (
+            <p key={index} class="muted" dir="auto">
+              Cites {citationText(citation)}
+            </p>
+          ))}
         </div>
       </Panel>
     )}

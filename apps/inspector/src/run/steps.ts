@@ -21,7 +21,7 @@ export interface Turn extends Line<"turn"> {
   isInherited: boolean;
 }
 
-export type TranscriptItem = Turn | Line<"fault" | "lost" | "steer" | "repair" | "retry">;
+export type TranscriptItem = Turn | Line<"compaction" | "fault" | "lost" | "steer" | "repair" | "retry">;
 
 /** The journal as a reader wants it: each call's entries gathered under the turn that made it. */
 export function stepsOf(entries: JournalLine[]): TranscriptItem[] {
@@ -51,6 +51,7 @@ export function stepsOf(entries: JournalLine[]): TranscriptItem[] {
       case "result":
         if (story) story.result = entry;
         break;
+      case "compaction":
       case "fault":
       case "lost":
       case "steer":

@@ -8,7 +8,7 @@ import { useResource } from "../data/polling.js";
 import type { Children, Tone } from "../parts/basics.js";
 import { Fold, Json, Loaded, Text } from "../parts/basics.js";
 import { clockText, costText, countText, durationText, timeText } from "../text/format.js";
-import type { TranscriptItem, Turn } from "./steps.js";
+import type { Line, TranscriptItem, Turn } from "./steps.js";
 import { setbackText } from "./steps.js";
 import { ToolCall } from "./tool-call.js";
 
@@ -55,9 +55,10 @@ const Opening = ({ run }: { run: RunRecord }) => (
   </Item>
 );
 
-function turnFigures({ counts, durationMs, estimatedCostUsd, isInherited }: Turn) {
+function turnFigures({ counts, durationMs, estimatedCostUsd, isInherited, standIn }: Turn) {
   const cached = counts.cacheRead ? ` (${countText(counts.cacheRead)} cached)` : "";
   return [
+    standIn,
     counts.input !== undefined && `${countText(promptTokens(counts))} in${cached}`,
     counts.output !== undefined && `${countText(counts.output)} out`,
     durationText(durationMs),
@@ -80,6 +81,24 @@ function TurnBlock({ block, turn, run }: { block: Block; turn: Turn; run: RunRec
   );
 }
 
+function Compaction({ step }: { step: Line<"compaction"> }) {
+  const { kind, tokensBefore, tokensAfter, estimatedCostUsd: usd, context } = step;
+  const title = kind === "shed" ? "Old results were shed" : "The context was summarised";
+  return (
+    <Item title={title} tone="plain" at={step.atMs} figures={usd === undefined ? undefined : costText(usd)}>
+      <p class="muted">
+        The model’s prompt went from about {countText(tokensBefore)} tokens to {countText(tokensAfter)}. This
+        page keeps everything.
+      </p>
+      {kind === "summary" && (
+        <Fold summary="Summary" class="aside">
+          <Text text={context.recap?.text ?? ""} />
+        </Fold>
+      )}
+    </Item>
+  );
+}
+
 const USUAL_STOPS = ["end_turn", "tool_use", "stop_sequence"];
 
 function StepItem({ step, run }: { step: TranscriptItem; run: RunRecord }) {
@@ -97,11 +116,18 @@ function StepItem({ step, run }: { step: TranscriptItem; run: RunRecord }) {
           )}
         </Item>
       );
+    case "compaction":
+      return <Compaction step={step} />;
     case "fault":
     case "lost": {
       const figures = step.estimatedCostUsd === undefined ? undefined : costText(step.estimatedCostUsd);
       return (
-        <Item title="Interrupted" tone="bad" at={step.atMs} figures={figures}>
+        <Item
+          title={step.type === "fault" && step.withdraws ? "Tools withdrawn" : "Interrupted"}
+          tone="bad"
+          at={step.atMs}
+          figures={figures}
+        >
           <Text text={setbackText(step)} />
         </Item>
       );

@@ -1,11 +1,12 @@
-import type { AgentDefinition, Effort, Limits } from "@runlease/contract";
+import type { AgentDefinition, Effort, Limits, RunOptions } from "@runlease/contract";
 import { agentNameSchema, EFFORTS, limitsSchema, withoutUndefined } from "@runlease/contract";
 import { SPAWN_AGENT, WAIT_TOOLS } from "@runlease/core/agent";
 import { z } from "zod";
 import { fields, nonBlank } from "./fields.js";
+import { optionsOf, runOptionFields, serverToolConflicts, serverToolNames } from "./run-options.js";
 import { inputSchemaField, resultSchemaField } from "./schemas.js";
 
-export interface Agent<InputSchema = unknown, ResultSchema = unknown> {
+export interface Agent<InputSchema = unknown, ResultSchema = unknown> extends RunOptions {
   name: string;
   /** For people, and for a model that can hand it work. */
   description?: string;
@@ -48,6 +49,7 @@ export const agentSchema = fields({
   inputSchema: inputSchemaField({ type: "object" }),
   resultSchema: resultSchemaField,
   limits: limitsSchema.default({}),
+  ...runOptionFields,
 });
 
 type CheckedAgent = z.output<typeof agentSchema>;
@@ -55,8 +57,11 @@ type Defaults = { model: string; system?: string; limits: Limits };
 
 /** With the config's defaults in it, so that a change to those is a new version too. */
 export function definitionOf(agent: CheckedAgent, { model, system, limits }: Defaults): AgentDefinition {
+  const { name, description, task, effort, resultSchema } = agent;
+  const options = optionsOf(agent);
   return withoutUndefined({
-    ...agent,
+    ...{ name, description, task, effort, resultSchema },
+    options: Object.keys(options).length > 0 ? options : undefined,
     model: agent.model ?? model,
     system: agent.system ?? system,
     tools: [...new Set(agent.tools)].sort(),
@@ -79,18 +84,26 @@ export function* unknownAgentTools(
 ) {
   const all = new Set([...known, SPAWN_AGENT.name, ...WAIT_TOOLS.keys()]);
   for (const [at, agent] of agents.entries()) {
-    for (const name of agent.tools.filter((each) => !isBuiltIn(each) && !exists(each))) {
-      yield `${fieldOf(at, agent, "tools")}: no tool is named "${name}"; the tools are ${[...all].join(", ")}`;
+    const own = serverToolNames(agent);
+    for (const name of agent.tools.filter(
+      (each) => !isBuiltIn(each) && !exists(each) && !own.includes(each),
+    )) {
+      yield `${fieldOf(at, agent, "tools")}: no tool is named "${name}"; the tools are ${[...new Set([...all, ...own])].join(", ")}`;
     }
   }
 }
 
-export function* agentConflicts(agents: CheckedAgent[], defaults: Defaults) {
+export function* agentConflicts(
+  agents: CheckedAgent[],
+  defaults: Defaults,
+  isTool: (name: string) => boolean,
+) {
   const known = agents.map(({ name }) => name);
   for (const [at, agent] of agents.entries()) {
     const first = known.indexOf(agent.name);
     if (first < at)
       yield `agents[${at}].name: "${agent.name}" is also the name of agents[${first}]; rename one`;
+    yield* serverToolConflicts(agent, isTool, fieldOf(at, agent, "serverTools"));
     for (const name of agent.subAgents.filter((each) => !known.includes(each))) {
       yield `${fieldOf(at, agent, "subAgents")}: no agent is named "${name}"; the agents are ${known.join(", ")}`;
     }

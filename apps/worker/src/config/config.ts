@@ -1,12 +1,13 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import type { Limits } from "@runlease/contract";
-import { DEFAULT_MODEL, invalid, limitsSchema, pricesSchema } from "@runlease/contract";
+import type { RunOptions } from "@runlease/contract";
+import { DEFAULT_MODEL, invalid, limitsSchema, NUMERIC_LIMITS, pricesSchema } from "@runlease/contract";
 import type { ToolContext } from "@runlease/core/agent";
 import { z } from "zod";
 import type { Agent } from "./agent.js";
 import { agentConflicts, agentSchema, isBuiltIn, unknownAgentTools } from "./agent.js";
 import { durationMs, fields, nonBlank } from "./fields.js";
 import { mcpServersSchema } from "./mcp-server.js";
+import { runOptionFields, serverToolConflicts, serverToolNames } from "./run-options.js";
 import type { Deferral, Tool } from "./tool.js";
 import { toolSchema } from "./tool.js";
 
@@ -48,12 +49,14 @@ const configSchema = fields({
   missingToolsGraceMs: durationMs.or(z.literal(0)).default(60_000),
   /** The base of the backoff between attempts. */
   retryBackoffMs: durationMs.or(z.literal(0)).default(1_000),
+  ...runOptionFields,
 });
 
-export type WorkerConfig = Omit<z.input<typeof configSchema>, "tools" | "agents"> & {
-  tools?: Tool[];
-  agents?: Agent[];
-};
+export type WorkerConfig = Omit<z.input<typeof configSchema>, "tools" | "agents" | keyof RunOptions> &
+  RunOptions & {
+    tools?: Tool[];
+    agents?: Agent[];
+  };
 export type CheckedConfig = z.output<typeof configSchema>;
 
 /** Adds types, and nothing else. */
@@ -83,8 +86,9 @@ export function configError(problems: string[]) {
   return invalid(`Invalid worker config:${lines.length > 1 ? "\n  " : " "}${lines.join("\n  ")}`);
 }
 
-export function unknownDefaultTool(name: string, known: string[]) {
-  if (isBuiltIn(name)) return `defaultTools: "${name}" is offered only to requests that name it`;
+export function unknownDefaultTool(name: string, known: string[], config: RunOptions) {
+  if (isBuiltIn(name) || serverToolNames(config).includes(name))
+    return `defaultTools: "${name}" is offered only to requests that name it`;
   return `defaultTools: no tool is named "${name}"; the tools are ${known.join(", ") || "none"}`;
 }
 
@@ -98,12 +102,15 @@ function* conflicts(config: CheckedConfig) {
   // A server's tools are known, and checked, only once it has started.
   const mayBeMcp = (name: string) => Object.keys(mcpServers).some((server) => name.startsWith(`${server}_`));
   for (const name of defaultTools) {
-    if (!names.includes(name) && !mayBeMcp(name)) yield unknownDefaultTool(name, names);
+    if (!names.includes(name) && !mayBeMcp(name)) yield unknownDefaultTool(name, names, config);
   }
-  yield* agentConflicts(agents, config);
-  yield* unknownAgentTools(agents, names, (name) => names.includes(name) || mayBeMcp(name));
+  const isTool = (name: string) => names.includes(name) || isBuiltIn(name);
+  yield* serverToolConflicts(config, isTool);
+  yield* agentConflicts(agents, config, isTool);
+  const offered = [...names, ...serverToolNames(config)];
+  yield* unknownAgentTools(agents, offered, (name) => offered.includes(name) || mayBeMcp(name));
 
-  for (const key of Object.keys(limits) as (keyof Limits)[]) {
+  for (const key of NUMERIC_LIMITS) {
     const [usual, most] = [limits[key], maxLimits[key]];
     if (usual !== undefined && most !== undefined && usual > most) {
       yield `limits.${key}: ${usual} is above maxLimits.${key} (${most}); lower it, or raise the maximum`;

@@ -149,6 +149,7 @@ export class ModelLine {
       }
       const waitMs = answer.waitMs && Math.min(Math.max(answer.waitMs, SHORTEST_WAIT_MS), RENEW_MS);
       if (waitMs > 0) this.countWaits(this.waiters);
+      if (waitMs > 0 && !answer.isEasingIn) this.turnAwayImpatient(answer);
       while (answer.pauseMs > LONGEST_PAUSE_IN_SLOT_MS && !this.isIdle) this.turnAwayLast(answer.pauseMs);
       this.isHolding = waitMs > 0 && !answer.isEasingIn;
       if (this.isHolding) this.options.onHolding();
@@ -156,6 +157,16 @@ export class ModelLine {
     } else this.goAlone(refusal, nowMs);
     this.isAsking = false;
     this.schedule();
+  }
+
+  /** Calls that have another model to go to. */
+  private turnAwayImpatient({ pauseMs, isOverloaded }: GateAnswer) {
+    for (const waiter of [...this.waiters]) {
+      const { patienceMs } = waiter.request;
+      if (patienceMs === undefined) continue;
+      if (isOverloaded || performance.now() - waiter.sinceMs + pauseMs >= patienceMs)
+        this.release(waiter, { forMs: pauseMs, isOverloaded });
+    }
   }
 
   /** A pause that began while Redis was away is told for what is left of it. */

@@ -10,6 +10,7 @@ export function withLiveText(model: Model, store: Store, lease: RunLease): Model
   return {
     countTokens: (prompt, signal) => model.countTokens(prompt, signal),
     call(prompt, call) {
+      if (call.isAside) return model.call(prompt, call);
       const about = { call: `${fields.epoch}.${++calls}`, entries: lease.writer.sequence };
       let text = "";
       let published = 0;

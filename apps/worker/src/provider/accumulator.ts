@@ -4,8 +4,9 @@ import type { ModelCall, ModelReply } from "@runlease/core/agent";
 import { givenCallInput, parseCallInput } from "./call-input.js";
 import type { Cause } from "./faults.js";
 import { cause } from "./faults.js";
+import { InnerCallLimit, isCalledByCode } from "./inner-call-limit.js";
 import type { ReportedUsage } from "./usage.js";
-import { withUsage } from "./usage.js";
+import { innerCallsIn, withUsage } from "./usage.js";
 
 export type ProviderEvent = Anthropic.RawMessageStreamEvent;
 
@@ -41,7 +42,10 @@ interface Draft {
   closed: boolean;
 }
 
-type Listener = Pick<ModelCall, "onStart" | "onText" | "onFirstToken" | "maxTokens" | "keepsCutCalls">;
+type Listener = Pick<
+  ModelCall,
+  "onStart" | "onText" | "onFirstToken" | "maxTokens" | "maxInnerCalls" | "keepsCutCalls"
+>;
 type Stop = Partial<Pick<Anthropic.RawMessageDeltaEvent["delta"], "stop_reason" | "stop_details">>;
 
 const takesInput = ({ type }: Block) => type.endsWith("tool_use");
@@ -59,7 +63,10 @@ export class Accumulator {
   /** Some gateways count from 1, or give every block the index 0. */
   readonly #byIndex = new Map<number, Draft>();
   readonly #mended = new Set<Mend>();
+  readonly #limit: InnerCallLimit | undefined;
   #model = "";
+  #container: string | undefined;
+  #innerCalls: ModelReply["innerCalls"];
   #stop: Stop = {};
   #hasEnded = false;
   /** The count in `message_start` says nothing of the output. */
@@ -68,6 +75,7 @@ export class Accumulator {
 
   constructor(listener: Listener) {
     this.#listener = listener;
+    this.#limit = listener.maxInnerCalls ? new InnerCallLimit(listener.maxInnerCalls) : undefined;
   }
 
   /** The provider has said that no more is to come. */
@@ -99,6 +107,7 @@ export class Accumulator {
     } else if (event.type === "message_delta") {
       // Usage may follow in a delta of its own.
       if (event.delta?.stop_reason) this.#stop = event.delta;
+      this.#container = event.delta?.container?.id ?? this.#container;
       this.#count(event.usage);
       if (typeof event.usage?.output_tokens === "number") this.#hasFinalUsage = true;
     } else if (event.type === "message_stop") this.#hasEnded = true;
@@ -125,6 +134,11 @@ export class Accumulator {
     }
     // Budgets are then charged all that the call could have cost.
     if (!this.#hasFinalUsage) counts.output = undefined;
+    // When the provider's code goes on to its next call of our tools, no model ran, and the cache is not mentioned.
+    if (counts.input === 0 && counts.output === 0 && reply.content.some(isCalledByCode))
+      reply.counts = { cacheRead: 0, cacheWrite: 0, ...counts };
+    if (this.#container) reply.container = this.#container;
+    if (this.#innerCalls) reply.innerCalls = this.#innerCalls;
     if (!this.#hasEnded) this.#mended.add("framing");
     if (this.#mended.size > 0) reply.mended = [...this.#mended];
     if (stopReason === "refusal") {
@@ -188,6 +202,7 @@ export class Accumulator {
     if (this.counts) this.#mended.add("framing");
     else this.#listener.onStart?.();
     this.#model = typeof message.model === "string" ? message.model : "";
+    this.#container = message.container?.id;
     this.#count(message.usage);
     // A reply can be whole in its first event.
     for (const block of Array.isArray(message.content) ? message.content : []) {
@@ -223,7 +238,8 @@ export class Accumulator {
     const draft = { block, streamed: "", closed };
     this.#byIndex.set(index, draft);
     if (this.#drafts.push(draft) === 1) this.#listener.onFirstToken?.();
-    return undefined;
+    // A reply that came whole has been paid for already.
+    return closed ? undefined : this.#limit?.add(block);
   }
 
   #extend({ index, delta }: Anthropic.RawContentBlockDeltaEvent): Cause | undefined {
@@ -248,6 +264,7 @@ export class Accumulator {
 
   #count(usage: ReportedUsage | undefined): void {
     this.counts = withUsage(this.counts ?? {}, usage);
+    this.#innerCalls = innerCallsIn(usage) ?? this.#innerCalls;
     if (usage?.inference_geo === "us") this.isUsOnly = true;
   }
 }

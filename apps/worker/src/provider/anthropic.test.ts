@@ -116,7 +116,7 @@ describe.each(Object.keys(CLIENTS))("with the %s client", (kind) => {
     [529, {}, "overloaded"],
   ])("HTTP %i %j is %s, unbilled and not retried", async (status, options, expected) => {
     const { api, call } = await start({ script: fault.http(status, options) });
-    const { blames: _, ...outcome } = await call();
+    const { blames: _, size: __, ...outcome } = await call();
     expect(outcome).toEqual({
       kind: "fault",
       fault: expected,

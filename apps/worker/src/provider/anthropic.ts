@@ -6,7 +6,7 @@ import { cause, failureOf } from "./faults.js";
 import type { OwnClientOptions } from "./own-client.js";
 import { ownClient } from "./own-client.js";
 import type { MarkStyle } from "./request-body.js";
-import { promptBody } from "./request-body.js";
+import { callBody, headersOf, promptBody } from "./request-body.js";
 import type { AnthropicClient } from "./user-client.js";
 import { isRegional, userClient } from "./user-client.js";
 
@@ -60,7 +60,7 @@ export function createAnthropicModel(options: AnthropicModelOptions = {}): Anthr
       if (call.signal.aborted || closed) return pending.fail(closed ? CLOSED : ABORTED);
       inFlight.add(pending);
       pending.isRegional = isRegional(prompt.model, client);
-      carrier.stream({ max_tokens: call.maxTokens, stream: true, ...promptBody(prompt, style) }, pending);
+      carrier.stream(callBody(prompt, style, call.maxTokens), pending, headersOf(prompt));
     });
 
   return {
@@ -80,9 +80,13 @@ export function createAnthropicModel(options: AnthropicModelOptions = {}): Anthr
     },
 
     async countTokens(prompt, signal) {
-      const count = await carrier.countTokens(promptBody(prompt, "none"), signal).catch((error) => {
-        if (!signal.aborted) options.onCountFailed?.(failureOf(error).cause.type);
-      });
+      // The provider counts no prompt that has its own tools.
+      if (prompt.serverTools) return undefined;
+      const count = await carrier
+        .countTokens(promptBody(prompt, "none"), signal, headersOf(prompt))
+        .catch((error) => {
+          if (!signal.aborted) options.onCountFailed?.(failureOf(error).cause.type);
+        });
       return Number.isInteger(count?.input_tokens) ? count?.input_tokens : undefined;
     },
 

@@ -10,10 +10,16 @@ export interface StreamBody extends PromptBody {
   stream: true;
 }
 
+export type ExtraHeaders = Record<string, string>;
+
 /** A way to reach the provider: our own SDK client, or the user's. */
 export interface Carrier {
   /** Sends the request and reports all that follows to `pending`. Never throws. */
-  stream(body: StreamBody, pending: CallInFlight): void;
-  countTokens(body: PromptBody, signal: AbortSignal): Promise<{ input_tokens: number } | undefined>;
+  stream(body: StreamBody, pending: CallInFlight, headers?: ExtraHeaders): void;
+  countTokens(
+    body: PromptBody,
+    signal: AbortSignal,
+    headers?: ExtraHeaders,
+  ): Promise<{ input_tokens: number } | undefined>;
   close(): Promise<void>;
 }

@@ -1,11 +1,11 @@
 import { messageOf } from "@runlease/contract";
 import type { FaultKind, ModelFault } from "@runlease/core/agent";
-import { blameOf } from "./blame.js";
+import { blameOf, sizeIn } from "./blame.js";
 import type { HeaderReader } from "./headers.js";
 import { retryAfterMsOf } from "./headers.js";
 
 /** What went wrong. The call adds what it knows: its counts, and whether it may have been billed. */
-export type Cause = Pick<ModelFault, "fault" | "type" | "message" | "retryAfterMs" | "blames">;
+export type Cause = Pick<ModelFault, "fault" | "type" | "message" | "retryAfterMs" | "blames" | "size">;
 
 export interface ErrorBody {
   error?: { type?: unknown; message?: unknown; details?: { error_code?: unknown } };
@@ -125,7 +125,8 @@ function bodyCause(status: number, body: ErrorBody | undefined, text: string, le
   const [fault, type] = kindOf(inner.status, details?.error_code ?? inner.type, inner.message);
   const blames =
     fault === "rejected" || fault === "too-long" ? blameOf(inner.message, inner.type) : undefined;
-  return { ...cause(fault, type, lead + text), ...(blames && { blames }) };
+  const size = fault === "too-long" && sizeIn(inner.message);
+  return { ...cause(fault, type, lead + text), ...(blames && { blames }), ...(size && { size }) };
 }
 
 function httpCause(status: number, { error: body, headers }: SdkError, sdkMessage: string): Cause {

@@ -1,7 +1,7 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { invalid } from "@runlease/contract";
 import type { CallInFlight } from "./call-in-flight.js";
-import type { Carrier, StreamBody } from "./carrier.js";
+import type { Carrier, ExtraHeaders, StreamBody } from "./carrier.js";
 import { readEventStream } from "./event-stream.js";
 import { failureOf } from "./faults.js";
 import type { HeaderReader } from "./headers.js";
@@ -70,26 +70,29 @@ export function ownClient(options: OwnClientOptions, idleTimeoutMs: number): Car
     });
   let sdk: Anthropic | undefined;
 
-  async function send(body: StreamBody, tap: Tap) {
+  async function send(body: StreamBody, tap: Tap, headers?: ExtraHeaders) {
     sdk ??= connect();
     // `messages.create` would print a warning for each call to a deprecated model.
-    return sdk.post("/v1/messages", { body, stream: true, fetchOptions: { tap } as object }).asResponse();
+    return sdk
+      .post("/v1/messages", { body, headers, stream: true, fetchOptions: { tap } as object })
+      .asResponse();
   }
 
   return {
-    stream(body, pending) {
+    stream(body, pending, headers) {
       const tap = new CallTap(pending);
       pending.watchIdle(idleTimeoutMs);
-      send(body, tap).catch((error) => {
+      send(body, tap, headers).catch((error) => {
         // The SDK remembers that it found no credentials. A new one looks again.
         if (!tap.dispatched) sdk = undefined;
         pending.onFailure(failureOf(error, !tap.dispatched));
       });
     },
-    async countTokens(body, signal) {
+    async countTokens(body, signal, headers) {
       sdk ??= connect();
       return sdk.post<Anthropic.MessageTokensCount>("/v1/messages/count_tokens", {
         body,
+        headers,
         signal,
         timeout: idleTimeoutMs,
       });

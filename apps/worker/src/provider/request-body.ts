@@ -1,4 +1,4 @@
-import type { Block, Message } from "@runlease/contract";
+import type { Block, Message, ServerTool } from "@runlease/contract";
 import { isThinking } from "@runlease/contract";
 import type { CachePlan, Prompt } from "@runlease/core/agent";
 
@@ -34,9 +34,26 @@ function markedMessages(given: Message[], { openingBlocks, tail }: CachePlan, st
   return messages;
 }
 
+const definitionOf = ({ label: _, maxConfidentiality: __, ...definition }: ServerTool) => definition;
+
+/** With a tool search, the run's own tools are loaded only once the model has found them. */
+function toolsOf({ tools, serverTools }: Prompt): object[] {
+  if (!serverTools) return tools;
+  const defers = serverTools.some(({ type }) => type.startsWith("tool_search"));
+  return [
+    ...(defers ? tools.map((tool) => ({ ...tool, defer_loading: true })) : tools),
+    ...serverTools.map(definitionOf),
+  ];
+}
+
+export const headersOf = ({ options }: Prompt) =>
+  options?.betas?.length ? { "anthropic-beta": options.betas.join() } : undefined;
+
 /** A prompt in the Messages API's form, with at most four cache marks. Fields that are undefined are not sent. */
 export function promptBody(prompt: Prompt, style: MarkStyle) {
-  const { model, system, tools, effort, outputSchema: schema } = prompt;
+  const { model, system, effort, outputSchema: schema, options, forbidsTools } = prompt;
+  const tools = toolsOf(prompt);
+  const toolChoice = forbidsTools ? { type: "none" } : options?.tool_choice;
   const cache = (style !== "none" && prompt.cache) || NO_CACHE;
   const hasSystem = /\S/.test(system);
   return {
@@ -47,5 +64,18 @@ export function promptBody(prompt: Prompt, style: MarkStyle) {
     output_config:
       effort || schema ? { effort, format: schema && { type: "json_schema", schema } } : undefined,
     cache_control: cache.tail && style === "top-level" ? MARK : undefined,
+    tool_choice: tools.length > 0 ? toolChoice : undefined,
+    thinking: options?.thinking,
   };
+}
+
+/** Counting takes only the fields of the prompt. A call also has the config's other `providerOptions`. */
+export function callBody(prompt: Prompt, style: MarkStyle, maxTokens: number) {
+  const body = {
+    max_tokens: maxTokens,
+    stream: true as const,
+    container: prompt.container,
+    ...promptBody(prompt, style),
+  };
+  return prompt.options ? { ...prompt.options, betas: undefined, ...body } : body;
 }

@@ -1,12 +1,15 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import type { TokenCounts } from "@runlease/contract";
+import type { ModelReply } from "@runlease/core/agent";
 
 type Figures = Partial<
   Anthropic.MessageDeltaUsage & Pick<Anthropic.Usage, "cache_creation" | "inference_geo">
 >;
 
 /** The top-level counts leave out the provider's own inner calls, such as a compaction. */
-export type ReportedUsage = Figures & { iterations?: (Figures & { type?: string })[] | null };
+export type ReportedUsage = Figures & {
+  iterations?: (Figures & { type?: string; model?: string | null })[] | null;
+};
 
 const FIELDS = {
   input: "input_tokens",
@@ -27,7 +30,14 @@ export function withUsage(counts: TokenCounts, usage: ReportedUsage | undefined)
   }
   set("cacheWrite1h", usage?.cache_creation?.ephemeral_1h_input_tokens);
   set("reasoning", usage?.output_tokens_details?.thinking_tokens);
+  if (usage?.server_tool_use?.web_search_requests) set("searches", usage.server_tool_use.web_search_requests);
   // Only `message_start` splits the writes by lifetime, so the split can outgrow a later total.
   if (counts.cacheWrite1h) counts.cacheWrite1h = Math.min(counts.cacheWrite1h, counts.cacheWrite ?? Infinity);
   return counts;
 }
+
+/** The model calls that the usage is the sum of, if it tells of several. */
+export const innerCallsIn = (usage: ReportedUsage | undefined): ModelReply["innerCalls"] =>
+  Array.isArray(usage?.iterations) && usage.iterations.length > 1
+    ? usage.iterations.map((each) => ({ model: each.model ?? undefined, counts: withUsage({}, each) }))
+    : undefined;

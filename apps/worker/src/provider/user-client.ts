@@ -1,11 +1,12 @@
 import type { ProviderEvent } from "./accumulator.js";
 import type { CallInFlight } from "./call-in-flight.js";
-import type { Carrier, PromptBody, StreamBody } from "./carrier.js";
+import type { Carrier, ExtraHeaders, PromptBody, StreamBody } from "./carrier.js";
 import { failureOf } from "./faults.js";
 import type { HeaderReader } from "./headers.js";
 
 interface RequestOptions {
   signal?: AbortSignal | null;
+  headers?: unknown;
   maxRetries?: number;
   timeout?: number;
   streamIdleTimeout?: number | null;
@@ -38,12 +39,13 @@ export function userClient(client: AnthropicClient, idleTimeoutMs: number): Carr
   const sendsPings = !("awsRegion" in client);
   const silenceMs = Math.max(idleTimeoutMs, SILENT_THINKING_MS);
 
-  async function stream(body: StreamBody, pending: CallInFlight): Promise<void> {
+  async function stream(body: StreamBody, pending: CallInFlight, headers?: ExtraHeaders): Promise<void> {
     const controller = new AbortController();
     pending.hangUp = () => controller.abort();
     pending.wasSent = true;
     const options = {
       ...limits,
+      headers,
       ...(!sendsPings && { streamIdleTimeout: silenceMs }),
       signal: controller.signal,
     };
@@ -58,9 +60,10 @@ export function userClient(client: AnthropicClient, idleTimeoutMs: number): Carr
   }
 
   return {
-    stream: (body, pending) =>
-      void stream(body, pending).catch((error) => pending.onFailure(failureOf(error))),
-    countTokens: async (body, signal) => client.messages.countTokens?.(body, { ...limits, signal }),
+    stream: (body, pending, headers) =>
+      void stream(body, pending, headers).catch((error) => pending.onFailure(failureOf(error))),
+    countTokens: async (body, signal, headers) =>
+      client.messages.countTokens?.(body, { ...limits, signal, headers }),
     // The client is the user's, and so are its connections.
     close: async () => {},
   };

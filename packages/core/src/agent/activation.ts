@@ -1,10 +1,12 @@
-import type { EndEntry, Form, Label, RunErrorCode, Setup } from "@runlease/contract";
+import type { EndEntry, Form, Label, RunErrorCode, RunOptions, Setup } from "@runlease/contract";
 import { fits } from "../confidentiality/labels.js";
 import { summaryOf } from "../journal/summary.js";
 import { Context } from "./context.js";
 import { JournalWriter } from "./journal-writer.js";
 import type { SharedParts } from "./model.js";
+import { ModelChoice } from "./model-choice.js";
 import type { AgentHost, ClaimedRun, CommitStep, Exit, Lease, Lookups, Verdict } from "./ports.js";
+import { joinOptions } from "./run-options.js";
 import type { AgentTool } from "./tools.js";
 import { toolAbility, versionIn } from "./tools.js";
 import { WorkClock } from "./work-clock.js";
@@ -42,10 +44,12 @@ export function waitingStep(
 export class Activation {
   readonly journal: JournalWriter;
   readonly clock: WorkClock;
+  readonly options: RunOptions;
+  readonly models: ModelChoice;
   setup: Setup = { system: "", tools: [] };
   context = new Context();
-  /** What its prompts share with other runs', once the first has been planned. */
-  sharedParts: SharedParts | undefined;
+  /** What its prompts share with other runs', for as long as its model and its thread stay the same. */
+  sharedParts: { key: string; parts: SharedParts } | undefined;
 
   constructor(
     readonly run: ClaimedRun,
@@ -55,10 +59,18 @@ export class Activation {
   ) {
     this.clock = new WorkClock(run.workedMs, run.limits.maxWorkingMs, () => lease.abort());
     this.journal = new JournalWriter(run, lease, this.clock);
+    this.options = joinOptions(host.options, run.options);
+    const model = this.state.model ?? run.request.model ?? host.defaultModel;
+    this.models = new ModelChoice(model, this.options, run.refusedMs);
   }
 
   get state() {
     return this.journal.state;
+  }
+
+  /** A name for the turns that follow a change to the prompt, after which no earlier thinking may be sent. */
+  get newThread() {
+    return `${this.run.runRef}:${this.journal.length}`;
   }
 
   /** The space's ceiling is read afresh each time, since it can be lowered during a run. */
@@ -94,7 +106,8 @@ export class Activation {
   parkForTools(needed: string[]): StepResult {
     const names = [...new Set(needed)];
     const abilityOf = (name: string) => toolAbility(name, versionIn(this.setup, name));
-    const missing = names.filter((name) => !this.toolFor(name)).map(abilityOf);
+    const isServerTool = (name: string) => this.options.serverTools?.some((tool) => tool.name === name);
+    const missing = names.filter((name) => !this.toolFor(name) && !isServerTool(name)).map(abilityOf);
     const isPinned = names.some((name) => abilityOf(name) !== name) || undefined;
     return this.take({
       type: "park",
@@ -110,9 +123,18 @@ export class Activation {
   }
 
   /** A request that is refused every time must not keep pausing the calls that would pass, so it backs off by itself. */
-  waitOutRefusal(): StepResult {
-    const delayMs = Math.min(backoffMs(FIRST_REFUSAL_MS, this.journal.refusals), LONGEST_REFUSAL_MS);
+  waitOutRefusal(atMostMs = LONGEST_REFUSAL_MS): StepResult {
+    const delayMs = Math.min(
+      backoffMs(FIRST_REFUSAL_MS, this.journal.refusals),
+      LONGEST_REFUSAL_MS,
+      Math.ceil(atMostMs),
+    );
     return this.take({ type: "release", kind: "provider", delayMs, isRefusal: true });
+  }
+
+  /** Moves the run to where an older release's workers do not look, since they would get it wrong. */
+  leaveOlderWorkers(): StepResult {
+    return this.take({ type: "release", delayMs: 0, raisesForm: true });
   }
 
   /** Gives the run back with no attempt spent. */

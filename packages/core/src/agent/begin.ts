@@ -1,7 +1,8 @@
 import type { AcceptedRequest, Doubt, Opening } from "@runlease/contract";
 import { leastBytes } from "@runlease/contract";
 import { fits, joinLabels } from "../confidentiality/labels.js";
-import { failedUnanswered, isOfAgents, planHistory } from "../journal/history.js";
+import type { Conversation } from "../journal/history.js";
+import { isOfAgents, planHistory } from "../journal/history.js";
 import { openingMessage } from "../journal/opening.js";
 import { replay } from "../journal/state.js";
 import type { Exchange } from "../journal/transcript.js";
@@ -12,8 +13,6 @@ import { Context } from "./context.js";
 import type { Lookups } from "./ports.js";
 import { currentSetup, isToRetool, needsThisRelease, retool } from "./setup.js";
 
-type Session = Awaited<ReturnType<Activation["lookups"]["session"]>>;
-
 const DROPS_PER_WRITE = 200;
 const RETRIED_BY_OLDER =
   'An older release started this run afresh, and lost its agent\'s prompt. Retry it with "fresh": true through an upgraded process.';
@@ -22,12 +21,10 @@ const SMALL_REQUEST_BYTES = 8192;
 
 /** The calls of unknown outcome in a conversation. Each run passes on those that it was told of. */
 async function doubtsIn(exchanges: Exchange[], lookups: Lookups): Promise<Doubt[] | undefined> {
-  const told = exchanges.findLastIndex(({ entries }) =>
-    entries.some((each) => each.type === "history" && each.doubts),
-  );
+  const states = exchanges.map(({ id, entries }) => ({ id, state: replay(entries) }));
+  const told = states.findLastIndex(({ state }) => state.history?.doubts);
   const lists: (Doubt[] | undefined)[] = [];
-  for (const { id, entries } of exchanges.slice(Math.max(told, 0))) {
-    const state = replay(entries);
+  for (const { id, state } of states.slice(Math.max(told, 0))) {
     // Only the record has those of children whose end the run never journalled. Without it, each child is in doubt.
     const children = state.calls.filter((call) => call.childRef && !call.result);
     const record = children.length > 0 ? await lookups.child(id) : undefined;
@@ -47,26 +44,28 @@ function openingToKeep(request: AcceptedRequest): Opening | undefined {
   return bytes > SMALL_REQUEST_BYTES && bytes > 2 * leastBytes(opening, Infinity) ? opening : undefined;
 }
 
-async function journalHistory(agent: Activation, session: Session) {
-  const { run, state, setup, host, journal } = agent;
-  // A successor carries its predecessor's turns, which must not also be in its history.
-  const inherited = new Set(run.journal.flatMap((entry) => (entry.type === "retry" ? entry.of : [])));
-  const exchanges = session.exchanges.filter((each) => !inherited.has(each.id) && !failedUnanswered(each));
-  const { messages, dropped, prefix, thread } = planHistory(exchanges, {
-    setup: JSON.stringify([state.model, run.request.system ?? setup.system, setup.tools]),
+async function journalHistory(agent: Activation, session: Conversation) {
+  const { run, state, setup, host, journal, options } = agent;
+  const history = planHistory(session, {
+    setup: JSON.stringify([
+      state.model,
+      run.request.system ?? setup.system,
+      setup.tools,
+      ...(setup.serverTools ?? []),
+    ]),
     own: state,
-    maxBytes: host.maxSessionBytes,
-    newThread: `${run.runRef}:${run.journal.length}`,
+    dropAboveBytes: options.compaction === false ? host.maxSessionBytes : undefined,
+    newThread: agent.newThread,
   });
-  const kept = new Set(exchanges.slice(dropped));
-  const drop = session.exchanges.filter((exchange) => !kept.has(exchange)).map(({ id }) => id);
+  const { prefix, thread } = history;
+  const drop = [...session.unwanted, ...history.dropped];
   const isJournalled =
-    run.journal.findLast(({ type }) => type === "history" || type === "retry") === state.history;
+    state.history &&
+    run.journal.findLast(({ type }) => type === "history" || type === "retry")?.type !== "retry";
   if (!isJournalled || prefix !== state.history?.prefix) {
     const label = session.label.length > 0 ? session.label : undefined;
     const known = joinLabels(state.label, session.label);
-    const earlier = session.exchanges.filter(({ id }) => !inherited.has(id));
-    const doubts = joinDoubts(state.doubts, await doubtsIn(earlier, agent.lookups));
+    const doubts = joinDoubts(state.doubts, await doubtsIn(session.exchanges, agent.lookups));
     const opening = state.history ? undefined : openingToKeep(run.request);
     journal.append(
       { type: "history", prefix, thread, label, doubts, opening },
@@ -77,7 +76,7 @@ async function journalHistory(agent: Activation, session: Session) {
       await journal.dropExchanges(drop.splice(0, DROPS_PER_WRITE));
     }
   }
-  return messages;
+  return history;
 }
 
 /** Readies a claimed run for its next step. A new run fixes its model, system prompt and tools here. */
@@ -89,9 +88,16 @@ export async function begin(agent: Activation): StepResult {
   const setup = (!isNew && run.setup) || (await currentSetup(agent, request.tools ?? host.defaultTools));
   if ("needs" in setup) return agent.parkForTools(setup.needs);
 
-  const session = request.sessionId === undefined ? undefined : await agent.lookups.session();
+  const { retried = [], compacted } = agent.state;
+  // A successor carries its predecessor's turns, which must not also be in its history.
+  const reading = {
+    without: retried,
+    ownRecap: compacted?.recap,
+    isWhole: agent.options.compaction === false,
+  };
+  const session = request.sessionId === undefined ? undefined : await agent.lookups.session(reading);
   // It was so at submission too, but other runs may have gone before this one since.
-  if (session && run.reach && !isOfAgents(session.exchanges, run.reach)) {
+  if (session && run.reach && !isOfAgents(session, run.reach)) {
     return agent.fail(
       "REFUSED",
       "The conversation has runs of other agents than those of the key that submitted this one.",
@@ -109,7 +115,7 @@ export async function begin(agent: Activation): StepResult {
     if (exit) return exit;
   } else agent.setup = setup;
   if (isNew) {
-    const model = request.model ?? host.defaultModel;
+    const model = agent.models.current;
     journal.append(
       {
         type: "start",
@@ -122,11 +128,8 @@ export async function begin(agent: Activation): StepResult {
       { setup: agent.setup },
     );
   }
-  if (run.isOpenToOlder && needsThisRelease(agent))
-    return agent.take({ type: "release", delayMs: 0, raisesForm: true });
-  agent.context = new Context([
-    ...(session ? await journalHistory(agent, session) : []),
-    openingMessage(request, run.attachments, agent.state.form),
-  ]);
+  if (run.isOpenToOlder && needsThisRelease(agent)) return agent.leaveOlderWorkers();
+  const earlier = session && (await journalHistory(agent, session));
+  agent.context = new Context([openingMessage(request, run.attachments, agent.state.form)], earlier);
   return undefined;
 }

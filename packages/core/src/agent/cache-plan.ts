@@ -8,13 +8,16 @@ const MIN_CACHED_CHARS = 1024;
 /** Writing less than this twice costs less than the wait that would prevent it. */
 const MIN_AWAITED_CHARS = 512;
 
-function sharedParts({ run, state, context: { preamble } }: Activation, prompt: Prompt): SharedParts {
-  const { model, effort, outputSchema, tools, system } = prompt;
-  const opening = preamble.length === 1 ? (preamble[0]?.content ?? []) : [];
+function sharedParts({ run, state, context }: Activation, prompt: Prompt): SharedParts {
+  const { model, effort, outputSchema, tools, serverTools, system } = prompt;
+  const opening = context.earlier.ids.length === 0 ? (context.opening[0]?.content ?? []) : [];
   const shared = sharedOpeningBlocks(run.request, state.form);
   // With no data after it, the task is what differs between runs.
   const blocks = opening.length > shared ? opening.slice(0, shared) : [];
-  const [setup, task] = [JSON.stringify(tools) + system, blocks.map(({ text }) => text).join("")];
+  const [setup, task] = [
+    JSON.stringify(serverTools ? [tools, serverTools] : tools) + system,
+    blocks.map(({ text }) => text).join(""),
+  ];
   const isSetupCached = setup.length >= MIN_CACHED_CHARS;
   const isTaskCached = blocks.length > 0 && setup.length + task.length >= MIN_CACHED_CHARS;
   const digestOf = (text: string) =>
@@ -34,7 +37,9 @@ function sharedParts({ run, state, context: { preamble } }: Activation, prompt: 
 /** A cache write costs more than plain input, so only what is likely to be read again is cached. */
 export function planCache(agent: Activation, prompt: Prompt): CachePlan & SharedParts {
   const { run, state } = agent;
-  agent.sharedParts ??= sharedParts(agent, prompt);
-  const mayCallTools = prompt.tools.length > 0 && state.turns + 1 < run.limits.maxTurns;
-  return { tail: mayCallTools || run.request.sessionId !== undefined, ...agent.sharedParts };
+  const key = `${prompt.model} ${state.thread}`;
+  if (agent.sharedParts?.key !== key) agent.sharedParts = { key, parts: sharedParts(agent, prompt) };
+  const mayCallTools =
+    prompt.serverTools !== undefined || (prompt.tools.length > 0 && state.turns + 1 < run.limits.maxTurns);
+  return { tail: mayCallTools || run.request.sessionId !== undefined, ...agent.sharedParts.parts };
 }

@@ -5,20 +5,22 @@ import {
   jsonObject,
   messageOf,
   parseInput,
+  permitsOvershoot,
   shorten,
   textSchema,
   withoutUndefined,
 } from "@runlease/contract";
 import { z } from "zod";
-import type { CallState } from "../journal/state.js";
+import type { CallState } from "../journal/agent-state.js";
 import { parseRequest } from "../request/parse-request.js";
 import { readArguments } from "../schema/arguments.js";
 import type { Activation } from "./activation.js";
 import { faultsIfRoom } from "./checking.js";
 import type { Child, ClaimedRun } from "./ports.js";
+import { toolNames } from "./setup.js";
 import { SPAWN_AGENT } from "./spawn.js";
 
-type Work = Pick<Child, "request" | "agent" | "system" | "treeBudget">;
+type Work = Pick<Child, "request" | "agent" | "system" | "options" | "treeBudget">;
 
 const BUDGETS = ["maxCostUsd", "maxTotalTokens"] as const;
 const ANY_TASK = "Do your part with the inputs that you are given.";
@@ -51,7 +53,7 @@ function inheritedFields({ runRef, request }: ClaimedRun, { callId }: CallState)
 }
 
 function taskWork({ run, state, setup }: Activation, call: CallState, args: Json): Work | string {
-  const parentTools = setup.tools.map(({ name }) => name);
+  const parentTools = toolNames(setup);
   const { tools = parentTools, ...work } = parseInput(taskSchema, args);
   const extra = tools.filter((name) => !parentTools.includes(name));
   if (extra.length > 0) return `A sub-agent can have only your own tools, and you lack: ${extra.join(", ")}.`;
@@ -65,7 +67,7 @@ function taskWork({ run, state, setup }: Activation, call: CallState, args: Json
     model: state.model,
     limits: run.limits,
   });
-  return { request, system: run.rootAgent && setup.system, treeBudget: run.treeBudget };
+  return { request, system: run.rootAgent && setup.system, options: run.options, treeBudget: run.treeBudget };
 }
 
 /** A named sub-agent has its own limits, but for those that hold a whole tree, which it can only lower. */
@@ -74,6 +76,9 @@ function limitsUnder({ limits: parent, depth }: ClaimedRun, agent: PublishedAgen
   const limits: Limits = {
     ...own,
     approvalTimeoutMs: own.approvalTimeoutMs ?? parent.approvalTimeoutMs,
+    allowOvershoot:
+      ((own.allowOvershoot ?? parent.allowOvershoot) && permitsOvershoot(own) && permitsOvershoot(parent)) ||
+      undefined,
     maxDepth: Math.min(parent.maxDepth, depth + 1 + own.maxDepth),
   };
   for (const name of BUDGETS)

@@ -6,6 +6,7 @@ const opening = { role: "user", content: [{ type: "text", text: "Look." }] };
 const thinking = { type: "thinking", thinking: "Hm.", signature: "s" };
 const image = { type: "image", source: { type: "base64", media_type: "image/png", data: "AAAA" } };
 const call = (id) => ({ type: "tool_use", id, name: "look", input: {} });
+const state = (fields) => ({ openServerCalls: [], ...fields });
 const turn = (id, shown = image) => [
   { role: "assistant", content: [thinking, call(id)] },
   { role: "user", content: [{ type: "tool_result", tool_use_id: id, content: [shown] }] },
@@ -13,22 +14,22 @@ const turn = (id, shown = image) => [
 
 test("a later prompt reads only the new messages, and leaves the earlier prompt as it was", () => {
   const context = new Context([opening]);
-  const first = context.messagesAt({ messages: turn("a") });
-  const second = context.messagesAt({ messages: [null, null, ...turn("b")] });
+  const first = context.messagesAt(state({ messages: turn("a") }));
+  const second = context.messagesAt(state({ messages: [null, null, ...turn("b")] }));
 
   expect(first).toEqual([opening, ...turn("a")]);
   expect(second).toEqual([opening, ...turn("a"), ...turn("b")]);
-  expect([...context.callIds]).toEqual(["a", "b"]);
+  expect(["a", "b", "c"].map((id) => context.hasCall(id))).toEqual([true, true, false]);
 });
 
 test("a new thread and a dropped image each reach the messages that were already read", () => {
   const context = new Context([opening]);
   const messages = turn("a");
-  context.messagesAt({ messages });
+  context.messagesAt(state({ messages }));
   const unthinking = { role: "assistant", content: [call("a")] };
 
-  expect(context.messagesAt({ messages, thread: "new" })).toEqual([opening, unthinking, messages[1]]);
-  expect(context.messagesAt({ messages, thread: "new", droppedMedia: [mediaDigest(image)] })).toEqual([
+  expect(context.messagesAt(state({ messages, thread: "new" }))).toEqual([opening, unthinking, messages[1]]);
+  expect(context.messagesAt(state({ messages, thread: "new", droppedMedia: [mediaDigest(image)] }))).toEqual([
     opening,
     unthinking,
     turn("a", noteFor(image))[1],
@@ -36,7 +37,10 @@ test("a new thread and a dropped image each reach the messages that were already
 });
 
 test("the calls of a conversation's earlier runs count as taken", () => {
-  const context = new Context([opening, ...turn("earlier"), opening]);
-  context.messagesAt({ messages: [] });
-  expect([...context.callIds]).toEqual(["earlier"]);
+  const context = new Context([opening], {
+    ids: ["run_0"],
+    parts: [{ messages: [opening, ...turn("earlier")] }],
+  });
+  context.messagesAt(state({ messages: [] }));
+  expect(context.hasCall("earlier")).toBe(true);
 });

@@ -1,36 +1,81 @@
 import type { Message } from "@runlease/contract";
 import { isToolUse } from "@runlease/contract";
+import type { AgentState, ThreadedMessage } from "../journal/agent-state.js";
+import { allCitable, isCitable } from "../journal/citations.js";
+import type { Part } from "../journal/compacted.js";
+import { arrange, ownMessages } from "../journal/compacted.js";
+import type { Earlier } from "../journal/history.js";
+import { NO_EARLIER } from "../journal/history.js";
 import { withoutMedia } from "../journal/media.js";
-import type { AgentState, ThreadedMessage } from "../journal/state.js";
+import { withoutAbandoned } from "../journal/server-calls.js";
 import { inThread } from "../journal/transcript.js";
 
-type Source = Pick<AgentState, "messages" | "thread" | "droppedMedia">;
+type Source = Pick<AgentState, "messages" | "thread" | "droppedMedia" | "compacted" | "openServerCalls">;
+
+/** The provider's own ids are random. Any other may have been used by a call that a summary now stands for. */
+const RANDOM_ID = /^toolu_\w{20,}$/;
 
 /**
  * What the model sees. The transcript, which is what happened, keeps what this leaves out. Each message is read
  * once, so that a turn late in a long run costs no more than an early one.
  */
 export class Context {
-  /** The id of each tool call in the messages last returned. */
-  readonly callIds = new Set<string>();
+  /** The conversation's earlier runs and then the opening message, as in the messages last returned. */
+  preamble: Part[] = [];
+  /** Some document in it is to be cited. */
+  hasCitations = false;
+  #callIds = new Set<string>();
   #messages: Message[] = [];
   #source: Source | undefined;
 
-  /** The preamble is the session's history and the opening message. */
-  constructor(readonly preamble: ThreadedMessage[] = []) {}
+  constructor(
+    readonly opening: Message[] = [],
+    readonly earlier: Earlier = NO_EARLIER,
+  ) {}
+
+  /** Whether a call in the messages last returned has this id. */
+  hasCall(callId: string): boolean {
+    return this.#callIds.has(callId);
+  }
+
+  mayHaveHad(callId: string): boolean {
+    return this.hasCall(callId) || (!RANDOM_ID.test(callId) && this.preamble.some(({ made }) => made));
+  }
 
   messagesAt(state: Source): Message[] {
-    const { thread, droppedMedia, messages } = state;
+    const { thread, droppedMedia, compacted, messages } = state;
     const before = this.#source;
-    const isExtension = before && before.thread === thread && before.droppedMedia === droppedMedia;
-    const unread = isExtension ? messages.slice(before.messages.length) : [...this.preamble, ...messages];
-    const added = withoutMedia(
-      unread.map((message) => inThread(message, thread)),
+    const isExtension =
+      before &&
+      before.thread === thread &&
+      before.droppedMedia === droppedMedia &&
+      before.compacted === compacted &&
+      before.openServerCalls.length === 0;
+    if (!isExtension) this.#startOver(state);
+    const unread = isExtension ? messages.slice(before.messages.length) : ownMessages(state);
+    this.#source = state;
+    this.#messages = this.#messages.concat(
+      this.#read(withoutAbandoned(unread, state.openServerCalls), state),
+    );
+    return this.#messages;
+  }
+
+  #startOver(state: Source) {
+    const parts = arrange(this.earlier.parts, this.opening, state.compacted, this.earlier.ids);
+    this.hasCitations = parts.some(({ messages }) => messages.some(({ content }) => content.some(isCitable)));
+    this.#callIds.clear();
+    this.preamble = parts.map(({ messages, made }) => ({
+      messages: this.#read(this.hasCitations ? messages.map(allCitable) : messages, state),
+      made,
+    }));
+    this.#messages = this.preamble.flatMap(({ messages }) => messages);
+  }
+
+  #read(messages: ThreadedMessage[], { thread, droppedMedia }: Source): Message[] {
+    for (const { content } of messages) for (const { id } of content.filter(isToolUse)) this.#callIds.add(id);
+    return withoutMedia(
+      messages.map((message) => inThread(message, thread)),
       droppedMedia,
     );
-    for (const { content } of added) for (const { id } of content.filter(isToolUse)) this.callIds.add(id);
-    this.#source = state;
-    this.#messages = isExtension ? this.#messages.concat(added) : added;
-    return this.#messages;
   }
 }

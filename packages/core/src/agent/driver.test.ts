@@ -57,6 +57,7 @@ async function runOn(replies, request, { journal = [] } = {}) {
     },
     checker: { check: async (schema, value) => findFaults(schema, value) },
     setupFor: () => ({ system: "", tools: [tool.definition] }),
+    options: {},
     onMend() {},
   };
   const valid = parseRequest({ task: "Pay", ...request });
@@ -191,6 +192,7 @@ test("steps that change nothing end the run", async () => {
   };
   const host = {
     ...{
+      options: {},
       defaultTools: [],
       defaultModel: MODEL,
       prices: new PriceList(),

@@ -13,22 +13,22 @@ const MAX_IDLE_STEPS = 3;
 const NO_PROGRESS = `The run was stopped because ${MAX_IDLE_STEPS} steps in a row changed nothing. Its journal shows the last reply.`;
 
 /** Changes whenever a run moves on. An intent does not count: writing the same one again is a loop. */
-function progressOf({ state, journal }: Activation): string {
+function progressOf({ state, journal, models }: Activation): string {
   const settled = state.calls.filter(
     (call) => call.result || call.awaits || (call.childRef && !call.inheritedChild),
   );
-  return `${state.turns} ${state.messages.length} ${settled.length} ${journal.events}`;
+  return `${state.turns} ${state.messages.length} ${settled.length} ${journal.events} ${models.passed}`;
 }
 
 async function complete(agent: Activation, answer: "whole" | undefined): StepResult {
-  const { label } = agent.state;
+  const { label, citations } = agent.state;
   if (!(await agent.admits(label))) {
     return agent.fail(
       "REFUSED",
       "The result's confidentiality no longer fits the space's maxConfidentiality.",
     );
   }
-  return agent.finish({ type: "end", answer, label: label.length > 0 ? label : undefined });
+  return agent.finish({ type: "end", answer, label: label.length > 0 ? label : undefined, citations });
 }
 
 async function advance(agent: Activation): StepResult {

@@ -7,6 +7,8 @@ export interface GateRequest {
   /** A guess at the prompt tokens that the cache will not serve. */
   inputTokens: number;
   maxTokens: number;
+  /** The run has another model to go to. It waits no longer than this, and not at all for an overloaded one. */
+  patienceMs?: number;
 }
 
 /** Leave to make one call. */
@@ -22,6 +24,7 @@ export interface GatePass {
 export interface TurnedAway {
   /** How long the model is known to be paused, or 0. */
   forMs: number;
+  isOverloaded?: boolean;
 }
 
 /** Paces the fleet's calls to a model. */

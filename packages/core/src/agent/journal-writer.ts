@@ -1,6 +1,8 @@
 import type { Entry, InboxItem } from "@runlease/contract";
-import type { AgentState } from "../journal/state.js";
-import { apply, isPaused, replay } from "../journal/state.js";
+import type { AgentState } from "../journal/agent-state.js";
+import { emptyState } from "../journal/agent-state.js";
+import { apply, replay } from "../journal/state.js";
+import { isPaused } from "../journal/turns.js";
 import type { ClaimedRun, CommitStep, Lease, Verdict, Write } from "./ports.js";
 import type { WorkClock } from "./work-clock.js";
 
@@ -21,7 +23,7 @@ export class JournalWriter {
   /** Failed attempts since the run last made progress. */
   failures: number;
   refusals: number;
-  /** Faults and inbox items journalled in this claim. */
+  /** Faults, compactions and inbox items journalled in this claim. */
   events = 0;
   /** Decoded late, so that an item under a key that this worker lacks holds up no write. */
   private readInbox: () => InboxItem[];
@@ -42,7 +44,7 @@ export class JournalWriter {
     this.failures = run.failures;
     this.refusals = run.refusals;
     this.readInbox = () => run.inbox;
-    this.length = run.journal.length;
+    this.length = (run.journalFrom ?? 0) + run.journal.length;
   }
 
   get nextInboxItem(): InboxItem | undefined {
@@ -51,13 +53,20 @@ export class JournalWriter {
 
   append(entry: Entry, extra?: Pick<Write, "settlement" | "setup" | "session">) {
     const { state: before, unsent } = this;
-    this.state = apply(before, entry);
+    // A worker needs nothing from before a compaction. Letting go of it keeps a long run's memory flat.
+    this.state = apply(entry.type === "compaction" ? emptyState : before, entry);
     Object.assign(unsent, extra).entries.push(entry);
     if (entry.type === "start") unsent.fields.model = entry.model;
     if (entry.type === "turn") unsent.fields.turns = this.state.turns;
     // Records read the journal from here, and an answer may have begun in a paused turn.
     if (entry.type === "turn" && !isPaused(before)) unsent.fields.turnAt = this.length;
-    if (entry.type === "turn" || (entry.type === "result" && !entry.notice)) {
+    if (entry.type === "compaction")
+      Object.assign(unsent.fields, { compactedAt: this.length, compactions: this.state.compactions });
+    const { models, model } = this.state;
+    if (models !== before.models && models.some((each) => each !== model))
+      unsent.fields.models = JSON.stringify(models);
+    const isSummary = entry.type === "compaction" && entry.kind === "summary";
+    if (entry.type === "turn" || isSummary || (entry.type === "result" && !entry.notice)) {
       unsent.madeProgress = true;
       this.failures = 0;
       this.refusals = 0;
@@ -68,7 +77,7 @@ export class JournalWriter {
       unsent.session = { drop: [], ...unsent.session, label: this.state.label };
     }
     if (entry.type === "result" || entry.type === "decision") this.closeIfAnswered(before, entry.callId);
-    if (entry.type === "fault") this.events++;
+    if (entry.type === "fault" || entry.type === "compaction") this.events++;
     this.length++;
     this.flushSoon();
   }

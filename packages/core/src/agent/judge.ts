@@ -1,5 +1,5 @@
+import type { AgentState } from "../journal/agent-state.js";
 import { answerText } from "../journal/answer.js";
-import type { AgentState } from "../journal/state.js";
 import { checkAnswer, isTextSchema, parseAnswer, wantsString } from "../schema/result.js";
 import type { Activation } from "./activation.js";
 import type { Checker, ClaimedRun } from "./ports.js";

@@ -1,4 +1,13 @@
-import type { Block, JsonObject, Mend, Message, TokenCounts, ToolDefinition } from "@runlease/contract";
+import type {
+  Block,
+  JsonObject,
+  Mend,
+  Message,
+  RunOptions,
+  ServerTool,
+  TokenCounts,
+  ToolDefinition,
+} from "@runlease/contract";
 import type { Surcharge } from "../usage/prices.js";
 
 export interface Prompt {
@@ -11,6 +20,12 @@ export interface Prompt {
   outputSchema?: JsonObject;
   /** Without one, nothing is cached. */
   cache?: CachePlan;
+  serverTools?: ServerTool[];
+  /** Where the provider ran this run's code before. */
+  container?: string;
+  /** The tools stay in the prompt, and the model may call none. */
+  forbidsTools?: boolean;
+  options?: RunOptions["providerOptions"];
 }
 
 /** The parts of a prompt that a later call is likely to begin with. */
@@ -45,6 +60,10 @@ export interface ModelCall {
   onSend?(): void;
   /** Otherwise a tool call whose JSON breaks off is a transient fault, since a gateway may have lost the rest. */
   keepsCutCalls?: boolean;
+  /** How often the provider may call the model for its own tools. A reply that would need more is broken off. */
+  maxInnerCalls?: number;
+  /** Its text is no part of the transcript, so watchers are not shown it. */
+  isAside?: boolean;
   /** The reply has begun, so other calls can read what this one has cached. */
   onStart?(): void;
   /** Response headers arrived with rate limits, on a success or an error. */
@@ -62,6 +81,9 @@ export interface ModelReply {
   stopReason: string;
   refusal?: { category?: string; explanation?: string };
   counts: TokenCounts;
+  /** What `counts` is the sum of, if the provider says. A part without a model is of the one that answered. */
+  innerCalls?: { model?: string; counts: TokenCounts }[];
+  container?: string;
   surcharge?: Surcharge;
   /** The provider reports its usage and does not bill it. */
   isWaived?: boolean;
@@ -78,14 +100,23 @@ export interface ModelReply {
  * - `account`: the key, the credit or a spend cap. No request from this worker can work.
  * - `forbidden`: a 403, which may be about the key or only about this request.
  * - `rejected`: the request is wrong, or so it seems. `too-long`: it does not fit the context.
+ * - `over-budget`: it passed `maxInnerCalls`.
  * - `aborted`: the call's own signal fired.
  */
 export type FaultKind =
-  "transient" | "throttled" | "overloaded" | "account" | "forbidden" | "rejected" | "too-long" | "aborted";
+  | "transient"
+  | "throttled"
+  | "overloaded"
+  | "account"
+  | "forbidden"
+  | "rejected"
+  | "too-long"
+  | "over-budget"
+  | "aborted";
 
 /** What a provider's refusal points to. */
 export type Blame =
-  | { part: "output-schema" | "thinking" | "model" | "other-content" }
+  | { part: "output-schema" | "thinking" | "model" | "container" | "other-content" }
   /** `path` has the indexes of the message, the block, and the block within a tool's result. */
   | { part: "media"; path: number[]; isDownload: boolean }
   | { part: "max-tokens"; limit?: number };
@@ -99,6 +130,8 @@ export interface ModelFault {
   message: string;
   retryAfterMs?: number;
   blames?: Blame;
+  /** What a refusal as too long says of the prompt and of the model's window. */
+  size?: { tokens?: number; window: number };
   surcharge?: Surcharge;
   /** False only when the provider certainly did no paid work: an HTTP error, or no connection was made. */
   mayBeBilled: boolean;

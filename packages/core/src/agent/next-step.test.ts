@@ -1,7 +1,8 @@
 import { effectiveLimits } from "@runlease/contract";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { apply, emptyState, replay } from "../journal/state.js";
+import { emptyState } from "../journal/agent-state.js";
+import { apply, replay } from "../journal/state.js";
 import { findFaults } from "../schema/validate.js";
 import { judgeAnswer } from "./judge.js";
 import { nextStep } from "./next-step.js";

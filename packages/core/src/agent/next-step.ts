@@ -1,13 +1,16 @@
 import type { EffectiveLimits, RunErrorCode, TurnEntry } from "@runlease/contract";
 import { shorten } from "@runlease/contract";
-import type { AgentState } from "../journal/state.js";
-import { isUntouched, turnKind } from "../journal/state.js";
+import type { AgentState } from "../journal/agent-state.js";
+import { isUntouched } from "../journal/calls.js";
+import { turnKind, WINDOW_FILLED } from "../journal/turns.js";
 import type { Judgement } from "./judge.js";
 import type { ClaimedRun } from "./ports.js";
 
 const MAX_REPAIRS = 2;
 const MAX_RESENDS = 5;
 const MAX_EQUAL_FAILURES = 5;
+
+export const REPAIR_INTRO = "That answer does not fit the result schema:";
 
 export type NextStep =
   /** After `judge`, ask again with what the result schema says of the answer. */
@@ -33,8 +36,9 @@ function afterHalt({ stopReason, refusal, cut }: TurnEntry, limits: EffectiveLim
       // The space's day has run out, not anything of the run's own, so the turn is asked for again.
       if (cut?.by === "maxCostUsdPerDay") return undefined;
       return fail("LIMIT_REACHED", limitError(limits, cut?.by ?? "maxOutputTokens"));
-    case "model_context_window_exceeded":
-      return fail("LIMIT_REACHED", "The conversation filled the model's context window.");
+    case WINDOW_FILLED:
+      // The next call compacts first, or fails.
+      return undefined;
     default:
       return fail(
         "PROVIDER_FAILURE",
@@ -53,7 +57,7 @@ function afterAnswer(state: AgentState, answer: Judgement): NextStep {
     );
   }
   const faults = answer.faults.map((fault) => `- ${fault}`).join("\n");
-  const text = `That answer does not fit the result schema:\n${faults}\nAnswer again with only the corrected result.`;
+  const text = `${REPAIR_INTRO}\n${faults}\nAnswer again with only the corrected result.`;
   return { type: "repair", text: text.toWellFormed() };
 }
 
@@ -77,8 +81,7 @@ function stuckCalls({ calls, failedCalls }: AgentState): NextStep | undefined {
     const advice = 'Check which of them ran, and retry with "fresh": true.';
     return fail("PROVIDER_FAILURE", `The provider gave two tool calls the same id. ${advice}`);
   }
-  const stuck =
-    calls.length === 0 && [...(failedCalls?.values() ?? [])].find(({ turns }) => turns >= MAX_EQUAL_FAILURES);
+  const stuck = calls.length === 0 && failedCalls?.find(([, { turns }]) => turns >= MAX_EQUAL_FAILURES)?.[1];
   if (!stuck) return undefined;
   const what = `The model made the same failing call to "${shorten(stuck.name, 80)}" ${stuck.turns} times`;
   return fail(

@@ -1,5 +1,5 @@
 import type { ToolDefinition } from "@runlease/contract";
-import type { CallState } from "../journal/state.js";
+import type { CallState } from "../journal/agent-state.js";
 import { asDoubts, joinDoubts, repeatedKey } from "../journal/unresolved.js";
 import type { Activation } from "./activation.js";
 import { childWork } from "./child-work.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { emptyState } from "../journal/state.js";
+import { emptyState } from "../journal/agent-state.js";
 import { planTools } from "./plan-tools.js";
 
 /** Plans calls to the one tool `pay`, whose arguments say what its check answers. */

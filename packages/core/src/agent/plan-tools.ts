@@ -1,5 +1,5 @@
 import { shorten } from "@runlease/contract";
-import type { CallState } from "../journal/state.js";
+import type { CallState } from "../journal/agent-state.js";
 import { repeatedKey } from "../journal/unresolved.js";
 import type { Activation } from "./activation.js";
 import { planChild } from "./plan-children.js";

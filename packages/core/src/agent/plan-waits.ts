@@ -1,6 +1,6 @@
 import type { IntentEntry } from "@runlease/contract";
 import { messageOf } from "@runlease/contract";
-import type { CallState } from "../journal/state.js";
+import type { CallState } from "../journal/agent-state.js";
 import type { Activation } from "./activation.js";
 import { screened } from "./inbox.js";
 import type { ToolPlan } from "./tool-plan.js";

@@ -16,19 +16,23 @@ import type {
   Mend,
   PromptMend,
   PublishedAgent,
+  Recap,
   RunErrorCode,
+  RunOptions,
   RunRecord,
+  ServerTool,
   Setup,
   ValidRequest,
   WaitingKind,
 } from "@runlease/contract";
+import type { Conversation } from "../journal/history.js";
 import type { Summary } from "../journal/summary.js";
-import type { Exchange } from "../journal/transcript.js";
 import type { CallPlan } from "../usage/call-plan.js";
 import type { PriceList } from "../usage/price-list.js";
 import type { Settlement } from "../usage/settlement.js";
 import type { CacheGate, Gate } from "./gate.js";
-import type { Model, ModelFault } from "./model.js";
+import type { Model, ModelFault, Prompt } from "./model.js";
+import type { FallbackReason } from "./model-choice.js";
 import type { AgentTool, Share, ToolOutcome } from "./tools.js";
 
 export type Budget = Pick<Limits, "maxCostUsd" | "maxTotalTokens">;
@@ -66,6 +70,7 @@ export interface Child {
   agent?: PublishedAgent;
   /** Its parent's, where that came from an agent. */
   system?: string;
+  options?: RunOptions;
   treeBudget?: Budget;
   takesCurrentTools?: true;
   /** The unfinished child of the run that this parent retries. */
@@ -110,6 +115,9 @@ export interface Write {
     turns?: number;
     toolCalls?: number;
     turnAt?: number;
+    compactedAt?: number;
+    compactions?: number;
+    models?: string;
     doubts?: 1;
     workedMs?: number;
   };
@@ -131,7 +139,19 @@ export type Verdict =
   | [status: "inbox"]
   | [status: "recount" | "unpriced"]
   | [status: "exhausted", limit: Clamp]
-  | [status: "reserved", maxTokens: number, limit: Clamp];
+  /** What the call's server tools could cost has no bound, or one that this limit can never hold. */
+  | [status: "unbounded", limit: Clamp]
+  | [status: "reserved", maxTokens: number, limit: Clamp, holdsInnerCalls?: boolean];
+
+/** How much of its conversation a run needs. */
+export interface SessionReading {
+  /** The ids of runs to pass over. */
+  without?: string[];
+  /** The run's own summary, which may stand for the first runs. */
+  ownRecap?: Recap;
+  /** All of every run, whatever has been compacted. */
+  isWhole?: boolean;
+}
 
 /** The right to work on a run, for as long as it lasts. */
 export interface Lease {
@@ -149,7 +169,7 @@ export interface Lease {
 /** Reads of other stored things. They too wait out an outage, and throw once the lease is lost. */
 export interface Lookups {
   spaceCeiling(): Promise<Label | undefined>;
-  session(): Promise<{ exchanges: Exchange[]; label: Label }>;
+  session(reading: SessionReading): Promise<Conversation>;
   child(childRef: string): Promise<RunRecord | undefined>;
   /** What to route by, if another live worker of the pool has a price for this model. */
   priceElsewhere(model: string): Promise<string | undefined>;
@@ -174,6 +194,8 @@ export interface ClaimedRun {
   request: AcceptedRequest;
   agent?: PinnedAgent;
   rootAgent?: string;
+  /** Its agent's. */
+  options?: RunOptions;
   /** The agents of the key that submitted it, if that is limited to some. */
   reach?: string[];
   /** Its root's, where a sub-agent above it or its own has a lower one in `limits`. */
@@ -185,7 +207,9 @@ export interface ClaimedRun {
   inheritedDoubts?: Doubt[];
   unresolvedBelow?: DescendantCall[];
   setup?: Setup;
+  /** From its last compaction on, which has the index `journalFrom`. */
   journal: Entry[];
+  journalFrom?: number;
   inbox: InboxItem[];
   limits: EffectiveLimits;
   depth: number;
@@ -194,6 +218,8 @@ export interface ClaimedRun {
   failures: number;
   /** Calls in a row that the provider turned away as too many. */
   refusals: number;
+  /** Since the first of them. */
+  refusedMs?: number;
 }
 
 /** Checks values against schemas. Neither method holds up the event loop. */
@@ -209,6 +235,7 @@ export interface SetupParts {
   /** Sorted, with the built-in ones among them. */
   tools: string[];
   builtIn: string[];
+  serverTools: ServerTool[];
   /** Without one, the worker's own. */
   system?: string;
   subAgents: PublishedAgent[];
@@ -223,6 +250,7 @@ export interface AgentHost {
   tools: ReadonlyMap<string, AgentTool>;
   defaultTools: string[];
   defaultModel: string;
+  options: RunOptions;
   /** The same object for the same parts, so that it need be encoded only once. */
   setupFor(parts: SetupParts): Setup;
   /** A deferred call's outcome as the model is to see it. */
@@ -231,9 +259,12 @@ export interface AgentHost {
   maxSessionBytes: number;
   retryBackoffMs: number;
   /** Whether no request from this worker can work, as opposed to only this one. If so it stops claiming. */
-  isAccountFault(fault: ModelFault, model: string): Promise<boolean | "unknown">;
+  isAccountFault(fault: ModelFault, prompt: Prompt): Promise<boolean | "unknown">;
   /** Counts a reply or a prompt that had to be changed for the run to go on. */
   onMend(kind: Mend | PromptMend): void;
+  onCompaction(kind: "shed" | "summary" | "failed"): void;
+  /** `model` is the one that was passed over. */
+  onFallback(model: string, reason: FallbackReason): void;
 }
 
 /** How the driver let go of the run. */

@@ -3,7 +3,10 @@ import { isThinking } from "@runlease/contract";
 import { isLinked, mediaDigest, mediaIn } from "../journal/media.js";
 import type { Blame, Prompt } from "./model.js";
 
-export type PromptChange = Pick<FaultEntry, "dropsOutputSchema" | "thread" | "dropsMedia" | "maxTokens">;
+export type PromptChange = Pick<
+  FaultEntry,
+  "dropsOutputSchema" | "thread" | "dropsMedia" | "maxTokens" | "dropsContainer"
+>;
 
 export interface RefusedCall {
   prompt: Prompt;
@@ -44,6 +47,8 @@ export function changeFor(blame: Blame | undefined, call: RefusedCall): PromptCh
       return prompt.outputSchema && { dropsOutputSchema: true };
     case "thinking":
       return hasThinking(messages) ? { thread: newThread } : undefined;
+    case "container":
+      return prompt.container ? { dropsContainer: true } : undefined;
     case "max-tokens":
       return blame.limit && blame.limit < call.maxTokens ? { maxTokens: blame.limit } : undefined;
     case "media": {

@@ -1,10 +1,15 @@
 import type { Clamp, PromptMend } from "@runlease/contract";
 import { shorten } from "@runlease/contract";
-import type { SpentCall } from "../usage/settlement.js";
+import type { Settlement, SpentCall } from "../usage/settlement.js";
 import { settleInterrupted, settleReply, unspent } from "../usage/settlement.js";
 import type { Activation, StepResult } from "./activation.js";
+import type { Summarising } from "./compact.js";
+import { journalSummary, lessonOf } from "./compact.js";
+import { afterTurnedAway, afterUnfit } from "./fall-back.js";
 import type { ModelFault, ModelOutcome, ModelReply, Prompt } from "./model.js";
 import { changeFor } from "./refused-prompt.js";
+import { OVERSHOOT_ADVICE } from "./reserve-call.js";
+import { broughtInLabel } from "./server-tools.js";
 import { notice } from "./tool-plan.js";
 import { usableReply } from "./usable-reply.js";
 
@@ -14,23 +19,28 @@ export interface Reservation {
   maxTokens: number;
   /** The limit that set `maxTokens`. */
   clampedBy: Clamp;
+  /** How many calls of the model it holds, if it is one with server tools under a cap. */
+  maxInnerCalls?: number;
+  /** The call asks for a summary, and is no turn. */
+  summarising?: Summarising;
   startedMs: number;
 }
 
 const MAX_BILLED_WAITS = 10;
 const FREE = { input: 0, output: 0 };
 
-function journalReply(agent: Activation, reservation: Reservation, reply: ModelReply, call: SpentCall) {
+function journalReply(
+  agent: Activation,
+  reservation: Reservation,
+  reply: ModelReply,
+  { settlement, durationMs }: { settlement: Settlement; durationMs: number },
+) {
   const { run, state, host, journal, context } = agent;
-  const { maxTokens, clampedBy: by, startedMs } = reservation;
-  const settlement = settleReply(
-    reply.isWaived ? { ...call, price: call.price && FREE } : call,
-    reply.counts,
-  );
+  const { maxTokens, clampedBy: by } = reservation;
   const { counts = {}, costNanoUsd } = settlement;
   const { unreadable, content, stopReason, mended, unknownBlocks } = usableReply(
     reply,
-    context.callIds,
+    context,
     `call_${run.runRef.slice(-10)}_${state.turns + 1}`,
   );
   journal.append(
@@ -43,9 +53,12 @@ function journalReply(agent: Activation, reservation: Reservation, reply: ModelR
       unknownBlocks,
       counts,
       costNanoUsd,
-      durationMs: Math.round(performance.now() - startedMs),
+      durationMs,
       cut: stopReason === "max_tokens" ? { maxTokens, by } : undefined,
       refusal: reply.refusal,
+      standIn: settlement.model === state.model ? undefined : settlement.model,
+      container: reply.container,
+      label: broughtInLabel(agent, content),
     },
     { settlement },
   );
@@ -64,46 +77,51 @@ async function afterFault(
   call: SpentCall,
 ): StepResult {
   const { run, state, journal, host } = agent;
-  const { prompt, maxTokens } = reservation;
+  const { prompt, maxTokens, summarising } = reservation;
   const { fault, type: cause, mayBeBilled, blames } = failure;
-  const settlement = mayBeBilled ? settleInterrupted(call, failure.counts) : unspent(call.model);
+  const settlement = mayBeBilled
+    ? settleInterrupted(call, failure.counts, prompt.serverTools !== undefined)
+    : unspent(call.model);
   const message = shorten(failure.message, 1000);
   const { model, counts, costNanoUsd } = settlement;
-  const unseen = state.messages.some(({ role }) => role === "assistant") ? [] : run.attachments;
+  const unseen = state.hasSpoken ? [] : run.attachments;
   const change = changeFor(blames, {
     prompt,
     maxTokens,
     unseen,
-    newThread: `${run.runRef}:${journal.length}`,
+    newThread: agent.newThread,
   });
-  const entry = { type: "fault" as const, cause, message, model, counts, costNanoUsd, ...change };
+  const tooLong = fault === "too-long" && !change ? lessonOf(agent, prompt, failure, summarising) : undefined;
+  const entry = { type: "fault" as const, cause, message, model, counts, costNanoUsd, tooLong, ...change };
 
   // A refusal that cost nothing can be repeated for long, so it has an entry only if it proves to be the run's.
   if (mayBeBilled) journal.append(entry, { settlement });
   else journal.settle(settlement);
   // Bedrock can throttle a stream that has begun. That may be billed, so it is waited out only so often.
-  if (
-    mayBeBilled
-      ? fault === "throttled" && journal.refusals < MAX_BILLED_WAITS
-      : fault === "throttled" || fault === "overloaded"
-  ) {
-    return agent.waitOutRefusal();
-  }
+  const mayWait =
+    !mayBeBilled ||
+    (journal.refusals < MAX_BILLED_WAITS && (fault === "throttled" || agent.models.hasFallbacks));
+  if (mayWait && (fault === "throttled" || fault === "overloaded"))
+    return afterTurnedAway(agent, fault, failure.retryAfterMs);
   if (fault === "aborted") return undefined;
   const mayBeAccount = fault === "account" || fault === "forbidden" || (fault === "rejected" && !blames);
-  const isAccount = mayBeAccount && (await host.isAccountFault(failure, prompt.model));
+  const isAccount = mayBeAccount && (await host.isAccountFault(failure, prompt));
   if (isAccount === true) return agent.handBack("provider");
-  if (!mayBeBilled) journal.append(entry);
+  // A run that waits for its own model asks its fallbacks each time that it wakes. Their first answers say it all.
+  const isRepeat = agent.models.canWait && journal.refusals > 0 && !change && !tooLong;
+  if (!mayBeBilled && !isRepeat) journal.append(entry);
   if (isAccount === "unknown") return agent.retryLater();
 
   if (change) {
     host.onMend(blames?.part as PromptMend);
     return undefined;
   }
-  if (fault === "too-long")
-    return agent.fail("LIMIT_REACHED", `The prompt is too large for the model: ${message}`);
+  // The next call compacts first, or fails.
+  if (tooLong) return undefined;
+  if (fault === "over-budget") return agent.fail("LIMIT_REACHED", `${message} ${OVERSHOOT_ADVICE}`);
   if (fault === "rejected" || fault === "forbidden") {
-    return agent.fail("INVALID_INPUT", `The provider rejected the request: ${message}`);
+    const reason = blames?.part === "model" ? "not-found" : "unfit";
+    return afterUnfit(agent, "INVALID_INPUT", `The provider rejected the request: ${message}`, reason);
   }
   return agent.retryLater(failure.retryAfterMs);
 }
@@ -114,10 +132,27 @@ export async function settleCall(
   reservation: Reservation,
   outcome: ModelOutcome,
 ): StepResult {
+  const { prices } = agent.host;
   const answeredBy = outcome.kind === "reply" ? outcome.model : undefined;
-  const billed = agent.host.prices.billed(reservation.prompt.model, answeredBy, outcome.surcharge);
+  const billed = prices.billed(reservation.prompt.model, answeredBy, outcome.surcharge);
   const call = { maxTokens: reservation.maxTokens, simulated: outcome.simulated, ...billed };
   if (outcome.kind === "fault") return afterFault(agent, reservation, outcome, call);
-  journalReply(agent, reservation, outcome, call);
+
+  const parts = outcome.innerCalls?.map(({ model, counts }) => ({
+    counts,
+    price:
+      model && model !== answeredBy ? prices.billed(model, undefined, outcome.surcharge).price : call.price,
+  }));
+  const paid = {
+    settlement: outcome.isWaived
+      ? settleReply({ ...call, price: call.price && FREE }, outcome.counts)
+      : settleReply(call, outcome.counts, parts),
+    durationMs: Math.round(performance.now() - reservation.startedMs),
+  };
+  if (reservation.summarising) journalSummary(agent, reservation.summarising, outcome, paid);
+  else {
+    journalReply(agent, reservation, outcome, paid);
+    agent.models.onReply();
+  }
   return undefined;
 }

@@ -1,5 +1,5 @@
 import type { DecisionKind, DescendantCall, IntentEntry, ResultEntry } from "@runlease/contract";
-import type { CallState } from "../journal/state.js";
+import type { CallState } from "../journal/agent-state.js";
 import type { Activation } from "./activation.js";
 import type { Child } from "./ports.js";
 import type { AgentTool, Share } from "./tools.js";

@@ -1,6 +1,6 @@
 import type { EndEntry } from "@runlease/contract";
 import { isText } from "@runlease/contract";
-import type { AgentState } from "./state.js";
+import type { AgentState } from "./agent-state.js";
 
 /**
  * The text that a result is read from. The whole answer is the last run of text blocks: what comes before a

@@ -1,6 +1,8 @@
 import type { Entry, EventOf, RunEvent, RunRecord, TokenCounts, TurnEntry } from "@runlease/contract";
-import { isToolUse, promptTokens } from "@runlease/contract";
-import { apply, emptyState, turnKind } from "./state.js";
+import { isServerCall, isToolUse, promptTokens } from "@runlease/contract";
+import { emptyState } from "./agent-state.js";
+import { apply } from "./state.js";
+import { turnKind } from "./turns.js";
 
 /** Stands for the Session event of a child, which is made from the child's own journal. */
 export interface ChildFinished {
@@ -18,7 +20,12 @@ function turnStop(turn: TurnEntry) {
   return turn.stopReason === "max_tokens" ? "MaxOutputTokens" : "Incomplete";
 }
 
-const usageEvent = (turn: number, model: string, counts: TokenCounts, isFinal: boolean): RunEvent => ({
+const usageEvent = (
+  turn: number,
+  model: string,
+  counts: TokenCounts,
+  isFinal: boolean,
+): EventOf<"Usage"> => ({
   kind: "Usage",
   turn,
   model,
@@ -62,7 +69,11 @@ export class EventProjection {
       case "turn": {
         const phase = this.isRepairing ? "Arguments" : "Selection";
         this.isRepairing = false;
-        const calls = turnKind(entry) === "calls" ? entry.content.filter(isToolUse) : [];
+        const asksForCalls = turnKind(entry) === "calls";
+        const calls = [
+          ...entry.content.filter(isServerCall),
+          ...(asksForCalls ? entry.content.filter(isToolUse) : []),
+        ];
         return [
           { kind: "Turn", turn, phase, model: entry.model, turn_stop: turnStop(entry) },
           ...calls.map(
@@ -77,6 +88,8 @@ export class EventProjection {
           usageEvent(turn, entry.model, entry.counts, true),
         ];
       }
+      case "compaction":
+        return [{ ...usageEvent(turn + 1, entry.model, entry.counts ?? {}, true), compaction: entry.kind }];
       case "fault":
         return entry.counts && entry.model ? [usageEvent(turn + 1, entry.model, entry.counts, false)] : [];
       case "ask":

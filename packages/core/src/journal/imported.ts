@@ -1,7 +1,7 @@
 import type { Block, importedMessageSchema, Message } from "@runlease/contract";
 import { invalid, isJsonObject, isThinking, isToolUse, textBlock } from "@runlease/contract";
 import type { z } from "zod";
-import { resultBlock } from "./state.js";
+import { resultBlock } from "./calls.js";
 
 const isResult = (block: Block) => block.type === "tool_result";
 

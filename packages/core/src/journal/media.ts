@@ -4,6 +4,8 @@ import { sha256 } from "../request/request-hash.js";
 
 export const isMedia = ({ type }: Block) => type === "image" || type === "document";
 
+export const isPdf = ({ type, source }: Block) => type === "document" && Object(source).type !== "text";
+
 /** The provider fetches such a file itself, on every call. */
 export const isLinked = (block: Block) =>
   isMedia(block) && isJsonObject(block.source) && block.source.type === "url";

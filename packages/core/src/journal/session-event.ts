@@ -1,4 +1,12 @@
-import type { Entry, EventOf, FaultEntry, RunRecord, Transcript, TurnEntry } from "@runlease/contract";
+import type {
+  CompactionEntry,
+  Entry,
+  EventOf,
+  FaultEntry,
+  RunRecord,
+  Transcript,
+  TurnEntry,
+} from "@runlease/contract";
 import { isToolUse } from "@runlease/contract";
 import { sha256 } from "../request/request-hash.js";
 import { toUsd } from "../usage/cost.js";
@@ -16,7 +24,7 @@ function sum(values: (number | undefined)[]) {
   return reported.length > 0 ? reported.reduce((total, value) => total + value) : undefined;
 }
 
-function tokensOf(calls: (TurnEntry | FaultEntry)[]) {
+function tokensOf(calls: (TurnEntry | FaultEntry | CompactionEntry)[]) {
   const isPriced = calls.every((call) => call.costNanoUsd !== undefined);
   const nanoUsd = isPriced ? sum(calls.map((call) => call.costNanoUsd)) : undefined;
   return {
@@ -39,7 +47,9 @@ export function sessionEvent(child: {
   const turns = entries.filter((entry) => entry.type === "turn");
   const calls = [
     ...turns,
-    ...entries.filter((entry) => entry.type === "fault").filter((fault) => fault.counts),
+    ...entries
+      .filter((entry) => entry.type === "fault" || entry.type === "compaction")
+      .filter(({ counts }) => counts),
   ];
   const state = replay(entries);
   const blocks = state.messages.flatMap(({ content }) => content);

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { apply, emptyState, replay } from "./state.js";
+import { emptyState } from "./agent-state.js";
+import { apply, replay } from "./state.js";
 import { repeatedKey, unresolvedCalls } from "./unresolved.js";
 
 const turn = (...ids) => ({

@@ -1,8 +1,8 @@
-import type { EndEntry, Label, RunRecord, UnresolvedCall } from "@runlease/contract";
+import type { Citation, EndEntry, Label, RunRecord, UnresolvedCall } from "@runlease/contract";
 import { withoutUndefined } from "@runlease/contract";
+import type { AgentState, CallState } from "./agent-state.js";
 import { answerText } from "./answer.js";
-import type { AgentState, CallState } from "./state.js";
-import { withCalls } from "./state.js";
+import { withCalls } from "./calls.js";
 import { hasChildrenToTakeUp, unresolvedCalls } from "./unresolved.js";
 
 /** What a finished run's record shows of its journal. It is stored, so that reading the record reads no journal. */
@@ -10,6 +10,7 @@ export interface Summary {
   /** The text that a completed run's result is read from. */
   answer?: string;
   label?: Label;
+  citations?: Citation[];
   error?: string;
   unresolvedCalls?: RunRecord["unresolvedCalls"];
 }
@@ -32,7 +33,7 @@ export function summaryOf(
   );
   return {
     ...(end.error === undefined
-      ? { answer: answerText(state, end.answer), label: end.label }
+      ? { answer: answerText(state, end.answer), label: end.label, citations: end.citations }
       : { error: end.error }),
     unresolvedCalls: unresolved.length > 0 ? unresolved : undefined,
   };

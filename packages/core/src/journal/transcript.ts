@@ -1,8 +1,9 @@
 import type { Block, Entry, Message, Opening } from "@runlease/contract";
 import { isThinking } from "@runlease/contract";
+import type { AgentState, CallState, ThreadedMessage } from "./agent-state.js";
+import { resultBlock } from "./calls.js";
 import { openingMessage } from "./opening.js";
-import type { AgentState, CallState, ThreadedMessage } from "./state.js";
-import { replay, resultBlock } from "./state.js";
+import { replay } from "./state.js";
 
 /** One run's part of a conversation, or an imported part, which has no request. */
 export interface Exchange {

@@ -1,6 +1,6 @@
 import type { Doubt, Json, UnresolvedCall } from "@runlease/contract";
 import { sha256 } from "../request/request-hash.js";
-import type { AgentState, CallState } from "./state.js";
+import type { AgentState, CallState } from "./agent-state.js";
 
 /** Calls that were started and whose effect is unknown, if the run ended in this state. */
 export const unresolvedCalls = (state: AgentState) => [

@@ -17,6 +17,7 @@ export const USAGE_FIELDS = {
   cacheWrite: count,
   output: count,
   reasoning: count,
+  searches: count,
   cost: money,
   basis: optional(textOf<"priced" | WithheldReason>()),
   /** Calls that may have been billed and reported nothing. */
@@ -60,7 +61,7 @@ export const CREATION_FIELDS = {
   hasFiles: FLAG,
   /** They are a list of so many pieces, and not one text. */
   filePieces: count,
-  /** While it is live. An older release does not count what it writes. */
+  /** Since its last compaction, while it is live. An older release does not count what it writes. */
   journalBytes: count,
 };
 
@@ -121,6 +122,8 @@ const LEASE_FIELDS = {
   losses: count,
   /** In a row: calls that the provider turned away as too many. */
   refusals: count,
+  /** The first of those. */
+  refusedAt: time,
   /** The next claim is a new attempt. */
   failed: FLAG,
   workedMs: count,
@@ -130,9 +133,14 @@ const JOURNAL_FIELDS = {
   /** The journal's length, and the index from which its last turn is read. */
   entries: count,
   turnAt: count,
+  /** The index of its last compaction, from which a claim reads. */
+  compactedAt: count,
+  compactions: count,
   turns: count,
   toolCalls: count,
   model: name,
+  /** Those that have answered, as JSON, once one is not `model`. */
+  models: name,
   /** The digest of its system prompt and tools. */
   setup: name,
   simulated: FLAG,

@@ -6,7 +6,7 @@ import type {
   ImageBlock,
   MediaSource,
 } from "@runlease/contract";
-import { MAX_ATTACHMENT_BYTES, tooLarge } from "@runlease/contract";
+import { invalid, MAX_ATTACHMENT_BYTES, messageOf, tooLarge, utf8Text } from "@runlease/contract";
 
 /** The provider takes 5 MiB of base64 for an image, and 32 MB for a whole request. */
 const MAX_IMAGE_BYTES = 3.75 * 1024 * 1024;
@@ -31,7 +31,7 @@ export function summarizeAttachments(attachments: Attachment[]): AttachmentSumma
     total += bytes.length;
     const refuse = (why: string) =>
       tooLarge(`attachments[${index}]: ${why} bytes. Shrink it, or give a url.`);
-    if (summary.mediaType !== "application/pdf" && bytes.length > MAX_IMAGE_BYTES) {
+    if (summary.mediaType.startsWith("image/") && bytes.length > MAX_IMAGE_BYTES) {
       throw refuse(`an image may have at most ${MAX_IMAGE_BYTES}`);
     }
     if (total > MAX_ATTACHMENT_BYTES) throw refuse(`together they may have at most ${MAX_ATTACHMENT_BYTES}`);
@@ -39,10 +39,31 @@ export function summarizeAttachments(attachments: Attachment[]): AttachmentSumma
   });
 }
 
-export function attachmentBlock({ name, mediaType, data, url = "" }: Attachment): DocumentBlock | ImageBlock {
+function textOf(base64: string, index: number): string {
+  try {
+    const text = utf8Text(Buffer.from(base64, "base64"));
+    if (text.trim() === "") throw invalid("It is blank.");
+    return text;
+  } catch (error) {
+    throw invalid(`attachments[${index}]: ${messageOf(error)}`);
+  }
+}
+
+export function attachmentBlock(
+  { name, mediaType, data, url = "", citations }: Attachment,
+  index: number,
+): DocumentBlock | ImageBlock {
   const source = (type: string): MediaSource =>
     data ? { type: "base64", media_type: type, data } : { type: "url", url };
-  if (mediaType === "application/pdf") return { type: "document", source: source(mediaType), title: name };
+  const described = { title: name, ...(citations && { citations: { enabled: true } }) };
+  if (mediaType === "application/pdf") return { type: "document", source: source(mediaType), ...described };
+  // The provider knows one kind of text.
+  if (mediaType.startsWith("text/"))
+    return {
+      type: "document",
+      source: { type: "text", media_type: "text/plain", data: textOf(data ?? "", index) },
+      ...described,
+    };
   const head = Buffer.from(data?.slice(0, 16) ?? "", "base64");
   return { type: "image", source: source(imageTypeOf(head) ?? mediaType) };
 }

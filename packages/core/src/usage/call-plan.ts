@@ -1,5 +1,6 @@
-import type { Block, EffectiveLimits, Message, Price } from "@runlease/contract";
-import { toNanoUsd, worstRatesNanoUsd } from "./cost.js";
+import type { Block, EffectiveLimits, Message, Price, ServerTool } from "@runlease/contract";
+import { SEARCH_FEE_NANO_USD, toNanoUsd, worstRatesNanoUsd } from "./cost.js";
+import { innerCallsOf } from "./inner-calls.js";
 
 /** What the provider adds around a block, and before a prompt for tool use and structured output. */
 const BLOCK_TOKENS = 32;
@@ -30,10 +31,20 @@ export const totalSize = (sizes: PromptSize[]): PromptSize =>
     likely: 0,
   });
 
-function sizeOfBlock(block: Block): PromptSize {
+/** To be cited, a text is split into sentences, and each gets a number. */
+const CITABLE_FACTOR = 8;
+
+function sizeOfDocument({ source, title, citations }: Block): PromptSize {
+  const { type, data } = Object(source);
+  if (type !== "text") return { most: DOCUMENT_TOKENS, likely: 5000 };
+  const { most, likely } = sizeOfText(`${title}${data}`);
+  return { most: citations ? most * CITABLE_FACTOR + PROMPT_TOKENS : most + BLOCK_TOKENS, likely };
+}
+
+export function sizeOfBlock(block: Block): PromptSize {
   if (block.type === "image") return { most: IMAGE_TOKENS, likely: 1500 };
-  if (block.type === "document") return { most: DOCUMENT_TOKENS, likely: 5000 };
-  if (block.type === "text") return sizeOfText(String(block.text));
+  if (block.type === "document") return sizeOfDocument(block);
+  if (block.type === "text" && !block.citations) return sizeOfText(String(block.text));
   if (block.type !== "tool_result") return sizeOfText(JSON.stringify(block));
   const { content, tool_use_id: id } = block;
   const parts = Array.isArray(content)
@@ -58,6 +69,14 @@ export interface CallPlan {
   rates?: { input: number; output: number };
   maxTotalTokens?: number;
   maxCost?: number;
+  /** With server tools, the provider calls the model in a loop. This is all of it, and has no `calls` if it has no bound. */
+  loop?: {
+    calls?: number;
+    inputTokens: number;
+    fee: number;
+    rates?: CallPlan["rates"];
+    mayOvershoot?: boolean;
+  };
 }
 
 export interface CallTerms {
@@ -67,6 +86,22 @@ export interface CallTerms {
   providerMaxTokens?: number;
   /** The `max_tokens` that the space's daily cap last left, and that proved too few. */
   cutTodayAt?: number;
+  serverTools?: ServerTool[];
+  /** The provider first runs a call that an earlier reply left open, so even the first prompt has no bound. */
+  resumesServerCall?: boolean;
+}
+
+/** Nothing bounds what a server tool brings in, so each call after the first may fill the context. */
+function loopOf(
+  firstTokens: number,
+  { serverTools, price, contextTokens = DOCUMENT_TOKENS }: CallTerms,
+  mayOvershoot?: boolean,
+): CallPlan["loop"] {
+  if (!serverTools) return undefined;
+  const { calls, searches = 0 } = innerCallsOf(serverTools) ?? {};
+  const inputTokens = firstTokens + ((calls ?? 1) - 1) * contextTokens;
+  const rates = price && worstRatesNanoUsd(price, inputTokens);
+  return { calls, inputTokens, fee: searches * SEARCH_FEE_NANO_USD, rates, mayOvershoot };
 }
 
 export function planCall(size: PromptSize, limits: EffectiveLimits, terms: CallTerms = {}): CallPlan {
@@ -83,6 +118,11 @@ export function planCall(size: PromptSize, limits: EffectiveLimits, terms: CallT
     rates: price && worstRatesNanoUsd(price, inputTokens),
     maxTotalTokens,
     maxCost: maxCostUsd === undefined ? undefined : toNanoUsd(maxCostUsd),
+    loop: loopOf(
+      terms.resumesServerCall ? Math.min(contextTokens, DOCUMENT_TOKENS) : inputTokens,
+      terms,
+      limits.allowOvershoot,
+    ),
   };
 }
 

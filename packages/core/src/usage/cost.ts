@@ -6,6 +6,9 @@ import { ratesAt } from "./prices.js";
 export const toNanoUsd = (usd: number) => Math.round(usd * 1e9);
 export const toUsd = (nanoUsd: number) => nanoUsd / 1e9;
 
+/** $10 for a thousand. No surcharge applies to it. */
+export const SEARCH_FEE_NANO_USD = 10_000_000;
+
 export const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
 
 /** Why no cost can be stated for a call, if there is a reason. */
@@ -28,7 +31,7 @@ export function costNanoUsd(counts: TokenCounts, price: Price): number {
     Math.max(cacheWrite - cacheWrite1h, 0) * rates.cacheWrite +
     cacheWrite1h * rates.cacheWrite1h +
     output * rates.output;
-  return Math.round(microUsd * 1000);
+  return Math.round(microUsd * 1000) + (counts.searches ?? 0) * SEARCH_FEE_NANO_USD;
 }
 
 /** The most that a token can cost in a prompt of up to `maxPromptTokens`: nothing need be in the cache. */

@@ -24,13 +24,26 @@ export interface SpentCall {
 
 export const unspent = (model: string): Settlement => ({ model, charge: { tokens: 0, nanoUsd: 0 } });
 
-function reported(call: SpentCall, raw: TokenCounts, outputBound: number | undefined): Settlement {
+/** One of the model calls that a request held. It has a price of its own, by its model and the length of its prompt. */
+type InnerCall = { counts: TokenCounts; price: Price | undefined };
+
+function reported(
+  call: SpentCall,
+  raw: TokenCounts,
+  outputBound: number | undefined,
+  parts?: InnerCall[],
+): Settlement {
   const { model, price, simulated } = call;
-  const withheld = withheldReason(raw, price);
+  const withheld = parts?.some((part) => !part.price) ? "unknown-model" : withheldReason(raw, price);
   const counts: TokenCounts = withheld
     ? Object.fromEntries(Object.entries(raw).filter(([, n]) => isCount(n)))
     : raw;
-  const costOf = (priced: TokenCounts) => (price ? costNanoUsd(priced, price) : 0);
+  const costOf = (priced: TokenCounts) => {
+    if (!price) return 0;
+    if (!parts || withheld) return costNanoUsd(priced, price);
+    const fees = costNanoUsd({ searches: priced.searches }, price);
+    return parts.reduce((sum, part) => sum + costNanoUsd(part.counts, part.price ?? price), fees);
+  };
   const isBounded =
     counts.input !== undefined && outputBound !== undefined && withheld !== "invalid-token-counts";
   const charge = isBounded
@@ -39,10 +52,21 @@ function reported(call: SpentCall, raw: TokenCounts, outputBound: number | undef
   return { model, counts, simulated, withheld, costNanoUsd: withheld ? undefined : costOf(counts), charge };
 }
 
-export const settleReply = (call: SpentCall, counts: TokenCounts) => reported(call, counts, counts.output);
+export const settleReply = (call: SpentCall, counts: TokenCounts, parts?: InnerCall[]) =>
+  reported(call, counts, counts.output, parts);
 
-/** A broken stream does not say how much output was billed, so budgets are charged all that it could be. */
-export function settleInterrupted(call: SpentCall, counts: TokenCounts | undefined): Settlement {
+/**
+ * A broken stream does not say how much output was billed, so budgets are charged all that it could be. With server
+ * tools it does not say how much input either, so they are charged the whole reservation.
+ */
+export function settleInterrupted(
+  call: SpentCall,
+  counts: TokenCounts | undefined,
+  hasServerTools = false,
+): Settlement {
   const { model, simulated } = call;
-  return { ...(counts ? reported(call, counts, call.maxTokens) : { model, simulated }), interrupted: true };
+  return {
+    ...(counts ? reported(call, counts, hasServerTools ? undefined : call.maxTokens) : { model, simulated }),
+    interrupted: true,
+  };
 }

@@ -14,3 +14,5 @@ export type {
 export { fault, inOrder, reply } from "../script.js";
 export type { SimulatedApi, SimulatedApiOptions } from "../server.js";
 export { startSimulatedApi } from "../server.js";
+export type { SimulatedPage } from "../server-tools.js";
+export { serverTool } from "../server-tools.js";

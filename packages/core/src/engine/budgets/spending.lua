@@ -1,7 +1,7 @@
 -- @include engine/waits/waits
 -- Reservations and usage. A tree's budget is kept on its root, and a day's budget on its space.
 local DAY_MS = 86400000
-local COUNTS = { "input", "cacheRead", "cacheWrite", "output", "reasoning" }
+local COUNTS = { "input", "cacheRead", "cacheWrite", "output", "reasoning", "searches" }
 local TOKEN_TYPES = { input = "input", cacheRead = "cache_read", cacheWrite = "cache_write", output = "output" }
 
 local function rootOf(run) return run.root and openRun(run.root) or run end

@@ -23,7 +23,8 @@ export async function childRun(
   parent: Pick<RunParts, "runRef" | "fields">,
   child: Child,
 ): Promise<NewRun> {
-  const { inheritedLabel, inheritedDoubts, treeBudget, takesCurrentTools, agent, system, retryOf } = child;
+  const { inheritedLabel, inheritedDoubts, treeBudget, takesCurrentTools, agent, system, options, retryOf } =
+    child;
   const { depth = 0, trace, source, rootAgent, pool } = parent.fields;
   const origin = {
     parent: parent.runRef,
@@ -38,6 +39,7 @@ export async function childRun(
     inheritedDoubts,
     treeBudget,
     takesCurrentTools,
+    options,
   };
   const plain = {
     ...newRun(child.request, origin, extra),

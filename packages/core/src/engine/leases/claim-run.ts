@@ -61,8 +61,15 @@ export async function claimRun(
   const fields: RunFields = JSON.parse(fieldsJson);
   const { codec } = store;
   async function load(): Promise<Omit<ClaimedRun, "limits">> {
-    const entries = await journalOf(store, id, { from: 0, to: fields.entries }, journal);
-    const start = entries.find((entry) => entry.type === "start");
+    const entries = await journalOf(
+      store,
+      id,
+      { from: fields.compactedAt ?? 0, to: fields.entries },
+      journal,
+    );
+    const [first] = entries;
+    const start =
+      first?.type === "compaction" ? first.checkpoint : entries.find((entry) => entry.type === "start");
     return {
       runRef: id,
       // A run that has moved to a later form's pool keeps the rules that it began under.
@@ -73,7 +80,9 @@ export async function claimRun(
       workedMs: fields.workedMs ?? 0,
       failures: fields.failures ?? 0,
       refusals: fields.refusals ?? 0,
+      refusedMs: fields.refusedAt && fields.since - fields.refusedAt,
       journal: entries,
+      journalFrom: fields.compactedAt,
       setup: decodeSetup(codec, fields.setup, setup),
       attachments: await readFiles(store, { runRef: id, fields }, files),
       inbox: decodeInbox(codec, id, inbox),

@@ -1,6 +1,6 @@
 -- @include engine/state/files engine/budgets/spending
 -- Takes up a run whose job the worker has just locked.
--- Out: { "claimed", fields as JSON, request, journal, setup, files, inbox }, or { "stale" | "lost" | "isolated" }.
+-- Out: { "claimed", fields as JSON, request, journal from its last compaction, setup, files, inbox }, or { "stale" | "lost" | "isolated" }.
 -- Bound: one piece, a setup, and one share of work.
 local run = openRun(args.id)
 if not run or ENDED[run.state] or run.parked or run.generation ~= args.generation then return { "stale" } end
@@ -62,7 +62,7 @@ return {
   "claimed",
   cjson.encode(fieldsOf(run)),
   readText(runKey("request", run)),
-  readItems(runKey("journal", run), 0, run.entries or 0),
+  readItems(runKey("journal", run), run.compactedAt or 0, run.entries or 0),
   run.setup and call("HGET", base .. "setup:" .. run.setup, "content") or false,
   readFiles(run),
   run.inbox and readItems(runKey("inbox", run), 0, run.inbox, true) or {},

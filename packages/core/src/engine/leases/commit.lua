@@ -124,7 +124,7 @@ function steps.release(step)
     tally(run, 1)
   end
   move(run, "queued", { kind = step.kind, untilMs = step.delayMs > 0 and now + step.delayMs or nil })
-  if step.isRefusal then add(run, "refusals", 1) end
+  if step.isRefusal and add(run, "refusals", 1) == 1 then run.refusedAt = now end
   offerJobLater(run, step.delayMs)
   if step.delayMs > 0 then releasePermit(run) end
   signalBudgetLines(run)
@@ -142,6 +142,8 @@ if args.hasBegun and run.state == "claimed" then
   move(run, "running")
 end
 for name, value in pairs(args.fields) do run[name] = value end
+-- A claim reads nothing before a compaction.
+if args.fields.compactedAt then run.journalBytes = nil end
 if args.setup then keepSetup(run, args.setup.digest, contentAt(args.setup.content)) end
 if args.session then updateSession(args.session) end
 append(args.entries)
@@ -153,7 +155,7 @@ for _, digest in ipairs(args.closes or {}) do close(digest) end
 for _, digest in ipairs(args.withdraws or {}) do
   if call("HEXISTS", completionKey(digest), "sum") == 0 then close(digest) end
 end
-if args.madeProgress then run.failures, run.losses, run.refusals = nil, nil, nil end
+if args.madeProgress then run.failures, run.losses, run.refusals, run.refusedAt = nil, nil, nil, nil end
 if args.settlement then settle(run, args.settlement) end
 for name, spare in pairs(args.spare or {}) do
   local awaited = "awaiting:" .. run.pool .. ":" .. name

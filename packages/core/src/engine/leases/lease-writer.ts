@@ -61,6 +61,9 @@ const STEP = shaped<SentStep>(
     "maxTotalTokens",
     "maxCost",
     "rates",
+    "loop",
+    "fee",
+    "mayOvershoot",
   ] as const),
 );
 

@@ -22,7 +22,7 @@ export function withAgent(run: NewRun, agent: PublishedAgent): NewRun {
   };
   return {
     ...run,
-    body: { ...run.body, request, agent: { name, version, subAgents, given } },
+    body: { ...run.body, request, agent: { name, version, subAgents, given }, options: agent.options },
     setup: promptSetup(agent.system),
   };
 }

@@ -13,6 +13,7 @@ end
 local CARRIED = {
   "turns", "toolCalls", "input", "cacheRead", "cacheWrite", "output", "reasoning", "cost", "basis", "unmetered",
   "spentTokens", "spentCost", "workedMs", "model", "setup", "simulated", "turnAt", "doubts", "spawned",
+  "searches", "models", "compactions", "compactedAt",
 }
 
 local function inheritJournal(run, spec)

@@ -79,7 +79,7 @@ end
 -- What only a live run needs. Dropping it keeps a finished run small.
 local LIVE_FIELDS = {
   "asks", "failures", "losses", "failed", "refusals", "awaits", "heldTokens", "heldCost", "liveChildren",
-  "childrenStopped", "journalBytes", "awaitedTools",
+  "childrenStopped", "journalBytes", "awaitedTools", "refusedAt",
 }
 
 local function finish(run)

@@ -52,6 +52,7 @@ export function usageOf(fields: UsageFields): Usage | undefined {
     outputTokens: output,
     reasoningTokens: fields.reasoning,
     totalTokens: inputTokens === undefined || output === undefined ? undefined : inputTokens + output,
+    webSearches: fields.searches,
     estimatedCostUsd: basis === "priced" ? toUsd(fields.cost ?? 0) : undefined,
     estimateWithheldReason: basis === "priced" ? undefined : basis,
     unmeteredCalls: unmetered,
@@ -132,12 +133,12 @@ export function summaryFromEntries(parts: RunParts, below: UnresolvedCall[]): Su
   return below.length > 0 ? { ...own, unresolvedCalls: [...(own.unresolvedCalls ?? []), ...below] } : own;
 }
 
-function resultOf({ answer: text, label }: Summary, request: AcceptedRequest) {
+function resultOf({ answer: text, label, citations }: Summary, request: AcceptedRequest) {
   if (text === undefined) return {};
   const answer = parseAnswer(text, request.resultSchema);
   const result = answer.ok ? answer.value : undefined;
   const resultSummary = shorten(typeof result === "string" ? result : JSON.stringify(result ?? text), 500);
-  return { result, resultSummary, resultLabel: label };
+  return { result, resultSummary, resultLabel: label, citations };
 }
 
 function ending({ fields: { state, since, stop }, summary = {}, body }: RunParts): Partial<RunRecord> {
@@ -185,9 +186,11 @@ export function recordOf(parts: RunParts): RunRecord {
     claim: fields.runner ? { runner: fields.runner, leaseUntil: iso(parts.leaseUntilMs) } : undefined,
     attempts: fields.attempts ?? 0,
     model: fields.model ?? request.model,
+    models: fields.models ? JSON.parse(fields.models) : fields.turns ? [fields.model] : undefined,
     simulated: fields.simulated ? true : undefined,
     modelTurns: fields.turns ?? 0,
     toolCalls: fields.toolCalls ?? 0,
+    compactions: fields.compactions ?? 0,
     usage: usageOf(fields),
     usageCoverage: fields.spawned ? "including-descendants" : "direct",
     parentRef: fields.parent,

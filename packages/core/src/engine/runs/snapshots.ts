@@ -1,6 +1,7 @@
 import type { RunRecord, UnresolvedCall } from "@runlease/contract";
 import { isTerminal, RunleaseError, runNotFound } from "@runlease/contract";
-import { replay, withCalls } from "../../journal/state.js";
+import { withCalls } from "../../journal/calls.js";
+import { replay } from "../../journal/state.js";
 import type { Summary } from "../../journal/summary.js";
 import { shownCall } from "../../journal/summary.js";
 import { hasChildrenToTakeUp, unresolvedCalls } from "../../journal/unresolved.js";

@@ -1,6 +1,7 @@
 import type {
   AcceptedRequest,
   Block,
+  CompactionEntry,
   DecisionKind,
   DescendantCall,
   Doubt,
@@ -22,7 +23,7 @@ import { owned } from "../../redis/keys.js";
 
 /** The content that a run is created with. */
 export interface StoredRequest
-  extends Pick<ClaimedRun, "agent" | "reach" | "treeBudget" | "takesCurrentTools"> {
+  extends Pick<ClaimedRun, "agent" | "options" | "reach" | "treeBudget" | "takesCurrentTools"> {
   request: AcceptedRequest;
   triggerParameters?: JsonObject;
   /** What a parent had seen when it wrote this child's task. */
@@ -75,7 +76,19 @@ export const encodeSetup = (codec: Codec, digest: string, setup: Setup) =>
 export const decodeSetup = (codec: Codec, digest: string | undefined, stored: string | null) =>
   stored ? codec.decode<Setup>(stored, `${digest}:setup`) : undefined;
 
-export const encodeEntry = (codec: Codec, id: string, entry: Entry) => codec.encode(entry, `${id}:journal`);
+/**
+ * An older release can read no run with an entry of an unknown type, so a compaction is stored as a change of history.
+ * No history has this prefix, so an older worker that goes on with the conversation leaves its thinking out.
+ */
+type StoredEntry = Entry & { compaction?: CompactionEntry };
+
+const storedEntry = (entry: Entry): StoredEntry =>
+  entry.type === "compaction"
+    ? { type: "history", prefix: "compacted", thread: entry.thread, compaction: entry }
+    : entry;
+
+export const encodeEntry = (codec: Codec, id: string, entry: Entry) =>
+  codec.encode(storedEntry(entry), `${id}:journal`);
 
 export const encodeSummary = (codec: Codec, id: string, summary: Summary) =>
   codec.encode(summary, `${id}:summary`);
@@ -102,7 +115,8 @@ export function decodeInbox(codec: Codec, id: string, items: string[]): InboxIte
 export function decodeJournal(codec: Codec, id: string, lines: string[]): TimedEntry[] {
   return lines.map((line) => {
     const space = line.indexOf(" ");
-    const entry = codec.decode<Entry>(line.slice(space + 1), `${id}:journal`);
+    const stored = codec.decode<StoredEntry>(line.slice(space + 1), `${id}:journal`);
+    const entry = stored.compaction ?? stored;
     checkKnown(id, entry);
     return Object.assign(entry, { atMs: Number(line.slice(0, space)) });
   });

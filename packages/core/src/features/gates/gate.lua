@@ -1,5 +1,5 @@
 -- One worker's exchange with a model's gate: it reports what its calls met, and asks for passes.
--- Out: JSON of { granted, waitMs, pauseMs, isPaced, isEasingIn, workers, levels, marks }.
+-- Out: JSON of { granted, waitMs, pauseMs, isPaced, isEasingIn, isOverloaded, workers, levels, marks }.
 -- A pass is a debit that time refills, and is never held. So a dead worker or a resent script leaks nothing.
 -- Bound: 64 asks, and the workers that use the model.
 local MAX_GATES, KEPT_MS = 100, 3600000
@@ -155,5 +155,5 @@ for name, bucket in pairs(buckets) do levels[name], marks[name] = bucket.level, 
 return cjson.encode({
   granted = granted, waitMs = math.max(0, waitMs), pauseMs = math.max(0, gate.pausedUntil - now),
   isPaced = isPaced, isEasingIn = gate.ramp ~= nil and not gate.ramp.cause,
-  workers = fleetSize, levels = levels, marks = marks,
+  isOverloaded = gate.ramp ~= nil and gate.ramp.cause == "overloaded", workers = fleetSize, levels = levels, marks = marks,
 })

@@ -77,6 +77,8 @@ export interface GateAnswer {
   isPaced: boolean;
   /** The model has yet to answer, which is all that calls wait for. */
   isEasingIn: boolean;
+  /** What they wait for is an overload, and not a rate limit. */
+  isOverloaded: boolean;
   /** How many have used this model lately. */
   workers: number;
   levels: ByBucket<number>;

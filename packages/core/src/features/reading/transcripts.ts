@@ -15,10 +15,16 @@ export function transcriptOf({ runRef, fields, body, setup, files, journal }: Ru
   };
 }
 
+/** A compaction's kept messages are in the entries before it already. */
+const withoutCopies = (entry: TimedEntry): TimedEntry =>
+  entry.type === "compaction" ? { ...entry, context: { ...entry.context, messages: [] } } : entry;
+
 /** Entries for people to read: who decided what, each attempt's fault, and what each turn cost. */
 export const journalLines = (journal: TimedEntry[]): JournalLine[] =>
-  journal.map((entry) =>
-    "costNanoUsd" in entry && entry.costNanoUsd !== undefined
-      ? { ...entry, estimatedCostUsd: toUsd(entry.costNanoUsd) }
-      : entry,
-  );
+  journal
+    .map(withoutCopies)
+    .map((entry) =>
+      "costNanoUsd" in entry && entry.costNanoUsd !== undefined
+        ? { ...entry, estimatedCostUsd: toUsd(entry.costNanoUsd) }
+        : entry,
+    );

@@ -7,7 +7,7 @@ import {
   sessionImportSchema,
   withinSize,
 } from "@runlease/contract";
-import { conversationMessages, failedUnanswered } from "../../journal/history.js";
+import { conversationMessages } from "../../journal/history.js";
 import { importedExchanges } from "../../journal/imported.js";
 import { plainMessage } from "../../journal/transcript.js";
 import type { Store } from "../../redis/store.js";
@@ -26,8 +26,7 @@ export class RedisSessionsClient implements SessionsClient {
 
   async get(sessionId: string, options?: InSpace): Promise<Session> {
     const { space, id } = ownedName(sessionId, options);
-    const { exchanges: stored, label } = await readSession(this.#store, { space, session: id });
-    const exchanges = stored.filter((exchange) => !failedUnanswered(exchange));
+    const { exchanges, label } = await readSession(this.#store, { space, session: id }, { isWhole: true });
     if (exchanges.length === 0) throw sessionNotFound(space, id);
     const messages = exchanges.flatMap((exchange) => conversationMessages(exchange)).map(plainMessage);
     return { sessionId: id, space, messages, ...(label.length > 0 && { label }) };

@@ -1,8 +1,13 @@
-import type { Label } from "@runlease/contract";
+import type { Label, Recap } from "@runlease/contract";
+import type { SessionReading } from "../../agent/ports.js";
 import type { SessionName } from "../../engine/state/stored-run.js";
 import { decodeBody, decodeFiles, decodeJournal, labelPlace } from "../../engine/state/stored-run.js";
+import type { Conversation } from "../../journal/history.js";
+import { failedUnanswered } from "../../journal/history.js";
+import { stillCovers } from "../../journal/recap.js";
+import { replay } from "../../journal/state.js";
 import type { Exchange } from "../../journal/transcript.js";
-import { shaped } from "../../redis/field-types.js";
+import { BOOLEAN, shaped } from "../../redis/field-types.js";
 import { owned } from "../../redis/keys.js";
 import type { TextOrLength } from "../../redis/pieces.js";
 import { ErasedError, wholeList, wholeText } from "../../redis/pieces.js";
@@ -10,22 +15,21 @@ import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import readSessionLua from "./read-session.lua";
 
-type StoredExchange = [body: TextOrLength, files: TextOrLength, length: number, entries: string[]];
+type StoredExchange = [
+  body: TextOrLength,
+  files: TextOrLength,
+  from: number,
+  length: number,
+  entries: string[],
+];
 
 const read = defineScript(readSessionLua, {
-  args: { ids: shaped<string[]>() },
+  args: { ids: shaped<string[]>(), isWhole: BOOLEAN },
   reply: shaped<StoredExchange[]>(),
   isReadOnly: true,
 });
 
 const EXCHANGES_PER_SCRIPT = 200;
-
-/** A conversation is a list of its runs' own journals, so nothing in it is stored twice. */
-export interface StoredSession {
-  exchanges: Exchange[];
-  /** Of everything that its runs have seen. */
-  label: Label;
-}
 
 export async function readSessionLabel(store: Store, name: SessionName): Promise<Label> {
   const shard = await store.shardOfSpace(name.space);
@@ -41,12 +45,12 @@ async function wholeExchange(
   stored: StoredExchange,
 ): Promise<Exchange> {
   const { codec } = store;
-  const [body, files, to, first] = stored;
+  const [body, files, from, to, first] = stored;
   if (to === 0) throw new ErasedError();
   const entries = decodeJournal(
     codec,
     id,
-    await wholeList(store, shard, { key: `journal:${id}`, from: 0, to }, first),
+    await wholeList(store, shard, { key: `journal:${id}`, from, to }, first),
   );
   const opening = entries.find((entry) => entry.type === "history")?.opening;
   const request = opening ? null : await wholeText(store, shard, `request:${id}`, body);
@@ -58,24 +62,60 @@ async function wholeExchange(
   };
 }
 
-export async function readSession(store: Store, name: SessionName): Promise<StoredSession> {
-  const shard = await store.shardOfSpace(name.space);
-  const key = store.key(shard, owned("session:exchanges", name.space, name.session));
-  // The label only grows, so read after the ids it covers them all.
-  const [ids, label] = await Promise.all([
-    store.command(shard, (redis) => redis.lrange(key, 0, -1)),
-    readSessionLabel(store, name),
-  ]);
-  const exchanges: Exchange[] = [];
-  while (ids.length > 0) {
-    for (const stored of await store.run(shard, read, { ids: ids.slice(0, EXCHANGES_PER_SCRIPT) })) {
+/** Yields each of these exchanges, unless it has left the conversation since its id was read. */
+async function* readExchanges(store: Store, shard: number, wanted: string[], isWhole: boolean) {
+  for (const ids = [...wanted]; ids.length > 0; ) {
+    for (const stored of await store.run(shard, read, { ids: ids.slice(0, EXCHANGES_PER_SCRIPT), isWhole })) {
       try {
-        exchanges.push(await wholeExchange(store, shard, ids.shift() ?? "", stored));
+        yield await wholeExchange(store, shard, ids.shift() ?? "", stored);
       } catch (error) {
-        // It has left the conversation since the ids were read.
         if (!(error instanceof ErasedError)) throw error;
       }
     }
   }
-  return { exchanges, label };
+}
+
+/** Reads from the newest run back, as far as the last summary. */
+export async function readSession(
+  store: Store,
+  name: SessionName,
+  reading: SessionReading = {},
+): Promise<Conversation> {
+  const { without = [], ownRecap, isWhole = false } = reading;
+  const shard = await store.shardOfSpace(name.space);
+  const key = store.key(shard, owned("session:exchanges", name.space, name.session));
+  // The label only grows, so read after the ids it covers them all.
+  const [listed, label] = await Promise.all([
+    store.command(shard, (redis) => redis.lrange(key, 0, -1)),
+    readSessionLabel(store, name),
+  ]);
+  const ids = listed.filter((id) => !without.includes(id));
+  const unwanted = listed.filter((id) => without.includes(id));
+  const [exchanges, agents] = [[] as Exchange[], new Set<string>()];
+  let covered = 0;
+  const trust = (recap: Recap | undefined) => {
+    if (!recap || isWhole || !stillCovers(recap, ids)) return false;
+    covered = Math.max(covered, recap.earlier.count);
+    for (const agent of recap.earlier.agents) agents.add(agent);
+    return true;
+  };
+  trust(ownRecap);
+  const places = new Map(ids.map((id, place) => [id, place]));
+  for await (const exchange of readExchanges(store, shard, ids.slice(covered).reverse(), isWhole)) {
+    if ((places.get(exchange.id) ?? 0) < covered) break;
+    const { agent = "", compacted } = replay(exchange.entries);
+    agents.add(agent);
+    if (failedUnanswered(exchange)) unwanted.push(exchange.id);
+    else if (isWhole || !compacted?.recap || trust(compacted.recap)) exchanges.push(exchange);
+    // Its summary tells of a run that has been deleted, so its transcript takes the summary's place.
+    else for await (const whole of readExchanges(store, shard, [exchange.id], true)) exchanges.push(whole);
+    if (places.get(exchange.id) === covered) break;
+  }
+  return {
+    covered: ids.slice(0, covered),
+    exchanges: exchanges.reverse(),
+    unwanted,
+    agents: [...agents],
+    label,
+  };
 }

@@ -66,10 +66,10 @@ async function underAgent(
   const got = next.body.request.limits ?? {};
   const raised = limitsSchema
     .keyof()
-    .options.find((name) => limits?.[name] !== undefined && limits[name] !== got[name]);
+    .options.find((name) => limits?.[name] !== undefined && limits[name] !== (got[name] ?? false));
   if (!raised) return next;
   throw invalid(
-    `limits.${raised}: the agent "${pinned.name}" allows at most ${got[raised]}. Raise that in its definition, deploy, and retry.`,
+    `limits.${raised}: the agent "${pinned.name}" allows at most ${got[raised] ?? false}. Raise that in its definition, deploy, and retry.`,
   );
 }
 

@@ -45,7 +45,7 @@ export async function isSessionOf(store: Store, name: SessionName, reach: string
   ]);
   const agents = await Promise.all(live.flat().map((runRef) => readRootAgent(store, runRef)));
   if (!agents.every((agent) => reach.includes(agent))) return false;
-  return isOfAgents((await readSession(store, name)).exchanges, reach);
+  return isOfAgents(await readSession(store, name), reach);
 }
 
 export async function checkSessionReach(
