@@ -46,9 +46,14 @@ export async function readRuns(client: Client, erased: Copy[]): Promise<Omit<Cla
 /** What Redis itself holds that it should not. */
 export async function searchRedis({ client, dir }: TestRedis, erased: string[]) {
   const gone = new Set(erased);
-  const leftovers = (await client.keys("*run_*")).filter((key) =>
-    gone.has(/run_[0-9a-f]{22}/.exec(key)?.[0] ?? ""),
-  );
+  const leftovers: string[] = [];
+  for (const key of await client.keys("*run_*")) {
+    if (!gone.has(/run_[0-9a-f]{22}/.exec(key)?.[0] ?? "")) continue;
+    // A retry goes on with a deferred call under its predecessor's idempotency key, and then owns the call.
+    const [, base] = /^(.*)completion-for:/.exec(key) ?? [];
+    const owner = base && (await client.hget(`${base}completion:${await client.get(key)}`, "run"));
+    if (!owner || gone.has(owner)) leftovers.push(key);
+  }
   const folder = join(dir, "appendonlydir");
   const files = readdirSync(folder).map((name) => readFileSync(join(folder, name)));
   const inTheClear = [

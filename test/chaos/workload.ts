@@ -96,6 +96,7 @@ export const agentOf = (worker: number) => ({
 
 export const READER = {
   name: "reader",
+  system: "Edition 9.",
   model: BUSY_MODEL,
   fallbackModels: [MODEL],
   tools: ["lookup", "refund", "web_fetch"],

@@ -52,12 +52,12 @@ test("each recorded request is answered as the service answered it, or the diffe
   }
   expect(counts).toMatchInlineSnapshot(`
     {
+      "a block of only white space is refused": 1,
       "a repeated tool_use id is refused": 2,
-      "answered as the service did": 319,
+      "answered as the service did": 418,
       "it has no account, so no wrong key and no quota": 5,
       "it takes any model's name": 2,
       "pending: batches": 3,
-      "pending: server tools": 100,
       "sampling settings are now refused on every model": 8,
       "the recording lacks the oversized prompt": 1,
     }

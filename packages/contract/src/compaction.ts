@@ -8,6 +8,8 @@ export interface CallList {
   calls: { name: string; rest: string }[];
   /** How many calls of each tool the list had no room for. */
   omitted: [name: string, count: number][];
+  /** Those of the calls' ids that are too short to be random, so that a gateway which repeats one is noticed. */
+  shortIds: string[];
 }
 
 /** A summary, with what is carried beside it. */

@@ -2,6 +2,8 @@ import type { CallList, Message } from "@runlease/contract";
 import { isServerCall, isToolUse, shorten } from "@runlease/contract";
 
 const MAX_ARGUMENT_CHARS = 1000;
+const RANDOM_ID_CHARS = 20;
+const MAX_SHORT_IDS = 10_000;
 
 /** The calls in these messages, each with its arguments, and marked if its result was an error. */
 export function callsIn(messages: Message[], maxChars: number): CallList {
@@ -13,7 +15,8 @@ export function callsIn(messages: Message[], maxChars: number): CallList {
     const args = shorten(JSON.stringify(block.input), argumentChars);
     return { name: block.name, rest: failed.has(block.id) ? `${args} (its result was an error)` : args };
   });
-  return { calls, omitted: [] };
+  const shortIds = blocks.filter(isToolUse).flatMap(({ id }) => (id.length < RANDOM_ID_CHARS ? id : []));
+  return { calls, omitted: [], shortIds };
 }
 
 /**
@@ -39,5 +42,6 @@ export function joinCalls(lists: CallList[], maxChars: number): CallList {
     omit(oldest.name, 1);
     chars -= charsOf(oldest);
   }
-  return { calls: [...kept], omitted: [...omitted] };
+  const shortIds = lists.flatMap((list) => list.shortIds).slice(-MAX_SHORT_IDS);
+  return { calls: [...kept], omitted: [...omitted], shortIds };
 }

@@ -19,7 +19,7 @@ test("a later prompt reads only the new messages, and leaves the earlier prompt 
 
   expect(first).toEqual([opening, ...turn("a")]);
   expect(second).toEqual([opening, ...turn("a"), ...turn("b")]);
-  expect(["a", "b", "c"].map((id) => context.hasCall(id))).toEqual([true, true, false]);
+  expect([...context.callIds]).toEqual(["a", "b"]);
 });
 
 test("a new thread and a dropped image each reach the messages that were already read", () => {
@@ -42,5 +42,5 @@ test("the calls of a conversation's earlier runs count as taken", () => {
     parts: [{ messages: [opening, ...turn("earlier")] }],
   });
   context.messagesAt(state({ messages: [] }));
-  expect(context.hasCall("earlier")).toBe(true);
+  expect([...context.callIds]).toEqual(["earlier"]);
 });

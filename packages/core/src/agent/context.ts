@@ -12,9 +12,6 @@ import { inThread } from "../journal/transcript.js";
 
 type Source = Pick<AgentState, "messages" | "thread" | "droppedMedia" | "compacted" | "openServerCalls">;
 
-/** The provider's own ids are random. Any other may have been used by a call that a summary now stands for. */
-const RANDOM_ID = /^toolu_\w{20,}$/;
-
 /**
  * What the model sees. The transcript, which is what happened, keeps what this leaves out. Each message is read
  * once, so that a turn late in a long run costs no more than an early one.
@@ -24,7 +21,8 @@ export class Context {
   preamble: Part[] = [];
   /** Some document in it is to be cited. */
   hasCitations = false;
-  #callIds = new Set<string>();
+  /** The id of each tool call in the messages last returned, and in what their summary stands for. */
+  callIds = new Set<string>();
   #messages: Message[] = [];
   #source: Source | undefined;
 
@@ -32,15 +30,6 @@ export class Context {
     readonly opening: Message[] = [],
     readonly earlier: Earlier = NO_EARLIER,
   ) {}
-
-  /** Whether a call in the messages last returned has this id. */
-  hasCall(callId: string): boolean {
-    return this.#callIds.has(callId);
-  }
-
-  mayHaveHad(callId: string): boolean {
-    return this.hasCall(callId) || (!RANDOM_ID.test(callId) && this.preamble.some(({ made }) => made));
-  }
 
   messagesAt(state: Source): Message[] {
     const { thread, droppedMedia, compacted, messages } = state;
@@ -63,7 +52,7 @@ export class Context {
   #startOver(state: Source) {
     const parts = arrange(this.earlier.parts, this.opening, state.compacted, this.earlier.ids);
     this.hasCitations = parts.some(({ messages }) => messages.some(({ content }) => content.some(isCitable)));
-    this.#callIds.clear();
+    this.callIds = new Set(parts.flatMap(({ made }) => made?.shortIds ?? []));
     this.preamble = parts.map(({ messages, made }) => ({
       messages: this.#read(this.hasCitations ? messages.map(allCitable) : messages, state),
       made,
@@ -72,7 +61,7 @@ export class Context {
   }
 
   #read(messages: ThreadedMessage[], { thread, droppedMedia }: Source): Message[] {
-    for (const { content } of messages) for (const { id } of content.filter(isToolUse)) this.#callIds.add(id);
+    for (const { content } of messages) for (const { id } of content.filter(isToolUse)) this.callIds.add(id);
     return withoutMedia(
       messages.map((message) => inThread(message, thread)),
       droppedMedia,

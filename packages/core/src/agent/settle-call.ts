@@ -40,7 +40,7 @@ function journalReply(
   const { counts = {}, costNanoUsd } = settlement;
   const { unreadable, content, stopReason, mended, unknownBlocks } = usableReply(
     reply,
-    context,
+    context.callIds,
     `call_${run.runRef.slice(-10)}_${state.turns + 1}`,
   );
   journal.append(

@@ -1,6 +1,5 @@
 import type { Block, Json, Mend } from "@runlease/contract";
 import { isJsonObject, isThinking, isToolUse } from "@runlease/contract";
-import type { Context } from "./context.js";
 import type { ModelReply } from "./model.js";
 
 const CALL_ID = /^[\w-]{1,128}$/;
@@ -36,25 +35,20 @@ function isKnown(block: Block) {
 
 /**
  * A reply as it can be journalled and sent back. Results, decisions and children all find their call by its id,
- * so an id that is missing, odd or an `earlier` call's is replaced by one that starts with `idPrefix`.
+ * so an id that is missing, odd or among the `earlier` ones is replaced by one that starts with `idPrefix`.
  */
-export function usableReply(
-  reply: ModelReply,
-  earlier: Pick<Context, "hasCall" | "mayHaveHad">,
-  idPrefix: string,
-): UsableReply {
+export function usableReply(reply: ModelReply, earlier: ReadonlySet<unknown>, idPrefix: string): UsableReply {
   const mended = new Set(reply.mended);
   const unknownBlocks = reply.content.filter((block) => !isKnown(block));
   if (unknownBlocks.length > 0) mended.add("unknown-block");
   const hasCalls = reply.content.some(isToolUse);
   const taken = new Set<string>();
-  const isFree = (id: string) => id !== "" && !earlier.mayHaveHad(id) && !taken.has(id);
+  const isFree = (id: string) => id !== "" && !earlier.has(id) && !taken.has(id);
   const unreadable: UsableReply["unreadable"] = [];
 
   function usableCall(call: Block, index: number): Block {
     let id = typeof call.id === "string" && CALL_ID.test(call.id) ? call.id : "";
-    if (!isFree(id)) id = `${idPrefix}_${index}`;
-    while (taken.has(id) || earlier.hasCall(id)) id += "_";
+    for (let tries = 0; !isFree(id); tries++) id = `${idPrefix}_${index}${"_".repeat(tries)}`;
     taken.add(id);
     const name = typeof call.name === "string" && call.name.trim() ? call.name : "unnamed_tool";
     const problem =
