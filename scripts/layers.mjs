@@ -9,7 +9,9 @@ export const LAYERS = [
   ...["spaces", "keys", "agents", "gates", "callbacks", "fleet", "reading", "sessions"].map(
     (name) => `features/${name}`,
   ),
-  ...["submissions", "approvals", "completions", "groups", "tasks"].map((name) => `features/${name}`),
+  ...["submissions", "approvals", "completions", "groups", "tasks", "batches"].map(
+    (name) => `features/${name}`,
+  ),
   ...["client", "service", "entries"],
 ];
 

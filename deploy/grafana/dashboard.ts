@@ -139,7 +139,23 @@ const money = () => [
   chart("Cache hit rate", "percentunit", "Cache reads over all prompt tokens.", {
     "{{model}}": `${rate(`runlease_tokens_total{${SPACE},type="cache_read"}`, "model")} / ${rate(`runlease_tokens_total{${SPACE},type!="output"}`, "model")}`,
   }).max(1),
-  chart("Interrupted spend an hour", USD, "Paid for calls that gave no reply, over all spaces.", {
+  chart("Spend an hour by lane", USD, "Over all spaces. A batch is counted when it is collected.", {
+    live: `3600 * (${rate("runlease_cost_usd_total")} - ${rate("runlease_batch_cost_usd_total")})`,
+    batch: `3600 * ${rate("runlease_batch_cost_usd_total")}`,
+  }),
+  chart(
+    "Saved an hour",
+    USD,
+    "By cache reads, batches and deduplication, beside what cache writes cost extra.",
+    {
+      "{{by}}": `3600 * ${rate("runlease_saved_usd_total", "by")}`,
+      "extra for cache writes": `3600 * ${rate("runlease_cache_write_premium_usd_total")}`,
+    },
+  ),
+  chart("Batches an hour", "short", "A lost one's turns are sent again, and may be billed twice.", {
+    "{{event}}": `3600 * ${rate("runlease_batches_total", "event")}`,
+  }),
+  chart("Wasted spend an hour", USD, "Paid for calls whose reply was lost or discarded, over all spaces.", {
     "{{model}}": `3600 * ${rate("runlease_interrupted_cost_usd_total", "model")}`,
   }),
   chart("Unmetered calls a minute", "short", "Calls that may be on the bill and are not in these totals.", {
@@ -198,6 +214,15 @@ const calls = () => [
   ),
   chart("Mends a minute", "short", "Odd replies that were mended, and refused prompts that were changed.", {
     "{{kind}}": `60 * ${rate("runlease_mends_total", "kind")}`,
+  }),
+  chart("Compactions a minute", "short", "A failed summary is paid for, and replaces nothing.", {
+    "{{kind}}": `60 * ${rate("runlease_compactions_total", "kind")}`,
+  }),
+  chart("Fallbacks a minute", "short", "By the model that was passed over.", {
+    "{{model}} {{reason}}": `60 * ${rate("runlease_fallbacks_total", "model, reason")}`,
+  }),
+  chart("Server tool calls a minute", "short", "A web search has a fee of its own.", {
+    "{{tool}}": `60 * ${rate("runlease_server_tool_calls_total", "tool")}`,
   }),
   chart("Tool latency", "s", "The 95th percentile of the ten slowest tools.", {
     "{{tool}}": `topk(10, ${quantile(0.95, "runlease_tool_duration_seconds", "tool")})`,

@@ -102,3 +102,34 @@ test("a retry in a conversation that has been summarised since still completes, 
   await say();
   expect(JSON.stringify(await client.sessions.get("s")).match(/"Q-50"/g)).toHaveLength(1);
 });
+
+test("a run's own summary that told of a deleted run is undone before the run goes on", async () => {
+  const pages = reading(8, { talkTokens: 1000, summary: chatting });
+  const { api, client, run, runs, say } = await chat({
+    config: { compaction: { atTokens: 4000 } },
+    tools: { refund: {}, read: readTool(10) },
+  });
+  await say();
+  api.script(pages);
+  const stopped = await run({ sessionId: "s", task: "Read", limits: { maxTurns: 6 } });
+  expect(sentText(api.requests.at(-1))).toContain("GIST of Q-1");
+  await client.delete(runs[0].runRef);
+  const from = api.requests.length;
+  const retried = await client.wait(
+    (await client.retry(stopped.runRef, { limits: { maxTurns: 20 } })).runRef,
+  );
+  expect(retried).toMatchObject({ state: "completed", toolCalls: 8 });
+  for (const request of api.requests.slice(from)) expect(sentText(request)).not.toContain("Q-1");
+});
+
+test("a summary outlasts the failure of the run that paid for it, and that run's message does not", async () => {
+  const { api, client, run, say } = await chat();
+  await say(5);
+  api.script((request) => (request.isSummary ? chatting(request) : reply.refusal()));
+  expect(await run({ sessionId: "s", task: "REFUSED" })).toMatchObject({ state: "refused", compactions: 1 });
+  api.script(chatting);
+  const next = sentText(await say());
+  expect(api.requests.filter(({ isSummary }) => isSummary)).toHaveLength(1);
+  expect(next).toContain("GIST of Q-1");
+  expect(next + JSON.stringify(await client.sessions.get("s"))).not.toContain("REFUSED");
+});

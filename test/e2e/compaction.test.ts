@@ -267,3 +267,42 @@ test("a sub-agent compacts by its agent's setting, and its parent's usage has th
   expect(child.compactions).toBeGreaterThan(0);
   expect(done.usage.estimatedCostUsd).toBeCloseTo(sonnetUsd(api.bill()), 9);
 });
+
+test("a summary is asked for within the run's output limit, and beside a budget for thinking", async () => {
+  const thinking = { type: "enabled", budget_tokens: 10_000 };
+  const config = {
+    model: "claude-haiku-4-5",
+    providerOptions: { thinking },
+    compaction: { atTokens: 40_000 },
+  };
+  const { api, run } = await fleetWith({
+    script: reading(50, { talkTokens: 900 }),
+    config,
+    contextTokens: undefined,
+    tools: { read: readTool(10) },
+  });
+  expect((await run(LONG)).state).toBe("completed");
+  expect((await run({ task: "Briefly", limits: { maxTurns: 200, maxOutputTokens: 1024 } })).state).toBe(
+    "completed",
+  );
+  expect(refused(api)).toEqual([]);
+  const [roomy, tight] = summaries(api);
+  expect(roomy.body).toMatchObject({ thinking, max_tokens: 16_000 });
+  expect(sentText(tight)).toContain("at most 256 words");
+});
+
+test("turns that are each about as large as atTokens are not compacted one by one", async () => {
+  const options = {
+    script: reading(20, { talkTokens: 1500 }),
+    tools: { read: readTool(8000) },
+    contextTokens: undefined,
+  };
+  const { run } = await fleetWith({ ...options, config: { compaction: { atTokens: 10_000 } } });
+  expect((await run(LONG)).compactions).toBeLessThan(8);
+});
+
+test("a result that fits alone is not cut", async () => {
+  const { api, run } = await fleetWith({ script: reading(2), tools: { read: readTool(12_000) } });
+  expect(await run(LONG)).toMatchObject({ state: "completed", compactions: 1 });
+  expect(api.requests.at(-1).toolResults[0].text).toBe(filler("PAGE-2", 12_000));
+});

@@ -86,6 +86,8 @@ test("the list is gone through in order, and a run fails only if no model is fou
 
 test.each([
   ["is overloaded too", { [OPUS]: fault.http(529) }, {}, {}],
+  ["fails", { [OPUS]: fault.http(500) }, {}, { maxAttempts: 1 }],
+  ["hangs up", { [OPUS]: fault.hangUp() }, {}, { maxAttempts: 1 }],
   ["is not found", { [OPUS]: NOT_FOUND }, {}, {}],
   ["refuses the request", { [OPUS]: fault.http(400) }, {}, {}],
   ["has no price under a cap", {}, { fallbackModels: ["own-model"] }, { maxCostUsd: 1 }],
@@ -118,4 +120,30 @@ test("an agent's list replaces the config's, and a smaller window is compacted f
     compactions: 1,
   });
   expect(api.requests.filter(({ status }) => status === 400)).toEqual([]);
+});
+
+test("a fallback that is too dear for the day's cap does not park the run until midnight", async () => {
+  const troubles = { [SONNET]: fault.http(529, { headers: { "retry-after-ms": "50" } }) };
+  const { client, waitingFor } = await fleetWith(troubles, {
+    config: { prices: { [OPUS]: { input: 1e4, output: 1e4 } } },
+  });
+  await client.spaces.put("default", { maxCostUsdPerDay: 0.3 });
+  const { runRef } = await client.submit({ task: "Go" });
+  await waitingFor(runRef, "provider");
+  delete troubles[SONNET];
+  expect((await client.wait(runRef)).models).toEqual([SONNET]);
+});
+
+test("a fallback's lower max_tokens does not stick to the run's own model", async () => {
+  const troubles = { [SONNET]: fault.http(529, { headers: { "retry-after-ms": "50" } }) };
+  const script = ({ body }) => {
+    if (body.model === SONNET) return "Back.";
+    if (body.max_tokens > 4096)
+      return fault.http(400, { message: `max_tokens: ${body.max_tokens} > 4096, which is the maximum` });
+    delete troubles[SONNET];
+    return reply.toolCall("read", {}, { deltaMs: 20 });
+  };
+  const { api, run } = await fleetWith(troubles, { script, tools: { read: {} } });
+  expect((await run({ task: "Go", limits: { maxTurns: 200 } })).models).toEqual([OPUS, SONNET]);
+  expect(api.requests.at(-1).body.max_tokens).toBe(16_000);
 });

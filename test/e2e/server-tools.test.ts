@@ -192,6 +192,15 @@ describe("confidentiality", () => {
     expect((await client.journal(done.runRef)).entries[1]).toMatchObject({ withdraws: ["web_search"] });
   });
 
+  test("what one of them brings in cannot leave by another", async () => {
+    const { api, run } = await fleetWith({
+      script: "Done.",
+      serverTools: [SEARCH, { ...CODE, label: ["hr"] }],
+    });
+    await run({ ...ASK, tools: ["web_search", "code_execution"] });
+    expect(api.requests[0].body.tools).toEqual([CODE]);
+  });
+
   test("they are withdrawn before the model sees a labelled result, with the search that was still open", async () => {
     const script = [reply.blocks([openSearch, { type: "tool_use", name: "salary" }]), "Done."];
     const { api, run, refusals } = await fleetWith({ script, tools: { salary: { label: ["hr"] } } });
@@ -284,6 +293,23 @@ describe("budgets", () => {
       "maxCostUsd does not leave",
     );
     expect(api.requests).toHaveLength(1);
+  });
+
+  test("a worker's default of allowOvershoot does not loosen a parent's cap", async () => {
+    const script = ({ task, turn }) =>
+      task === "Lead" ? [reply.toolCall("spawn_agent", { agent: "finder" }), "Done."][turn - 1] : searching;
+    const agents = [
+      {
+        name: "lead",
+        task: "Lead",
+        subAgents: ["finder"],
+        limits: { maxCostUsd: 0.5, allowOvershoot: false },
+      },
+      { name: "finder", task: "Find", tools: ["web_search"] },
+    ];
+    const { api, run } = await fleetWith({ script, config: { agents, limits: { allowOvershoot: true } } });
+    await run({ agent: "lead" });
+    expect(api.requests.map(({ task }) => task)).toEqual(["Lead", "Lead"]);
   });
 
   test("a broken stream is charged its whole reservation", async () => {

@@ -16,12 +16,13 @@ import { addRun } from "./commands/run.js";
 import { addSpaces } from "./commands/spaces.js";
 import { addSubmit } from "./commands/submit.js";
 import { addTasks } from "./commands/tasks.js";
+import { addUsage } from "./commands/usage.js";
 import { addWorkers } from "./commands/workers.js";
 
 const SECTIONS = {
   "Runs:": [addRun, addSubmit, addGet, addList, addEvents, addCancel, addRetry, addGroups],
   "Decisions:": [addApprovals, addDecisions, addComplete],
-  "Operation:": [addAgents, addTasks, addSpaces, addKeys, addWorkers, addDoctor],
+  "Operation:": [addAgents, addTasks, addSpaces, addKeys, addUsage, addWorkers, addDoctor],
 };
 
 /** Adds the commands that call the producer. */

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import type { JsonRules } from "@runlease/contract";
-import { invalid, messageOf, parseJsonBytes } from "@runlease/contract";
+import { invalid, MAX_REQUEST_BYTES, messageOf, parseJsonBytes } from "@runlease/contract";
 import type { CliContext } from "./command.js";
 
 type Source = Pick<CliContext, "stdin">;
@@ -37,3 +37,9 @@ export async function readJsonFile(source: Source, path: string, maxBytes: numbe
     throw invalid(`${fileName(path)}: ${messageOf(error)}`);
   }
 }
+
+/** Generators write a 64-bit integer's bounds into schemas, so rounding is told of and not refused. */
+export const readSchemaFile = (cli: CliContext, path: string) =>
+  readJsonFile(cli, path, MAX_REQUEST_BYTES, {
+    onRounding: (problem) => cli.output.note(`${fileName(path)}: ${problem}`),
+  });

@@ -7,10 +7,11 @@ export type LimitFlags = Limits & { deadline?: string };
 
 const flagOf = (field: string) => `--${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
-/** A flag for each of a request's limits, such as --max-cost-usd. */
-export function addLimitFlags(command: Command): Command {
+/** A flag for each of a request's limits, such as --max-cost-usd. `meanings` replace their descriptions. */
+export function addLimitFlags(command: Command, meanings: Record<string, string> = {}): Command {
   command.optionsGroup("Limits:");
-  for (const [name, { description = "" }] of Object.entries(limitsSchema.shape)) {
+  for (const [name, field] of Object.entries(limitsSchema.shape)) {
+    const description = meanings[name] ?? field.description ?? "";
     if (name === "maxCostUsd") command.option(`${flagOf(name)} <usd>`, description, dollars);
     else if (name === "allowOvershoot") command.option(flagOf(name), description);
     else command.option(`${flagOf(name)} <n>`, description, wholeNumber(0));

@@ -10,6 +10,7 @@ const WAITING_FOR: Record<WaitingKind, string> = {
   answer: "a person's answer",
   result: "the result of a deferred tool",
   timer: "its time to go on",
+  batch: "the provider's batch that holds its next turn",
   children: "its sub-agents",
   retry: "its next attempt",
   provider: "the provider",
@@ -35,7 +36,7 @@ export const resultText = ({ result }: RunRecord, indent?: number) =>
   typeof result === "string" ? result : JSON.stringify(result, null, indent);
 
 /** Safe to paste into a shell. */
-const shellWord = (text: string) =>
+export const shellWord = (text: string) =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : cellText(`'${text.replaceAll("'", "'\\''")}'`);
 
 /** The arguments are never cut, since they are what a person decides on. */
@@ -77,6 +78,7 @@ export function runDetails(run: RunRecord): string {
     Agent: run.agent && `${run.agent}, version ${run.agentVersion}`,
     Task: shorten(run.task, 200),
     Space: run.space,
+    Lane: run.request.lane === "batch" ? run.lane : undefined,
     Group: run.group,
     Session: run.sessionId,
     "Stored task": run.taskId && `${run.taskId}@${run.taskVersion}`,

@@ -8,6 +8,7 @@ import { pause } from "@runlease/core/logging";
 import type { Store } from "@runlease/core/redis";
 import { ping } from "@runlease/core/redis";
 import { AccountWatch } from "./account-watch.js";
+import { BatchKeeper } from "./batches/keeper.js";
 import { definitionOf } from "./config/agent.js";
 import type { CheckedConfig } from "./config/config.js";
 import { optionsOf, serverToolNames } from "./config/run-options.js";
@@ -49,6 +50,7 @@ export class Engine {
   private readonly leases: Leases;
   private readonly account: AccountWatch;
   private readonly presence: Presence;
+  private readonly keeper: BatchKeeper | undefined;
   private readonly agents: PublishedAgent[];
   private readonly consumers: Consumer[] = [];
   private isDraining = false;
@@ -76,6 +78,14 @@ export class Engine {
       log,
       onChange,
     });
+    const { pollMs, gatherMs } = config.batch;
+    const onEvent = (event: string) => this.metrics.batches.inc({ event });
+    this.keeper =
+      model.batches &&
+      new BatchKeeper(
+        { store, api: model.batches, prices: config.prices, pollMs, log, onEvent },
+        { pool: storedPool(settings.pool, CURRENT_FORM), leaseMs, gatherMs },
+      );
     const graceMs = config.missingToolsGraceMs;
     this.agents = config.agents.map((agent) => publishedIn(settings.pool, definitionOf(agent, config)));
     this.presence = new Presence({
@@ -84,6 +94,7 @@ export class Engine {
       graceMs,
       agents: this.agents,
       describe: () => this.describe(),
+      onBatches: (shard) => this.keeper?.wake(shard),
     });
   }
 
@@ -105,6 +116,7 @@ export class Engine {
       host: this.host(),
       metrics,
       log,
+      onBatchRun: (shard) => this.keeper?.wake(shard),
     });
     for (const shard of shards) {
       for (const queue of [
@@ -125,12 +137,16 @@ export class Engine {
   /** Calls in flight get `drainMs`. Each run is handed back as soon as its own have ended. */
   async drain(): Promise<void> {
     this.isDraining = true;
-    const drained = Promise.all(this.consumers.map((consumer) => consumer.drain()));
+    const drained = Promise.all([
+      ...this.consumers.map((consumer) => consumer.drain()),
+      this.keeper?.drain(),
+    ]);
     this.leases.beginDrain();
     const timers = new AbortController();
     const within = (ms: number) => Promise.race([drained, pause(ms, timers.signal)]);
     await within(this.parts.settings.drainMs);
     this.leases.abortAll();
+    this.keeper?.close();
     await within(HAND_BACK_MS);
     timers.abort();
     this.leases.close();
@@ -159,6 +175,10 @@ export class Engine {
     );
     return {
       model: this.metrics.measureModel(model),
+      batches: {
+        settings: config.batch,
+        requestFor: (prompt) => model.batches && model.batchRequest(prompt),
+      },
       gate: new FleetGate({
         store,
         runner: this.id,

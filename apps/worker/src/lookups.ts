@@ -2,7 +2,7 @@ import type { WorkerInfo } from "@runlease/contract";
 import { poolOf } from "@runlease/contract";
 import type { Lookups } from "@runlease/core/agent";
 import { newRunRef } from "@runlease/core/agent";
-import { findRun, listWorkers, shardTimeMs } from "@runlease/core/engine";
+import { findRun, journalOf, listWorkers, shardTimeMs } from "@runlease/core/engine";
 import { findAgent, readCompletion, readSession, spaceCeiling, tokenFor } from "@runlease/core/features";
 import type { Store } from "@runlease/core/redis";
 import type { RunLease } from "./lease/lease.js";
@@ -25,6 +25,7 @@ export class RunLookups {
     return {
       spaceCeiling: () => lease.patiently(() => spaceCeiling(store, space)),
       session: (reading) => lease.patiently(() => readSession(store, { space, session }, reading)),
+      journal: (to) => lease.patiently(() => journalOf(store, runRef, { from: 0, to })),
       child: async (childRef) => (await lease.patiently(() => findRun(store, childRef)))?.record,
       priceElsewhere: async (model) =>
         priceAbilityFor(model, pool(), await lease.patiently(() => listWorkers(store))),

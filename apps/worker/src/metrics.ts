@@ -42,6 +42,7 @@ export class WorkerMetrics {
     "Calls that passed over this model for the next one.",
     ["model", "reason"],
   );
+  readonly batches = this.counter("runlease_batches_total", "What became of provider batches.", ["event"]);
   private readonly serverCalls = this.counter(
     "runlease_server_tool_calls_total",
     "Calls of the provider's own tools.",

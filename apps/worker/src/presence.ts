@@ -45,6 +45,8 @@ export interface PresenceOptions {
   graceMs: number;
   agents: PublishedAgent[];
   describe(): WorkerInfo;
+  /** The pool has batches on this shard. */
+  onBatches(shard: number): void;
 }
 
 /** Keeps a worker in the register, by which runs find the tools that they need, and its agents published. */
@@ -70,6 +72,7 @@ export class Presence {
     const tools = abilitiesOf(worker);
     const toolset = toolsetQueue(worker.pool, tools);
     this.beating ??= announceWorker(store, worker, { toolset, tools, ttlMs: leaseMs, graceMs })
+      .then((shards) => shards.map(this.options.onBatches))
       // After that, so that a version is not current before its tools can be found.
       .then(() => holdAgents(store, worker.id, agents, worker.status === "draining" ? 0 : leaseMs))
       .catch(store.troubles.reporter("heartbeat"))

@@ -31,6 +31,8 @@ export interface ProcessorParts {
   host: AgentHost;
   metrics: WorkerMetrics;
   log: Logger;
+  /** A run of the batch lane has parked, so the shard may have a new batch. */
+  onBatchRun(shard: number): void;
 }
 
 type Isolation = { acceptsIsolated: boolean; isolatedDelayMs?: number };
@@ -79,6 +81,7 @@ export class Processor {
     if (isolation.acceptsIsolated) lease.onProgress = () => this.endIsolation(job);
     try {
       const exit = await this.drive(claimed, lease);
+      if (exit.kind === "parked" && claimed.fields.lane) this.parts.onBatchRun(job.shard);
       if (exit.kind !== "lost")
         log.info({ runRef: job.runRef, attempt: claimed.fields.attempts }, `run ${exit.kind}`);
       return exit;
@@ -147,7 +150,10 @@ export class Processor {
         lease,
         waitingStep(formOf(fields.pool), { kind: "capacity", resource: this.large.share.name, forMs: 0 }),
       );
-    const run = { limits: effectiveLimits(stored.request, config.limits, config.maxLimits), ...stored };
+    // An agent's caps and a parent's are not this worker's to loosen.
+    const defaults =
+      stored.agent || stored.depth > 0 ? { ...config.limits, allowOvershoot: undefined } : config.limits;
+    const run = { limits: effectiveLimits(stored.request, defaults, config.maxLimits), ...stored };
     const live = { ...host, model: withLiveText(host.model, store, lease) };
     return traceClaim({ store, run, fields, host: live }, (traced) =>
       drive(run, lease, this.lookups.of(lease), traced),

@@ -44,6 +44,7 @@ export const agentInfoSchema = z.object({
   pool: z.string(),
   task: z.string().optional().describe("Without one, a request must bring its own."),
   model: z.string(),
+  systemBytes: z.number().optional().describe("The size of its system prompt."),
   tools: z.array(z.string()),
   subAgents: z.array(z.string()),
   limits: limitsSchema,

@@ -3,9 +3,10 @@ import type { Completed, Completion } from "./completions.js";
 import type { Approval, Decision, Steering } from "./decisions.js";
 import type { RunEventLine } from "./event-lines.js";
 import type { GateState, Overview, OverviewQuery, WorkerInfo } from "./fleet.js";
-import type { Group } from "./groups.js";
+import type { Group, GroupSettings } from "./groups.js";
 import type { Json } from "./json.js";
 import type { ApiKey, KeySettings, NewApiKey } from "./keys.js";
+import type { UsageQuery, UsageRow } from "./ledger.js";
 import type {
   InSpace,
   JournalLine,
@@ -87,6 +88,8 @@ export interface AgentsClient {
 
 export interface GroupsClient {
   get(group: string, options?: InSpace): Promise<Group>;
+  /** Replaces its cap. The group need have no run yet. */
+  put(group: string, settings: GroupSettings, options?: InSpace): Promise<Group>;
   /** Cancels the group's live runs, except those that others also asked for. */
   cancel(group: string, options?: InSpace): Promise<Group>;
   /** Retries the failed runs. Each successor takes its predecessor's place in the group. */
@@ -175,6 +178,8 @@ export interface Client {
   decide(runRef: string, callId: string, decision: Decision): Promise<RunRecord>;
   /** Gives a deferred tool's outcome. Giving the same one again is safe. */
   complete(token: string, completion: Completion): Promise<Completed>;
+  /** The ledger: what was spent and saved, which outlives the runs. */
+  usage(query?: UsageQuery): Promise<{ rows: UsageRow[] }>;
   overview(query?: OverviewQuery): Promise<Overview>;
   workers(): Promise<{ workers: WorkerInfo[] }>;
   /** Each model's gate: whether it is paused, how many calls wait at it, and the limits that it has learnt. */

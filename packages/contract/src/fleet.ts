@@ -62,6 +62,7 @@ export const overviewSchema = z.object({
       running: z.number(),
       runnable: z.number().describe("Runs that lack only a free slot."),
       oldestRunnableMs: z.number(),
+      dueBatches: z.number().optional().describe("Batches that a worker is to send or look at now."),
     }),
   ),
   waiting: z.partialRecord(z.enum(WAITING_KINDS), z.number()).describe("Runs, by the kind of waitingFor."),

@@ -19,6 +19,7 @@ export * from "./json-size.js";
 export * from "./json-text.js";
 export * from "./keys.js";
 export * from "./label.js";
+export * from "./ledger.js";
 export * from "./limits.js";
 export * from "./messages.js";
 export * from "./models.js";

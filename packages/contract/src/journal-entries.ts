@@ -78,6 +78,7 @@ export interface TurnEntry {
   unknownBlocks?: Json[];
   /** The model that it was billed as, if that is not the run's own. */
   standIn?: string;
+  lane?: "batch";
   /** Where the provider ran its code. */
   container?: string;
   /** Of what server tools brought in. */
@@ -163,7 +164,12 @@ export type Mend =
 /** What was taken out of a prompt that the provider refused. */
 export type PromptMend = "output-schema" | "thinking" | "media" | "max-tokens" | "container";
 
-export type Clamp = "maxOutputTokens" | "maxTotalTokens" | "maxCostUsd" | "maxCostUsdPerDay";
+export type Clamp = "maxOutputTokens" | "maxTotalTokens" | "maxCostUsd" | SharedCap;
+
+/** A cap that many runs share. More may be allowed later, so a run waits at it. */
+export type SharedCap = "maxCostUsdPerDay" | "groupMaxCostUsd";
+export const isSharedCap = (limit: Clamp | undefined): limit is SharedCap =>
+  limit === "maxCostUsdPerDay" || limit === "groupMaxCostUsd";
 
 /** A model call or a tool's server failed, or a call was aborted. */
 export interface FaultEntry {
@@ -311,10 +317,6 @@ export type Entry =
 
 /** An entry with the time, on Redis's clock, at which it was written. */
 export type TimedEntry = Entry & { atMs: number };
-
-/** What others leave for the lease holder to journal. */
-export type InboxItem =
-  SteerEntry | DecisionEntry | { type: "child"; childRef: string } | { type: "completed" };
 
 /** Every type that this release can read. */
 export const ENTRY_TYPES: Record<Entry["type"], true> = {

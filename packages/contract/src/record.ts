@@ -3,7 +3,7 @@ import { attachmentSummarySchema } from "./attachments.js";
 import { anyJson, jsonObject } from "./input.js";
 import type { Json } from "./json.js";
 import { labelSchema } from "./label.js";
-import { acceptedRequestSchema, PRIORITIES } from "./request.js";
+import { acceptedRequestSchema, LANES, PRIORITIES } from "./request.js";
 import { WITHHELD_REASONS } from "./tokens.js";
 
 export const OUTCOMES = ["completed", "failed", "refused", "cancelled"] as const;
@@ -29,6 +29,7 @@ export const WAITING_KINDS = [
   "capacity",
   "result",
   "timer",
+  "batch",
 ] as const;
 const TRIGGER_SOURCES = ["api", "manual", "schedule", "external_webhook", "after_task"] as const;
 
@@ -104,6 +105,7 @@ export const recordSchema = z.object({
   piece: z.string(),
   pool: z.string(),
   priority: z.enum(PRIORITIES),
+  lane: z.enum(LANES).optional().describe("That of its next turn. A run can move from batch to live."),
   group: z.string().optional(),
   userId: z.string().optional(),
   sessionId: z.string().optional(),

@@ -11,6 +11,8 @@ import { EFFORTS } from "./models.js";
 export const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
 export const PRIORITIES = ["high", "normal", "low"] as const;
 export type Priority = (typeof PRIORITIES)[number];
+export const LANES = ["live", "batch"] as const;
+export type Lane = (typeof LANES)[number];
 
 // Whether it is a valid schema is for the validator to say.
 const resultSchemaSchema = z.unknown() as z.ZodType<JsonSchema, unknown>;
@@ -50,6 +52,10 @@ export const requestSchema = z.strictObject(
     deadline: timeSchema.optional().describe("The run fails with LIMIT_REACHED at this time."),
     startAt: timeSchema.optional().describe("The run waits until this time before it starts."),
     priority: z.enum(PRIORITIES).optional(),
+    lane: z
+      .enum(LANES)
+      .optional()
+      .describe("In the batch lane, tokens cost half, and each turn can take hours."),
     pool: poolSchema.optional(),
     group: nameSchema.optional(),
     callbackUrl: z

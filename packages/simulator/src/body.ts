@@ -3,7 +3,7 @@ import { isJsonObject } from "@runlease/contract";
 import { z } from "zod";
 import { Rejection } from "./rejection.js";
 
-const jsonObject = z.custom<JsonObject>(isJsonObject, "Input should be an object");
+export const jsonObject = z.custom<JsonObject>(isJsonObject, "Input should be an object");
 const prose = z.string().regex(/\S/, "text content blocks must contain non-whitespace text");
 const toolUseId = z.string().regex(/^[a-zA-Z0-9_-]+$/);
 const cacheControl = z.strictObject({ type: z.literal("ephemeral"), ttl: z.enum(["5m", "1h"]).optional() });

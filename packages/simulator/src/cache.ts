@@ -2,7 +2,7 @@ import type { MeasuredPrompt, Prefix } from "./prefix.js";
 import { RecentMap } from "./recent.js";
 
 const LOOKBACK_POSITIONS = 20;
-const TTL_MS = { "5m": 300_000, "1h": 3_600_000 };
+export const TTL_MS = { "5m": 300_000, "1h": 3_600_000 };
 
 export interface PromptUsage {
   input: number;
@@ -20,10 +20,21 @@ export interface CacheLookup {
 export class PromptCache {
   readonly #entries = new RecentMap<{ expiresAtMs: number; ttlMs: number }>(50_000);
 
-  /** Only calls of one `scope` share entries. An entry's life counts from the start of the last request that used it. */
-  lookUp(scope: string, { prefixes, tokens }: MeasuredPrompt, minTokens: number): CacheLookup {
+  /**
+   * Only calls of one `scope` share entries. An entry's life counts from the start of the last request that used it.
+   * One that lasts less than `leastTtlMs` is not found.
+   */
+  lookUp(
+    scope: string,
+    { prefixes, tokens }: MeasuredPrompt,
+    minTokens: number,
+    leastTtlMs = 0,
+  ): CacheLookup {
     const nowMs = Date.now();
-    const entryOf = ({ digest }: Prefix) => this.#entries.get(digest + scope);
+    const entryOf = ({ digest }: Prefix) => {
+      const entry = this.#entries.get(digest + scope);
+      return entry && entry.ttlMs >= leastTtlMs ? entry : undefined;
+    };
     const used = new Map<Prefix, number>();
     let read = 0;
     let cached = 0;

@@ -27,6 +27,7 @@ export interface Output {
   ending?: ReplyStep["ending"];
   stopDetails: { type: "refusal"; category: string | null; explanation: string | null } | null;
   container?: string;
+  isBatched?: boolean;
   usage: PromptUsage & { output: number; thinking: number; searches: number; fetches: number };
   /** Of the first of its inner calls. */
   firstUsage: PromptUsage;

@@ -38,6 +38,9 @@ export interface SimulatedRequest extends Conversation {
   body: RequestBody;
   headers: IncomingHttpHeaders;
   apiKey: string | undefined;
+  /** Of an item of a batch, which is logged as it is answered. */
+  batchId?: string;
+  customId?: string;
   /** Epoch milliseconds, like the other times. */
   receivedAtMs: number;
   /** Absent until the response starts. */

@@ -1,6 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Ledger } from "./bill.js";
+import { billed } from "./bill.js";
 import type { Output } from "./compose.js";
 import { newId } from "./ids.js";
 import type { RequestLog } from "./log.js";
@@ -14,7 +15,12 @@ type HeaderValues = Record<string, string>;
 const JSON_TYPE = "application/json";
 const DEFAULT_DELTAS = 8;
 
-function writeHead(response: ServerResponse, status: number, type: string, headers?: HeaderValues): void {
+export function writeHead(
+  response: ServerResponse,
+  status: number,
+  type: string,
+  headers?: HeaderValues,
+): void {
   response.writeHead(status, {
     "content-type": type,
     "request-id": newId("req"),
@@ -143,8 +149,8 @@ export class Responder {
     this.#bill(output.model, output.usage);
   }
 
-  #bill(model: string, { input, cacheRead, cacheWrite, output, searches }: Output["usage"]): void {
-    const usage = { input, cacheRead, cacheWrite, output, ...(searches > 0 && { searches }) };
+  #bill(model: string, reported: Output["usage"]): void {
+    const usage = billed(reported);
     this.#ledger.report(model, usage, this.#request.usage);
     this.#request.usage = usage;
     this.#log.changed(this.#request);

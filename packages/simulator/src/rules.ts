@@ -56,7 +56,7 @@ export function checkRules(body: PromptBody, rules: ModelRules): void {
 }
 
 export function checkMaxTokens(
-  { max_tokens: asked, model, stream, output_config: config }: RequestBody,
+  { max_tokens: asked, model, stream, output_config: config, thinking }: RequestBody,
   rules: ModelRules,
 ): void {
   if (asked > rules.maxOutputTokens) {
@@ -64,6 +64,8 @@ export function checkMaxTokens(
       `max_tokens: ${asked} > ${rules.maxOutputTokens}, which is the maximum allowed number of output tokens for ${model}`,
     );
   }
+  if (Number(thinking?.budget_tokens) >= asked)
+    throw new Rejection("`max_tokens` must be greater than `thinking.budget_tokens`");
   // 0 only warms the cache.
   if (asked === 0 && (stream || config?.format))
     throw new Rejection("max_tokens: 0 cannot be used with stream or an output format");

@@ -1,6 +1,8 @@
 import type { PromptBody } from "./body.js";
 import { asPromptBody, blocksOf } from "./body.js";
-import { PromptCache } from "./cache.js";
+import type { CacheLookup } from "./cache.js";
+import { PromptCache, TTL_MS } from "./cache.js";
+import type { Output } from "./compose.js";
 import { compose } from "./compose.js";
 import { mediaOf } from "./media.js";
 import { rulesOf } from "./models.js";
@@ -13,7 +15,7 @@ import { Rejection } from "./rejection.js";
 import type { SimulatedRequest } from "./request.js";
 import type { Responder } from "./responder.js";
 import { checkMaxTokens, checkRules } from "./rules.js";
-import type { ReplyOptions, Script } from "./script.js";
+import type { ReplyOptions, ReplyStep, Script } from "./script.js";
 import { reply, stepOf } from "./script.js";
 import { openServerCalls } from "./server-rules.js";
 import { runServerTools } from "./server-tools.js";
@@ -59,17 +61,55 @@ export class Service {
     return this.#measure(prompt).tokens;
   }
 
-  async answer(request: SimulatedRequest, responder: Responder): Promise<void> {
-    const { model, max_tokens: maxTokens, stream } = request.body;
-    const limiter = this.#limiter;
-    const rules = rulesOf(model);
+  /** Checks a call, and looks its prompt up in the cache. */
+  #admit(request: SimulatedRequest, leastTtlMs?: number) {
+    const rules = rulesOf(request.body.model);
     checkMaxTokens(request.body, rules);
     const prompt = this.#measure(request.body);
     const contextTokens = this.#options.contextTokens ?? rules.contextTokens;
     if (prompt.tokens > contextTokens) {
       throw new Rejection(`prompt is too long: ${prompt.tokens} tokens > ${contextTokens} maximum`);
     }
-    const cached = this.#cache.lookUp(cacheScope(request), prompt, rules.minCacheTokens);
+    return {
+      prompt,
+      cached: this.#cache.lookUp(cacheScope(request), prompt, rules.minCacheTokens, leastTtlMs),
+    };
+  }
+
+  async #stepFor(request: SimulatedRequest) {
+    const scripted = (await stepOf(this.script, request)) ?? reply.unscripted();
+    return typeof scripted === "string" ? reply.text(scripted) : scripted;
+  }
+
+  #compose(request: SimulatedRequest, step: ReplyStep, prompt: MeasuredPrompt, cached: CacheLookup): Output {
+    const { model, max_tokens: maxTokens } = request.body;
+    const work = runServerTools(request.body, step.content ?? unscriptedContent(request));
+    const output = compose(step, work, { model, maxTokens, binding: prompt.binding, usage: cached.usage });
+    cached.commit();
+    if (output.stopReason === "pause_turn") this.#paused.set(prompt.binding, true);
+    return output;
+  }
+
+  /** One item of a batch. It has no stream to break, so any such fault is an error of the service's. */
+  async answerItem(request: SimulatedRequest, hitsCache: boolean): Promise<Output> {
+    const { body } = request;
+    if (body.stream || body.speed || body.max_tokens === 0)
+      throw new Rejection("stream, speed and max_tokens: 0 are not supported in a batch");
+    const { prompt, cached } = this.#admit(request, hitsCache ? TTL_MS["1h"] : Infinity);
+    const step = await this.#stepFor(request);
+    if (step.kind === "http")
+      throw new Rejection(step.message ?? "Simulated error in messages.0", step.status);
+    if (step.kind !== "reply" || step.interruption) throw new Rejection("Simulated api_error", 500);
+    return {
+      ...this.#compose(request, { thinking: this.#options.thinking, ...step }, prompt, cached),
+      isBatched: true,
+    };
+  }
+
+  async answer(request: SimulatedRequest, responder: Responder): Promise<void> {
+    const { model, stream } = request.body;
+    const limiter = this.#limiter;
+    const { prompt, cached } = this.#admit(request);
     const admittedTokens = cached.usage.input + cached.usage.cacheWrite;
     const throttle = limiter?.admit(model, admittedTokens);
     if (throttle) {
@@ -80,9 +120,8 @@ export class Service {
       });
     }
 
-    const scripted = (await stepOf(this.script, request)) ?? reply.unscripted();
+    const step = await this.#stepFor(request);
     if (responder.isClosed) return;
-    const step = typeof scripted === "string" ? reply.text(scripted) : scripted;
     switch (step.kind) {
       case "http":
         return responder.error(step.status, {
@@ -103,14 +142,7 @@ export class Service {
 
     const { thinking, deltas, deltaMs } = this.#options;
     const styled = { thinking, deltas, deltaMs, ...step };
-    const call = { model, maxTokens, binding: prompt.binding, usage: cached.usage };
-    const output = compose(
-      styled,
-      runServerTools(request.body, step.content ?? unscriptedContent(request)),
-      call,
-    );
-    cached.commit();
-    if (output.stopReason === "pause_turn") this.#paused.set(prompt.binding, true);
+    const output = this.#compose(request, styled, prompt, cached);
     limiter?.charge(model, {
       "input-tokens": output.usage.input + output.usage.cacheWrite - admittedTokens,
       "output-tokens": output.usage.output,

@@ -63,7 +63,7 @@ export function messageOf(output: Output, whole: boolean): object {
         ephemeral_5m_input_tokens: cacheWrite - cacheWrite1h,
         ephemeral_1h_input_tokens: cacheWrite1h,
       },
-      service_tier: "standard",
+      service_tier: output.isBatched ? "batch" : "standard",
       inference_geo: output.inferenceGeo,
     },
   };

@@ -3,7 +3,7 @@ import type { Api } from "@runlease/client";
 import type { BulkResult } from "@runlease/contract";
 import { RunleaseError } from "@runlease/contract";
 import { Patience } from "../patience.js";
-import type { InputItem } from "./batches.js";
+import type { InputItem } from "./json-requests.js";
 
 /** Keeps this process, the producer and Redis all busy. */
 const BATCHES_AT_ONCE = 3;

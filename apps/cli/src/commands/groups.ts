@@ -1,23 +1,41 @@
 import { route } from "@runlease/client";
 import type { Group } from "@runlease/contract";
-import { usageLine } from "@runlease/contract";
+import { invalid, usageLine, usdText } from "@runlease/contract";
 import type { Command } from "commander";
 import type { CliContext, JsonFlag } from "../command.js";
 import { addCommand, addJsonCommand } from "../command.js";
 import type { RetryFlags } from "../limit-flags.js";
 import { addRetryFlags, retryOptionsOf } from "../limit-flags.js";
 import { details } from "../table.js";
+import { dollars } from "../values.js";
 
-type Flags = JsonFlag & RetryFlags & { space?: string };
+type Flags = JsonFlag & RetryFlags & { space?: string; cap?: boolean };
 
-const groupDetails = ({ group, space, counts, usage, retried }: Group & { retried?: number }) =>
-  details({ Group: group, Space: space, ...counts, Usage: usageLine(usage), Retried: retried });
+const groupDetails = ({
+  group,
+  space,
+  counts,
+  usage,
+  retried,
+  maxCostUsd,
+  spentUsd = 0,
+  waitingAtCap,
+}: Group & { retried?: number }) =>
+  details({
+    Group: group,
+    Space: space,
+    ...counts,
+    Usage: usageLine(usage),
+    Cap: maxCostUsd === undefined ? undefined : `${usdText(spentUsd)} of ${usdText(maxCostUsd)} is spent`,
+    "Waiting at it": waitingAtCap || undefined,
+    Retried: retried,
+  });
 
 const inSpace = (command: Command) =>
   command.option("--space <name>", "the group's space (default: default)");
 
 export function addGroups(program: Command, cli: CliContext) {
-  const groups = addCommand(program, "groups", "Count, cancel, retry or export the runs of a group", [
+  const groups = addCommand(program, "groups", "Count, cap, cancel, retry or export the runs of a group", [
     "groups get nightly",
     "groups retry nightly --max-turns 50",
     "groups results nightly > results.jsonl",
@@ -33,6 +51,18 @@ export function addGroups(program: Command, cli: CliContext) {
   add("get", "Show its runs by state, and their usage").action((id: string, flags: Flags) =>
     show(route`GET /v1/groups/${id}`, flags),
   );
+  inSpace(
+    addJsonCommand(groups, "put <group>", "Set its cap, also before it has a run", [
+      "groups put nightly --max-cost-usd 50",
+    ]),
+  )
+    .option("--max-cost-usd <usd>", "over the runs that it creates; at the cap they wait", dollars)
+    .option("--no-cap", "remove the cap")
+    .action((id: string, flags: Flags) => {
+      if ((flags.maxCostUsd === undefined) === flags.cap)
+        throw invalid("Give either --max-cost-usd or --no-cap.");
+      return show(route`PUT /v1/groups/${id}`, flags, { maxCostUsd: flags.maxCostUsd });
+    });
   add("cancel", "Cancel its runs, except those that others also asked for").action(
     (id: string, flags: Flags) => show(route`POST /v1/groups/${id}/cancel`, flags),
   );

@@ -1,30 +1,24 @@
 import { basename, extname } from "node:path";
-import type { Attachment, MediaType, RunRecord } from "@runlease/contract";
-import {
-  counted,
-  invalid,
-  MAX_ATTACHMENT_BYTES,
-  MAX_REQUEST_BYTES,
-  messageOf,
-  usageLine,
-} from "@runlease/contract";
+import type { Attachment, Lane, MediaType, RunRecord } from "@runlease/contract";
+import { counted, invalid, LANES, MAX_ATTACHMENT_BYTES, messageOf, usageLine } from "@runlease/contract";
 import type { Command } from "commander";
 import { Option } from "commander";
 import type { CliContext, JsonFlag } from "../command.js";
 import { addCommand } from "../command.js";
-import { fileName, readBytes, readJsonFile } from "../files.js";
+import { readBytes, readSchemaFile } from "../files.js";
 import { followEvents, followStream } from "../following.js";
 import type { LimitFlags } from "../limit-flags.js";
 import { addLimitFlags, limitsOf } from "../limit-flags.js";
 import { noteOlderVersions } from "../older-versions.js";
 import { RunProgress } from "../run-progress.js";
 import { citationsText, resultText, SIMULATED_NOTE, unresolvedText } from "../run-text.js";
-import { commaList, each, jsonValue, named, nonBlank } from "../values.js";
+import { commaList, each, jsonValue, named, nonBlank, oneOf } from "../values.js";
 
 interface Flags extends JsonFlag, LimitFlags {
   agent?: string;
   agentVersion?: string;
   startAt?: string;
+  lane?: Lane;
   schema?: string;
   input?: [string, string][];
   inputJson?: [string, unknown][];
@@ -63,12 +57,6 @@ async function readAttachment(cli: CliContext, path: string, cite = false): Prom
   return { name: basename(path), mediaType, data: bytes.toString("base64"), citations };
 }
 
-/** Generators write a 64-bit integer's bounds into schemas, so rounding is told of and not refused. */
-const readSchema = (cli: CliContext, path: string) =>
-  readJsonFile(cli, path, MAX_REQUEST_BYTES, {
-    onRounding: (problem) => cli.output.note(`${fileName(path)}: ${problem}`),
-  });
-
 async function requestOf(cli: CliContext, task: string | undefined, flags: Flags) {
   const {
     input = [],
@@ -82,7 +70,7 @@ async function requestOf(cli: CliContext, task: string | undefined, flags: Flags
     sessionId,
     dedupeKey,
   } = flags;
-  const { agent, agentVersion, startAt } = flags;
+  const { agent, agentVersion, startAt, lane } = flags;
   if (task === undefined && agent === undefined)
     throw invalid('Give a task, as in runlease run "Name three prime numbers", or --agent.');
   if (flags.cite && !attach) throw invalid("--cite needs a document. Add --attach.");
@@ -90,10 +78,10 @@ async function requestOf(cli: CliContext, task: string | undefined, flags: Flags
   const [repeated] = inputs.find(([name], at) => inputs.findIndex(([other]) => other === name) < at) ?? [];
   if (repeated) throw invalid(`The input "${repeated}" is given twice. Give a list with --input-json.`);
   return {
-    ...{ task, agent, agentVersion, startAt, tools, model, space, pool, sessionId, dedupeKey },
+    ...{ task, agent, agentVersion, startAt, lane, tools, model, space, pool, sessionId, dedupeKey },
     ...limitsOf(flags),
     inputs: Object.fromEntries(inputs),
-    resultSchema: schema === undefined ? undefined : await readSchema(cli, schema),
+    resultSchema: schema === undefined ? undefined : await readSchemaFile(cli, schema),
     attachments: attach && (await Promise.all(attach.map((path) => readAttachment(cli, path, flags.cite)))),
   };
 }
@@ -162,6 +150,11 @@ export function addRun(program: Command, cli: CliContext) {
     .option("--cite", "have the model cite the attached documents")
     .option("--tools <names>", "the tools allowed, with commas between, or '' for none", commaList)
     .option("--model <id>", "the model (default: the worker's)")
+    .option(
+      "--lane <lane>",
+      "batch costs half, and each turn can take hours (default: live)",
+      oneOf(...LANES),
+    )
     .option("--space <name>", "the tenant")
     .option("--pool <name>", "the pool of workers")
     .option("--session-id <id>", "the conversation to continue")

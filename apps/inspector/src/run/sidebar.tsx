@@ -36,6 +36,7 @@ function Details({ run }: { run: RunRecord }) {
           Model: run.model,
           "Answered by": run.models?.some((model) => model !== run.model) && run.models.join(", "),
           Pool: `${run.pool}, ${run.priority} priority`,
+          Lane: run.request.lane === "batch" && (run.lane === "batch" ? "Batch" : "Moved from batch to live"),
           Worker: run.claim?.runner,
           Limits: limits.join(", "),
           Deadline: run.request.deadline && timeText(run.request.deadline),

@@ -8,6 +8,7 @@ export const WAITING_LABELS: Record<WaitingKind, string> = {
   answer: "Needs an answer",
   result: "Waiting for a result",
   timer: "Sleeping",
+  batch: "In a batch",
   children: "Waiting for children",
   retry: "Waiting to retry",
   provider: "Waiting for provider",
@@ -96,6 +97,13 @@ function explainSpace({ space: name }: RunRecord, { space }: Surroundings): Expl
 
 function explainBudget(run: RunRecord, { space, nowMs }: Surroundings): Explanation {
   const until = run.waitingFor?.until;
+  if (!until && run.group) {
+    return {
+      why: `Its budget, or the cap of its group “${run.group}”, has no room for its next call.`,
+      whatToDo:
+        "It goes on as other calls settle. If the group’s cap is spent, raise it with: runlease groups put",
+    };
+  }
   if (!until) {
     return {
       why: "Other calls in flight have reserved the rest of its budget.",
@@ -112,6 +120,10 @@ function explainBudget(run: RunRecord, { space, nowMs }: Surroundings): Explanat
 }
 
 const EXPLAIN: Record<WaitingKind, (run: RunRecord, around: Surroundings) => Explanation> = {
+  batch: () => ({
+    why: "Its next turn is in a provider batch, at half the price. Most end within an hour, and all within a day.",
+    whatToDo: "Nothing. To have it sooner, submit the same request in the live lane.",
+  }),
   approval: ({ waitingFor }) => ({
     why: waitingFor?.calls?.some((call) => call.idempotencyKey)
       ? "The model asks again for a call that may already have had its effect."

@@ -26,6 +26,7 @@ import { spaceRoutes } from "./routes/spaces.js";
 import { submissionRoutes } from "./routes/submissions.js";
 import { taskRoutes } from "./routes/tasks.js";
 import { transcriptRoutes } from "./routes/transcripts.js";
+import { usageRoutes } from "./routes/usage.js";
 import { Traffic } from "./traffic.js";
 
 const ROUTES: Routes[] = [
@@ -41,6 +42,7 @@ const ROUTES: Routes[] = [
   spaceRoutes,
   keyRoutes,
   fleetRoutes,
+  usageRoutes,
   diagnosisRoutes,
   serviceRoutes,
   inspectorRoutes,

@@ -50,6 +50,16 @@ const configSchema = fields({
   /** The base of the backoff between attempts. */
   retryBackoffMs: durationMs.or(z.literal(0)).default(1_000),
   ...runOptionFields,
+  batch: fields({
+    /** How long a batch waits for more turns before it is sent. */
+    gatherMs: durationMs.or(z.literal(0)).default(10_000),
+    pollMs: durationMs.default(30_000),
+    /** So long before its deadline, a run leaves the batch lane. */
+    liveBeforeDeadlineMs: durationMs.or(z.literal(0)).default(900_000),
+    /** Of one batch. A worker holds that in memory to send it, so both are below the provider's limits. */
+    maxRequests: z.int().min(1).max(100_000).default(10_000),
+    maxBytes: bytes.max(256_000_000).default(32_000_000),
+  }).prefault({}),
 });
 
 export type WorkerConfig = Omit<z.input<typeof configSchema>, "tools" | "agents" | keyof RunOptions> &

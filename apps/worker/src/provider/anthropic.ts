@@ -1,12 +1,13 @@
 import { invalid } from "@runlease/contract";
-import type { Model, ModelCall, ModelOutcome, Prompt } from "@runlease/core/agent";
+import type { BatchRequest, Model, ModelCall, ModelOutcome, Prompt } from "@runlease/core/agent";
 import { MAX_TIMER_MS } from "@runlease/core/agent";
+import { BatchApi } from "./batch-api.js";
 import { ABORTED, CallInFlight } from "./call-in-flight.js";
 import { cause, failureOf } from "./faults.js";
 import type { OwnClientOptions } from "./own-client.js";
 import { ownClient } from "./own-client.js";
 import type { MarkStyle } from "./request-body.js";
-import { callBody, headersOf, promptBody } from "./request-body.js";
+import { batchRequest, callBody, headersOf, promptBody } from "./request-body.js";
 import type { AnthropicClient } from "./user-client.js";
 import { isRegional, userClient } from "./user-client.js";
 
@@ -23,6 +24,9 @@ export interface AnthropicModelOptions extends OwnClientOptions {
 }
 
 export interface AnthropicModel extends Model {
+  /** Absent if the provider has no batches. */
+  batches?: BatchApi;
+  batchRequest(prompt: Prompt): BatchRequest;
   /** Ends the calls in flight as transient faults, and closes every connection. */
   close(): Promise<void>;
 }
@@ -64,6 +68,9 @@ export function createAnthropicModel(options: AnthropicModelOptions = {}): Anthr
     });
 
   return {
+    batches: carrier.batchClient && new BatchApi(carrier.batchClient, idleTimeoutMs),
+    batchRequest: (prompt) => batchRequest(prompt, markStyle === "none" ? "none" : "blocks"),
+
     async call(prompt, call) {
       let style = markStyle;
       let outcome = await send(prompt, call, style);

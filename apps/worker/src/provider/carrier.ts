@@ -1,3 +1,4 @@
+import type { RawClient } from "./batch-api.js";
 import type { CallInFlight } from "./call-in-flight.js";
 
 export interface PromptBody {
@@ -21,5 +22,7 @@ export interface Carrier {
     signal: AbortSignal,
     headers?: ExtraHeaders,
   ): Promise<{ input_tokens: number } | undefined>;
+  /** Absent if the provider has no batches. */
+  batchClient?(): RawClient;
   close(): Promise<void>;
 }

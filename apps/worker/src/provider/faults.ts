@@ -154,6 +154,15 @@ function streamCause(body: ErrorBody | undefined): Cause {
   );
 }
 
+/** The error of one request in a batch. */
+export const itemCause = (body: ErrorBody | undefined): Cause =>
+  bodyCause(
+    STATUS_BY_TYPE.get(body?.error?.type) ?? 500,
+    body,
+    textOf(body) ?? "no message",
+    "In its batch: ",
+  );
+
 const shapeOf = (error: unknown): SdkError => (typeof error === "object" && error !== null ? error : {});
 
 function innermost(error: unknown, depth = 0): unknown {

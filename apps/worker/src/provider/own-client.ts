@@ -58,12 +58,12 @@ export function ownClient(options: OwnClientOptions, idleTimeoutMs: number): Car
     );
   }
   const transport = createTransport(options);
-  const connect = () =>
+  const connect = (fetch = transport.fetch) =>
     new Anthropic({
       ...(apiKey ? { apiKey } : authToken && { authToken }),
       baseURL: baseUrl,
       ...(workspaceId && { defaultHeaders: { "anthropic-workspace-id": workspaceId } }),
-      fetch: transport.fetch,
+      fetch,
       maxRetries: 0,
       openTelemetry: false,
       logLevel: "off",
@@ -97,6 +97,8 @@ export function ownClient(options: OwnClientOptions, idleTimeoutMs: number): Car
         timeout: idleTimeoutMs,
       });
     },
+    // A new one each time, so that it looks for credentials again.
+    batchClient: () => connect(transport.streamingFetch),
     close: transport.close,
   };
 }

@@ -1,6 +1,6 @@
-import type { Block, Message, ServerTool } from "@runlease/contract";
+import type { Block, JsonObject, Message, ServerTool } from "@runlease/contract";
 import { isThinking } from "@runlease/contract";
-import type { CachePlan, Prompt } from "@runlease/core/agent";
+import type { BatchRequest, CachePlan, Prompt } from "@runlease/core/agent";
 
 /**
  * How an endpoint takes cache marks. `top-level` is the request's own `cache_control`, which marks its last
@@ -8,21 +8,22 @@ import type { CachePlan, Prompt } from "@runlease/core/agent";
  */
 export type MarkStyle = "top-level" | "blocks" | "none";
 
-const MARK = { type: "ephemeral" };
+const markOf = ({ isForAnHour }: CachePlan) => ({ type: "ephemeral", ttl: isForAnHour ? "1h" : undefined });
 const NO_CACHE: CachePlan = { setup: false, openingBlocks: 0, tail: false };
 /** From a mark, the provider looks back only this far for an earlier entry. */
 const LOOKBACK_BLOCKS = 20;
 
-const marked = <Part extends object>(parts: Part[], at = parts.length - 1) =>
-  parts.map((part, index) => (index === at ? { ...part, cache_control: MARK } : part));
+const marked = <Part extends object>(cache: CachePlan, parts: Part[], at = parts.length - 1) =>
+  parts.map((part, index) => (index === at ? { ...part, cache_control: markOf(cache) } : part));
 
-function markedMessages(given: Message[], { openingBlocks, tail }: CachePlan, style: MarkStyle): Message[] {
+function markedMessages(given: Message[], cache: CachePlan, style: MarkStyle): Message[] {
+  const { openingBlocks, tail } = cache;
   const messages = [...given];
   const mark = (index: number, at?: number) => {
     const message = messages[index];
     const block: Block | undefined = message?.content.at(at ?? -1);
     if (message && block && !isThinking(block))
-      messages[index] = { ...message, content: marked(message.content, at) };
+      messages[index] = { ...message, content: marked(cache, message.content, at) };
   };
   if (openingBlocks > 0) mark(0, openingBlocks - 1);
   if (!tail) return messages;
@@ -58,16 +59,20 @@ export function promptBody(prompt: Prompt, style: MarkStyle) {
   const hasSystem = /\S/.test(system);
   return {
     model,
-    system: !hasSystem ? undefined : cache.setup ? marked([{ type: "text", text: system }]) : system,
-    tools: tools.length === 0 ? undefined : cache.setup && !hasSystem ? marked(tools) : tools,
+    system: !hasSystem ? undefined : cache.setup ? marked(cache, [{ type: "text", text: system }]) : system,
+    tools: tools.length === 0 ? undefined : cache.setup && !hasSystem ? marked(cache, tools) : tools,
     messages: markedMessages(prompt.messages, cache, style),
     output_config:
       effort || schema ? { effort, format: schema && { type: "json_schema", schema } } : undefined,
-    cache_control: cache.tail && style === "top-level" ? MARK : undefined,
+    cache_control: cache.tail && style === "top-level" ? markOf(cache) : undefined,
     tool_choice: tools.length > 0 ? toolChoice : undefined,
     thinking: options?.thinking,
   };
 }
+
+/** The provider refuses a budget for thinking that leaves no room to answer, as when a cap has lowered `max_tokens`. */
+const thinkingWithin = (thinking: unknown, maxTokens: number) =>
+  Object(thinking).budget_tokens >= maxTokens ? undefined : thinking;
 
 /** Counting takes only the fields of the prompt. A call also has the config's other `providerOptions`. */
 export function callBody(prompt: Prompt, style: MarkStyle, maxTokens: number) {
@@ -77,5 +82,36 @@ export function callBody(prompt: Prompt, style: MarkStyle, maxTokens: number) {
     container: prompt.container,
     ...promptBody(prompt, style),
   };
-  return prompt.options ? { ...prompt.options, betas: undefined, ...body } : body;
+  return prompt.options
+    ? { ...prompt.options, betas: undefined, ...body, thinking: thinkingWithin(body.thinking, maxTokens) }
+    : body;
+}
+
+/** A call's body in the two parts that wait in Redis for a batch. */
+export function batchRequest(prompt: Prompt, style: MarkStyle): BatchRequest {
+  const { messages, container, max_tokens: _, stream: __, ...settings } = callBody(prompt, style, Infinity);
+  const [first, ...later] = messages;
+  const count = prompt.cache?.openingBlocks ?? 0;
+  const shared = { settings, opening: first?.content.slice(0, count) };
+  const own = { container, messages: [{ role: "user", content: first?.content.slice(count) }, ...later] };
+  // They are about to be stored as JSON, which leaves out what is undefined.
+  return {
+    shared: shared as unknown as JsonObject,
+    own: own as unknown as JsonObject,
+    betas: prompt.options?.betas?.join() ?? "",
+  };
+}
+
+/** The two parts as the `params` of a request in a batch. */
+export function batchParams({ shared, own }: Omit<BatchRequest, "betas">, maxTokens: number) {
+  const { settings, opening } = shared as { settings: JsonObject; opening: Block[] };
+  const [first, ...later] = own.messages as unknown as Message[];
+  const messages = [{ role: "user", content: [...opening, ...(first?.content ?? [])] }, ...later];
+  return {
+    ...settings,
+    max_tokens: maxTokens,
+    thinking: thinkingWithin(settings.thinking, maxTokens),
+    container: own.container,
+    messages,
+  };
 }

@@ -3,6 +3,7 @@ import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
 import type { ProxySettings } from "@runlease/core/outgoing";
 import { Outgoing } from "@runlease/core/outgoing";
 import type { Dispatcher } from "undici";
+import { fetch as undiciFetch } from "undici";
 import type { HeaderReader } from "./headers.js";
 
 export interface TransportOptions {
@@ -176,5 +177,14 @@ export function createTransport({ proxy = {}, ca }: TransportOptions) {
     return response.then((buffered) => buffered ?? tapped);
   }
 
-  return { fetch, close: () => dispatcher.destroy() };
+  /** For a body of any size, which is read no faster than it is used. */
+  const streamingFetch = (input: string | URL | Request, init: RequestInit = {}) =>
+    undiciFetch(String(input), {
+      ...(init as object),
+      headers: [...new Headers(init.headers)],
+      dispatcher,
+      redirect: "manual",
+    }) as unknown as Promise<Response>;
+
+  return { fetch, streamingFetch, close: () => dispatcher.destroy() };
 }

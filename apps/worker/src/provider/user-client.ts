@@ -1,4 +1,5 @@
 import type { ProviderEvent } from "./accumulator.js";
+import type { RawClient } from "./batch-api.js";
 import type { CallInFlight } from "./call-in-flight.js";
 import type { Carrier, ExtraHeaders, PromptBody, StreamBody } from "./carrier.js";
 import { failureOf } from "./faults.js";
@@ -64,6 +65,8 @@ export function userClient(client: AnthropicClient, idleTimeoutMs: number): Carr
       void stream(body, pending, headers).catch((error) => pending.onFailure(failureOf(error))),
     countTokens: async (body, signal, headers) =>
       client.messages.countTokens?.(body, { ...limits, signal, headers }),
+    // Bedrock's and Vertex's clients have none.
+    batchClient: Object(client.messages).batches ? () => client as unknown as RawClient : undefined,
     // The client is the user's, and so are its connections.
     close: async () => {},
   };

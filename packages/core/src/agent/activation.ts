@@ -46,6 +46,8 @@ export class Activation {
   readonly clock: WorkClock;
   readonly options: RunOptions;
   readonly models: ModelChoice;
+  /** Undefined for the live lane. */
+  lane: "batch" | undefined;
   setup: Setup = { system: "", tools: [] };
   context = new Context();
   /** What its prompts share with other runs', for as long as its model and its thread stay the same. */
@@ -59,6 +61,7 @@ export class Activation {
   ) {
     this.clock = new WorkClock(run.workedMs, run.limits.maxWorkingMs, () => lease.abort());
     this.journal = new JournalWriter(run, lease, this.clock);
+    this.lane = run.lane;
     this.options = joinOptions(host.options, run.options);
     const model = this.state.model ?? run.request.model ?? host.defaultModel;
     this.models = new ModelChoice(model, this.options, run.refusedMs);

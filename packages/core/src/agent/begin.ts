@@ -16,6 +16,8 @@ import { currentSetup, isToRetool, needsThisRelease, retool } from "./setup.js";
 const DROPS_PER_WRITE = 200;
 const RETRIED_BY_OLDER =
   'An older release started this run afresh, and lost its agent\'s prompt. Retry it with "fresh": true through an upgraded process.';
+const PART_ERASED =
+  "An older release made this retry, and part of its request has since been erased with the first run. Submit the request again, with a dedupeKey.";
 /** As in read-session.lua, which fetches a smaller request whatever it holds. */
 const SMALL_REQUEST_BYTES = 8192;
 
@@ -85,6 +87,7 @@ export async function begin(agent: Activation): StepResult {
   const { request } = run;
   const isNew = agent.state.model === undefined;
   if (run.agent && !run.setup) return agent.fail("INVALID_INPUT", RETRIED_BY_OLDER);
+  if (run.lacksSharedPart) return agent.fail("INVALID_INPUT", PART_ERASED);
   const setup = (!isNew && run.setup) || (await currentSetup(agent, request.tools ?? host.defaultTools));
   if ("needs" in setup) return agent.parkForTools(setup.needs);
 

@@ -8,6 +8,9 @@ const MIN_CACHED_CHARS = 1024;
 /** Writing less than this twice costs less than the wait that would prevent it. */
 const MIN_AWAITED_CHARS = 512;
 
+/** An hour's entry costs twice the input to write, which pays only if several more turns read it. A run that has come this far is taken to. */
+const BATCH_TAIL_FROM_TURN = 4;
+
 function sharedParts({ run, state, context }: Activation, prompt: Prompt): SharedParts {
   const { model, effort, outputSchema, tools, serverTools, system } = prompt;
   const opening = context.earlier.ids.length === 0 ? (context.opening[0]?.content ?? []) : [];
@@ -41,5 +44,8 @@ export function planCache(agent: Activation, prompt: Prompt): CachePlan & Shared
   if (agent.sharedParts?.key !== key) agent.sharedParts = { key, parts: sharedParts(agent, prompt) };
   const mayCallTools =
     prompt.serverTools !== undefined || (prompt.tools.length > 0 && state.turns + 1 < run.limits.maxTurns);
-  return { tail: mayCallTools || run.request.sessionId !== undefined, ...agent.sharedParts.parts };
+  const tail = agent.lane
+    ? mayCallTools && state.turns + 1 >= BATCH_TAIL_FROM_TURN
+    : mayCallTools || run.request.sessionId !== undefined;
+  return { tail, ...agent.sharedParts.parts };
 }

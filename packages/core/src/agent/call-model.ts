@@ -1,15 +1,18 @@
 import type { Activation, StepResult } from "./activation.js";
+import { joinBatch } from "./batch-turn.js";
 import { planCache } from "./cache-plan.js";
 import type { Summarising } from "./compact.js";
 import { compactionFor, shed, summaryPrompt } from "./compact.js";
 import { afterTurnedAway, afterUnfit } from "./fall-back.js";
 import type { CachePass, GatePass, TurnedAway } from "./gate.js";
 import type { ModelOutcome, Prompt } from "./model.js";
+import { settlementOf } from "./price-outcome.js";
 import { promptOf, sizeOf, sizeOfPrompt } from "./prompt.js";
 import { reserve, withoutCall } from "./reserve-call.js";
 import { withdrawServerTools } from "./server-tools.js";
 import type { Reservation } from "./settle-call.js";
-import { settleCall } from "./settle-call.js";
+import { journalOutcome } from "./settle-call.js";
+import { hasVoidSummary, undoSummary } from "./void-summary.js";
 
 function perform(
   agent: Activation,
@@ -45,6 +48,7 @@ async function send(
   prefixes: string[],
   summarising?: Summarising,
 ): StepResult {
+  if (agent.lane) return joinBatch(agent, prompt, summarising);
   const { run, state, host, lease, clock, models } = agent;
   const { whole, added } = sizeOf(agent, prompt);
   const wanted = {
@@ -66,6 +70,7 @@ async function send(
   agent.journal.offer(`model:${prompt.model}`, quota.spare ?? 0);
   let outcome: ModelOutcome | undefined;
   let reservation: Reservation;
+  let startedMs: number;
   try {
     const reserved = await reserve(
       agent,
@@ -77,21 +82,32 @@ async function send(
     if (verdict[0] !== "reserved" || !lease.isLive()) return withoutCall(agent, reserved, prompt);
     const [, maxTokens, clampedBy, holdsInnerCalls] = verdict;
     const maxInnerCalls = holdsInnerCalls ? plan.loop?.calls : undefined;
-    reservation = { prompt, maxTokens, clampedBy, maxInnerCalls, summarising, startedMs: performance.now() };
+    reservation = { prompt, maxTokens, clampedBy, maxInnerCalls, summarising };
+    startedMs = performance.now();
     outcome = await perform(agent, reservation, quota, cache);
   } finally {
     quota.leave(outcome);
     cache?.leave();
   }
-  return settleCall(agent, reservation, outcome);
+  const asked = {
+    model: prompt.model,
+    maxTokens: reservation.maxTokens,
+    hasServerTools: prompt.serverTools !== undefined,
+  };
+  const durationMs = Math.round(performance.now() - startedMs);
+  return journalOutcome(agent, reservation, outcome, {
+    settlement: settlementOf(host.prices, asked, outcome),
+    durationMs,
+  });
 }
 
 /** The next turn, or the compaction that must come before it. */
 export async function callModel(agent: Activation): StepResult {
+  if (hasVoidSummary(agent)) await undoSummary(agent);
   if (agent.setup.serverTools) await withdrawServerTools(agent);
   const prompt = promptOf(agent, agent.models.current);
   const { prefixes, setup, openingBlocks, tail } = planCache(agent, prompt);
-  prompt.cache = { setup, openingBlocks, tail };
+  prompt.cache = { setup, openingBlocks, tail, isForAnHour: agent.lane === "batch" };
   const compaction = compactionFor(agent, prompt);
   if (!compaction) return send(agent, prompt, prefixes);
   if (compaction.kind === "impasse") return afterUnfit(agent, compaction.errorCode, compaction.error);

@@ -38,7 +38,7 @@ const namedSchema = z.strictObject({
   task: textSchema.optional(),
 });
 
-function inheritedFields({ runRef, request }: ClaimedRun, { callId }: CallState) {
+function inheritedFields({ run: { runRef, request }, lane }: Activation, { callId }: CallState) {
   const { space, piece, userId, context, maxConfidentiality, priority, pool } = request;
   return {
     space,
@@ -48,11 +48,13 @@ function inheritedFields({ runRef, request }: ClaimedRun, { callId }: CallState)
     maxConfidentiality,
     priority,
     pool,
+    lane,
     dedupeKey: `${runRef}:${callId}`,
   };
 }
 
-function taskWork({ run, state, setup }: Activation, call: CallState, args: Json): Work | string {
+function taskWork(parent: Activation, call: CallState, args: Json): Work | string {
+  const { run, state, setup } = parent;
   const parentTools = toolNames(setup);
   const { tools = parentTools, ...work } = parseInput(taskSchema, args);
   const extra = tools.filter((name) => !parentTools.includes(name));
@@ -60,7 +62,7 @@ function taskWork({ run, state, setup }: Activation, call: CallState, args: Json
   const { system, effort } = run.request;
   const request = parseRequest({
     ...work,
-    ...inheritedFields(run, call),
+    ...inheritedFields(parent, call),
     system,
     effort,
     tools,
@@ -86,12 +88,13 @@ function limitsUnder({ limits: parent, depth }: ClaimedRun, agent: PublishedAgen
   return withoutUndefined(limits);
 }
 
-function namedWork({ run }: Activation, call: CallState, args: Json, agent: PublishedAgent): Work {
+function namedWork(parent: Activation, call: CallState, args: Json, agent: PublishedAgent): Work {
+  const { run } = parent;
   const { task, ...work } = parseInput(namedSchema, args);
   const request = parseRequest({
     ...work,
     task: task ?? (agent.task ? undefined : ANY_TASK),
-    ...inheritedFields(run, call),
+    ...inheritedFields(parent, call),
   });
   const limits = limitsUnder(run, agent);
   const { maxCostUsd, maxTotalTokens } = run.limits;

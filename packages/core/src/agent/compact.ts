@@ -2,7 +2,7 @@ import type { CompactedContext, CompactionEntry, FaultEntry } from "@runlease/co
 import { contextTokensOf, isServerCall, isText, isToolUse } from "@runlease/contract";
 import { conversationBytes } from "../journal/history.js";
 import { checkpointOf } from "../journal/state.js";
-import type { Settlement } from "../usage/settlement.js";
+import type { Paid } from "../usage/settlement.js";
 import type { Activation } from "./activation.js";
 import type { ModelFault, ModelReply, Prompt } from "./model.js";
 import { planCompaction } from "./plan-compaction.js";
@@ -15,6 +15,7 @@ import { sizeOfContext, tokensIn, viewOf } from "./prompt-view.js";
 const SUMMARY_TRIES = 3;
 /** A prompt that still fits goes on without a summary, and asks for one again once it has grown by this factor. */
 const RETRY_GROWTH = 1.5;
+const OVERSIZED_GROWTH = 4;
 /** Each refusal corrects the estimates, so only a provider whose answers make no sense gets this far. */
 const MAX_OVERFLOWS = 8;
 
@@ -62,7 +63,10 @@ export function compactionFor(agent: Activation, prompt: Prompt): Compaction | I
   };
   if (options.compaction === false || (overflow && (state.overflows ?? 0) > MAX_OVERFLOWS)) return tooLong;
 
-  const { atTokens = Infinity, keepToolResults } = options.compaction ?? {};
+  const { atTokens: asked = Infinity, keepToolResults } = options.compaction ?? {};
+  // Where one turn alone is about as large as was asked, compacting at that size would do so at every turn.
+  const least = state.compacted?.tokens ?? 0;
+  const atTokens = least > asked * 0.9 ? least * OVERSIZED_GROWTH : asked;
   const taught = state.windows?.find(([each]) => each === model)?.[1];
   const window = taught ?? contextTokensOf(model) ?? Infinity;
   const fitting = window - Math.min(run.limits.maxOutputTokens, window / 4);
@@ -72,7 +76,13 @@ export function compactionFor(agent: Activation, prompt: Prompt): Compaction | I
   const isOver = overflow !== undefined || tokens > Math.min(atTokens, limit);
   if (!isOver && (state.hasSpoken || context.earlier.ids.length === 0)) return undefined;
 
-  const view = viewOf(context, state, prompt.messages, sizeOfSetup(prompt).likely);
+  const view = viewOf(context, state, prompt.messages, {
+    setupTokens: sizeOfSetup(prompt).likely,
+    reply: {
+      maxTokens: Math.min(run.limits.maxOutputTokens, state.maxTokens ?? Infinity),
+      thinkingTokens: Number(Object(prompt.options?.thinking).budget_tokens ?? 0),
+    },
+  });
   const scale = tokens / (view.setupTokens + tokensIn(prompt.messages));
   const failed = state.failedSummaries;
   const hasGivenUp =
@@ -85,6 +95,7 @@ export function compactionFor(agent: Activation, prompt: Prompt): Compaction | I
     wanted: Math.min(atTokens, fitting, overflow ? tokens : Infinity) / scale,
     keepToolResults,
     isRefused: overflow !== undefined,
+    wasJustCompacted: state.compacted?.from === state.messages.length,
     maySummarise: !hasGivenUp,
   };
   const plan =
@@ -99,12 +110,14 @@ export function compactionFor(agent: Activation, prompt: Prompt): Compaction | I
 /** The run's own prompt, so that it is read from the cache, unless a result schema has to be left out. */
 export function summaryPrompt({ state }: Activation, prompt: Prompt, { messages }: Summarising): Prompt {
   const cache = prompt.cache && { ...prompt.cache, tail: prompt.cache.tail && !prompt.outputSchema };
+  const { stop_sequences: _, ...options } = prompt.options ?? {};
   // Forbidding tools misses the cache too, so it is kept for a second try.
   return {
     ...prompt,
     messages,
     cache,
     outputSchema: undefined,
+    options,
     forbidsTools: state.failedSummaries !== undefined,
   };
 }
@@ -113,7 +126,7 @@ function journalCompaction(
   agent: Activation,
   { kind, model, tokens, view, scale }: Compaction,
   context: CompactedContext,
-  paid?: { settlement: Settlement; durationMs: number },
+  paid?: Paid,
 ) {
   const { state, journal, host } = agent;
   const entry: CompactionEntry = {
@@ -146,12 +159,7 @@ function summaryProblem({ content, stopReason }: ModelReply, text: string): stri
 }
 
 /** A summary that cannot be used is paid for, and replaces nothing. */
-export function journalSummary(
-  agent: Activation,
-  compaction: Summarising,
-  reply: ModelReply,
-  paid: { settlement: Settlement; durationMs: number },
-) {
+export function journalSummary(agent: Activation, compaction: Summarising, reply: ModelReply, paid: Paid) {
   const text = reply.content
     .flatMap((block) => (isText(block) ? block.text : []))
     .join("")

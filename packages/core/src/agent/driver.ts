@@ -1,5 +1,6 @@
 import type { StepResult } from "./activation.js";
 import { Activation } from "./activation.js";
+import { takeBatchReply } from "./batch-turn.js";
 import { begin } from "./begin.js";
 import { callModel } from "./call-model.js";
 import { readInbox } from "./inbox.js";
@@ -34,6 +35,8 @@ async function complete(agent: Activation, answer: "whole" | undefined): StepRes
 async function advance(agent: Activation): StepResult {
   const { run, lease, clock, journal } = agent;
   if (!lease.isLive()) return { kind: "lost" };
+  // It is first in the inbox, and has been paid for even if the run is to stop.
+  if (journal.nextInboxItem?.type === "reply") return takeBatchReply(agent, journal.nextInboxItem);
   // The children of a run that is being stopped are stopped with it, and that is not their result.
   if (!lease.signal.aborted) await readInbox(agent);
 

@@ -1,5 +1,6 @@
-import type { Entry, InboxItem, ResultEntry } from "@runlease/contract";
+import type { Entry, ResultEntry } from "@runlease/contract";
 import type { Activation } from "./activation.js";
+import type { InboxItem } from "./ports.js";
 import { childResult } from "./spawn.js";
 
 const WITHHELD = "[The result is withheld: its confidentiality does not fit this run's maxConfidentiality.]";
@@ -13,7 +14,7 @@ export async function screened(agent: Activation, result: ResultEntry): Promise<
 async function entryFor(agent: Activation, item: InboxItem): Promise<Entry | undefined> {
   const { calls } = agent.state;
   // The outcome is stored under its token, where it outlasts this run, and is read when the calls are planned.
-  if (item.type === "completed") return undefined;
+  if (item.type === "completed" || item.type === "reply") return undefined;
   if (item.type === "child") {
     const callId = calls.find(({ childRef }) => childRef === item.childRef)?.callId ?? "";
     return screened(agent, childResult(callId, item.childRef, await agent.lookups.child(item.childRef)));

@@ -1,9 +1,9 @@
-import type { Entry, InboxItem } from "@runlease/contract";
+import type { Entry } from "@runlease/contract";
 import type { AgentState } from "../journal/agent-state.js";
 import { emptyState } from "../journal/agent-state.js";
 import { apply, replay } from "../journal/state.js";
 import { isPaused } from "../journal/turns.js";
-import type { ClaimedRun, CommitStep, Lease, Verdict, Write } from "./ports.js";
+import type { ClaimedRun, CommitStep, InboxItem, Lease, Verdict, Write } from "./ports.js";
 import type { WorkClock } from "./work-clock.js";
 
 export const emptyWrite = (): Write => ({

@@ -11,6 +11,8 @@ export class ModelChoice {
   passed = 0;
   /** One of those will be well again, so the run can wait for it. */
   canWait = false;
+  /** The most `max_tokens` that a stand-in has said it takes. */
+  readonly maxTokens = new Map<string, number>();
   readonly #models: string[];
   readonly #afterMs: number;
   #waitedMs: number;
@@ -32,6 +34,11 @@ export class ModelChoice {
     return this.#models[this.passed] ?? "";
   }
 
+  /** The current model only stands in for one that will be well again. */
+  get isStandIn(): boolean {
+    return this.passed > 0 && this.canWait;
+  }
+
   get hasFallbacks(): boolean {
     return this.#models.length > 1;
   }
@@ -50,6 +57,11 @@ export class ModelChoice {
     if (this.passed === this.#models.length - 1) return false;
     this.passed++;
     return true;
+  }
+
+  /** The models before this one were passed over by an earlier claim. */
+  resumeAt(model: string): void {
+    this.passed = Math.max(0, this.#models.indexOf(model));
   }
 
   onReply(): void {

@@ -36,6 +36,8 @@ export interface CachePlan {
   openingBlocks: number;
   /** All of it, because another turn may follow. */
   tail: boolean;
+  /** A batch outlasts the usual five minutes. */
+  isForAnHour?: boolean;
 }
 
 export interface QuotaBucket {
@@ -101,6 +103,7 @@ export interface ModelReply {
  * - `forbidden`: a 403, which may be about the key or only about this request.
  * - `rejected`: the request is wrong, or so it seems. `too-long`: it does not fit the context.
  * - `over-budget`: it passed `maxInnerCalls`.
+ * - `unsent`: its batch expired or was cancelled first. It goes again, with no attempt spent.
  * - `aborted`: the call's own signal fired.
  */
 export type FaultKind =
@@ -112,6 +115,7 @@ export type FaultKind =
   | "rejected"
   | "too-long"
   | "over-budget"
+  | "unsent"
   | "aborted";
 
 /** What a provider's refusal points to. */
@@ -149,7 +153,7 @@ export interface Model {
   countTokens(prompt: Prompt, signal: AbortSignal): Promise<number | undefined>;
 }
 
-export interface SharedParts extends Omit<CachePlan, "tail"> {
+export interface SharedParts extends Omit<CachePlan, "tail" | "isForAnHour"> {
   /** Digests of the shared prefixes that are worth waiting for, the shortest first. */
   prefixes: string[];
 }

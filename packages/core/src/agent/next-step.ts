@@ -1,5 +1,5 @@
 import type { EffectiveLimits, RunErrorCode, TurnEntry } from "@runlease/contract";
-import { shorten } from "@runlease/contract";
+import { isSharedCap, shorten } from "@runlease/contract";
 import type { AgentState } from "../journal/agent-state.js";
 import { isUntouched } from "../journal/calls.js";
 import { turnKind, WINDOW_FILLED } from "../journal/turns.js";
@@ -32,10 +32,11 @@ function afterHalt({ stopReason, refusal, cut }: TurnEntry, limits: EffectiveLim
       const detail = [refusal?.category, refusal?.explanation].filter(Boolean).join(": ");
       return fail("REFUSED", `The model refused${detail ? ` (${shorten(detail, 500)})` : ""}.`);
     }
-    case "max_tokens":
-      // The space's day has run out, not anything of the run's own, so the turn is asked for again.
-      if (cut?.by === "maxCostUsdPerDay") return undefined;
-      return fail("LIMIT_REACHED", limitError(limits, cut?.by ?? "maxOutputTokens"));
+    case "max_tokens": {
+      const by = cut?.by ?? "maxOutputTokens";
+      // A shared cap has run out, not anything of the run's own, so the turn is asked for again.
+      return isSharedCap(by) ? undefined : fail("LIMIT_REACHED", limitError(limits, by));
+    }
     case WINDOW_FILLED:
       // The next call compacts first, or fails.
       return undefined;

@@ -20,14 +20,16 @@ export interface Bounds {
   keepToolResults?: number;
   /** The provider has refused the prompt, so a small gain is better than none. */
   isRefused: boolean;
+  /** No turn has come since the last compaction. */
+  wasJustCompacted: boolean;
   maySummarise: boolean;
 }
 
 export type CompactionPlan = { kind: "shed"; context: CompactedContext } | SummaryPlan;
 
 /** The last turn with its results, which the model has yet to read. It is cut only if it cannot fit even alone. */
-function fittedTail(tail: Message[], room: number, spared: string[]): Message[] {
-  if (tokensIn(tail) <= room * 0.75) return tail;
+function fittedTail(tail: Message[], room: number, most: number, spared: string[]): Message[] {
+  if (tokensIn(tail) <= most) return tail;
   const serverCalls = tail.flatMap(({ content }) =>
     content.filter(isServerResult).map((result) => result.tool_use_id),
   );
@@ -73,7 +75,9 @@ export function planCompaction(view: PromptView, bounds: Bounds): CompactionPlan
 
   const lastTurn = turnStarts(own).at(-1) ?? own.length;
   const older = unbound(own.slice(0, lastTurn));
-  const tail = fittedTail(unbound(own.slice(lastTurn)), fittingRoom, decided);
+  // If the prompt is refused even so, the last turn must leave room for the summary beside it.
+  const mostForTail = fittingRoom * (isRefused && bounds.wasJustCompacted ? 0.75 : 1);
+  const tail = fittedTail(unbound(own.slice(lastTurn)), fittingRoom, mostForTail, decided);
   const choices = (keepToolResults === undefined ? KEPT_RESULTS : [keepToolResults]).map((keep) =>
     shedding(view, older, tail, keep),
   );
@@ -86,7 +90,7 @@ export function planCompaction(view: PromptView, bounds: Bounds): CompactionPlan
     before - after >= room / 8 || (isRefused && after < sizeOf({ ...compacted, messages: unbound(own) }));
   // Far more than the window, as after an import, would take many summaries.
   const shedsFirst = floor + before - tokensIn(own.slice(lastTurn)) > window && before - after >= room / 4;
-  const isTailTooLarge = tokensIn(tail) > fittingRoom * 0.75;
+  const isTailTooLarge = tokensIn(tail) > mostForTail;
   const recapTokens = compacted?.recap
     ? tokensIn([{ role: "user", content: recapBlocks(compacted.recap) }]) - view.wordsTokens
     : 0;

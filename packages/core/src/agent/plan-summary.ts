@@ -91,8 +91,10 @@ function withRequest(messages: Message[], ask: Block): Message[] {
 export function planSummary(view: PromptView, terms: SummaryTerms): SummaryPlan | undefined {
   const { preamble, own, compacted, decided, context } = view;
   const { window, room, kept } = terms;
-  const ask = request(within(WORDS, room / 16));
-  const maxTokens = Math.floor(Math.min(REPLY_TOKENS, window / 4));
+  const { reply, failedSummaries } = view;
+  const maxTokens = Math.floor(Math.min(REPLY_TOKENS + reply.thinkingTokens, window / 4, reply.maxTokens));
+  // A word is more than a token, and a summary that was cut off is asked for shorter.
+  const ask = request(within(WORDS, Math.min(room / 16, maxTokens / 4, WORDS.most) / (1 + failedSummaries)));
   const budget = window - maxTokens - view.setupTokens - tokensIn([{ role: "user", content: [ask] }]);
 
   const all = reaches(view, terms);

@@ -2,13 +2,13 @@ import type {
   AcceptedRequest,
   Block,
   Clamp,
+  DecisionEntry,
   DecisionKind,
   DescendantCall,
   Doubt,
   EffectiveLimits,
   Entry,
   Form,
-  InboxItem,
   Json,
   JsonSchema,
   Label,
@@ -22,6 +22,7 @@ import type {
   RunRecord,
   ServerTool,
   Setup,
+  SteerEntry,
   ValidRequest,
   WaitingKind,
 } from "@runlease/contract";
@@ -30,10 +31,15 @@ import type { Summary } from "../journal/summary.js";
 import type { CallPlan } from "../usage/call-plan.js";
 import type { PriceList } from "../usage/price-list.js";
 import type { Settlement } from "../usage/settlement.js";
+import type { BatchLane, BatchReply, Joining } from "./batch-lane.js";
 import type { CacheGate, Gate } from "./gate.js";
 import type { Model, ModelFault, Prompt } from "./model.js";
 import type { FallbackReason } from "./model-choice.js";
 import type { AgentTool, Share, ToolOutcome } from "./tools.js";
+
+/** What others leave for the lease holder to journal. */
+export type InboxItem =
+  SteerEntry | DecisionEntry | BatchReply | { type: "child"; childRef: string } | { type: "completed" };
 
 export type Budget = Pick<Limits, "maxCostUsd" | "maxTotalTokens">;
 
@@ -79,7 +85,7 @@ export interface Child {
 
 /** A step's `entries` are journalled only if the step is taken. A run that is to stop takes none, and ends. */
 export type CommitStep =
-  | { type: "call"; plan: CallPlan }
+  | { type: "call"; plan: CallPlan; batch?: Joining }
   | { type: "act"; entries: Entry[]; toolCalls: number; children: Child[]; handovers?: Handover[] }
   | { type: "park"; entries: Entry[]; kind: "children" }
   | { type: "park"; entries: Entry[]; kind: "worker"; tools: string[]; isPinned?: boolean }
@@ -137,6 +143,8 @@ export type Verdict =
   | [status: "ok" | "parked" | "ended" | "released" | "lost"]
   /** The step was not taken, because there is something to journal first. */
   | [status: "inbox"]
+  /** The run has left the batch lane, so the call is to be planned again. */
+  | [status: "live"]
   | [status: "recount" | "unpriced"]
   | [status: "exhausted", limit: Clamp]
   /** What the call's server tools could cost has no bound, or one that this limit can never hold. */
@@ -170,6 +178,8 @@ export interface Lease {
 export interface Lookups {
   spaceCeiling(): Promise<Label | undefined>;
   session(reading: SessionReading): Promise<Conversation>;
+  /** The run's own first entries, of which a claim has only those since the last compaction. */
+  journal(length: number): Promise<Entry[]>;
   child(childRef: string): Promise<RunRecord | undefined>;
   /** What to route by, if another live worker of the pool has a price for this model. */
   priceElsewhere(model: string): Promise<string | undefined>;
@@ -189,9 +199,12 @@ export interface Lookups {
 export interface ClaimedRun {
   runRef: string;
   form: Form;
+  lane?: "batch";
   /** An older release's workers can claim it too. */
   isOpenToOlder?: boolean;
   request: AcceptedRequest;
+  /** Only a stand-in is left of its task, its system prompt or its schema. */
+  lacksSharedPart?: boolean;
   agent?: PinnedAgent;
   rootAgent?: string;
   /** Its agent's. */
@@ -244,6 +257,7 @@ export interface SetupParts {
 /** What a worker gives every run. */
 export interface AgentHost {
   model: Model;
+  batches: BatchLane;
   gate: Gate;
   cacheGate: CacheGate;
   checker: Checker;

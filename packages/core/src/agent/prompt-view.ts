@@ -20,6 +20,10 @@ export interface PromptView {
   setupTokens: number;
   /** Of what people said in the turns that are already summarised. */
   wordsTokens: number;
+  /** The most that a reply may have, and the part of that which is set aside for thinking. */
+  reply: { maxTokens: number; thinkingTokens: number };
+  /** Summaries of this prompt that could not be used. */
+  failedSummaries: number;
 }
 
 /** A guess from the bytes. The provider's counts say how far off it is, and its callers scale by that. */
@@ -32,14 +36,24 @@ export function viewOf(
   context: Context,
   state: AgentState,
   messages: Message[],
-  setupTokens: number,
+  { setupTokens, reply }: Pick<PromptView, "setupTokens" | "reply">,
 ): PromptView {
   const { preamble } = context;
   const { compacted, decided = [] } = state;
   const own = messages.slice(preamble.reduce((sum, part) => sum + part.messages.length, 0));
   const words = compacted?.recap?.own?.words.map(textBlock) ?? [];
   const wordsTokens = tokensIn([{ role: "user", content: words }]);
-  return { context, preamble, own, compacted, decided, setupTokens, wordsTokens };
+  return {
+    context,
+    preamble,
+    own,
+    compacted,
+    decided,
+    setupTokens,
+    wordsTokens,
+    reply,
+    failedSummaries: state.failedSummaries?.count ?? 0,
+  };
 }
 
 /** Thinking is bound to all that came before it, and a citation to its source's place. */

@@ -1,5 +1,5 @@
-import type { Clamp } from "@runlease/contract";
-import { contextTokensOf, usdText } from "@runlease/contract";
+import type { Clamp, SharedCap } from "@runlease/contract";
+import { contextTokensOf, isSharedCap, usdText } from "@runlease/contract";
 import { isPdf, mediaIn } from "../journal/media.js";
 import type { CallPlan, PromptSize } from "../usage/call-plan.js";
 import { planCall, recounted } from "../usage/call-plan.js";
@@ -7,6 +7,7 @@ import { toUsd } from "../usage/cost.js";
 import { unboundedTools } from "../usage/inner-calls.js";
 import type { Activation, StepResult } from "./activation.js";
 import { exitOf } from "./activation.js";
+import type { Joining } from "./batch-lane.js";
 import { afterUnfit } from "./fall-back.js";
 import type { Prompt } from "./model.js";
 import { limitError } from "./next-step.js";
@@ -29,6 +30,7 @@ export async function reserve(
   prompt: Prompt,
   size: PromptSize,
   maxTokens = Infinity,
+  batch?: Joining,
 ): Promise<Reserved> {
   const { run, state, host, journal, lease } = agent;
   const cut = state.reply?.cut;
@@ -40,31 +42,36 @@ export async function reserve(
     {
       price: host.prices.dearest(prompt.model),
       contextTokens: contextTokensOf(prompt.model),
-      providerMaxTokens: Math.min(state.maxTokens ?? Infinity, maxTokens),
-      cutTodayAt: cut?.by === "maxCostUsdPerDay" ? cut.maxTokens : 0,
+      providerMaxTokens: Math.min(
+        state.maxTokens ?? Infinity,
+        agent.models.maxTokens.get(prompt.model) ?? Infinity,
+        maxTokens,
+      ),
+      lane: agent.lane,
+      isStandIn: agent.models.isStandIn,
+      cutByCapAt: cut && isSharedCap(cut.by) ? cut.maxTokens : 0,
       serverTools: prompt.serverTools,
       resumesServerCall: state.openServerCalls.length > 0,
     },
   );
-  const verdict = await journal.commit({ type: "call", plan });
+  const verdict = await journal.commit({ type: "call", plan, batch });
   if (verdict[0] !== "recount") return { verdict, plan };
   const parts = countable(prompt);
   const count = await host.model.countTokens(parts.prompt, lease.windDown);
   if (lease.windDown.aborted) return { verdict: ["ok"], plan };
-  return reserve(agent, prompt, recounted(size, count, parts.uncounted), maxTokens);
+  return reserve(agent, prompt, recounted(size, count, parts.uncounted), maxTokens, batch);
 }
 
-function exhaustedError(
-  { run, state }: Activation,
-  { messages }: Prompt,
-  limit: Exclude<Clamp, "maxCostUsdPerDay">,
-) {
+function exhaustedError({ run, state }: Activation, { messages }: Prompt, limit: Exclude<Clamp, SharedCap>) {
   const hasPdf = messages.some(({ content }) => mediaIn(content).some(isPdf));
   return limitError(run.limits, limit) + (hasPdf && !state.counted ? ` ${UNCOUNTED_PDF}` : "");
 }
 
-function unboundedError({ serverTools = [] }: Prompt, { loop }: CallPlan, limit: Clamp) {
-  const advice = limit === "maxCostUsdPerDay" ? "" : ` ${OVERSHOOT_ADVICE}`;
+function unboundedError({ serverTools = [] }: Prompt, { loop }: CallPlan, cap: Clamp, lane?: "batch") {
+  const advice = isSharedCap(cap) ? "" : ` ${OVERSHOOT_ADVICE}`;
+  const limit = cap === "groupMaxCostUsd" ? "the group's maxCostUsd" : cap;
+  if (lane)
+    return `In a batch, nothing bounds how often server tools run in one call, so ${limit} could not be kept. Use the live lane.${advice}`;
   if (!loop?.calls) {
     const names = unboundedTools(serverTools).join(", ");
     return `Nothing bounds how often these server tools run in one call, so ${limit} could not be kept: ${names}. Search and fetch take max_uses.${advice}`;
@@ -80,11 +87,13 @@ export async function withoutCall(
   { verdict, plan }: Reserved,
   prompt: Prompt,
 ): StepResult {
-  if (verdict[0] === "exhausted" && verdict[1] !== "maxCostUsdPerDay") {
+  if (verdict[0] === "exhausted" && !isSharedCap(verdict[1])) {
     return afterUnfit(agent, "LIMIT_REACHED", exhaustedError(agent, prompt, verdict[1]));
   }
+  if (verdict[0] === "exhausted")
+    return afterUnfit(agent, "LIMIT_REACHED", "A shared cap has no room for this model.");
   if (verdict[0] === "unbounded")
-    return afterUnfit(agent, "LIMIT_REACHED", unboundedError(prompt, plan, verdict[1]));
+    return afterUnfit(agent, "LIMIT_REACHED", unboundedError(prompt, plan, verdict[1], agent.lane));
   if (verdict[0] !== "unpriced") return exitOf(verdict);
   const elsewhere = await agent.lookups.priceElsewhere(prompt.model);
   if (elsewhere) return agent.parkForTools([elsewhere]);

@@ -21,12 +21,16 @@ export function broughtInLabel(agent: Activation, content: Block[]): Label | und
  * if what the run has seen may not leave by it, or if what it brings in would not fit the run's ceilings.
  */
 export async function withdrawServerTools(agent: Activation): Promise<void> {
-  const withdraws: string[] = [];
-  const fromOutside = labelOf(agent.setup.serverTools ?? []);
-  for (const { name, label = [], maxConfidentiality = [] } of offeredServerTools(agent)) {
-    const mayLeave = fits(agent.state.label, [...maxConfidentiality, ...fromOutside]);
-    if (!mayLeave || !(await agent.admits(label))) withdraws.push(name);
-  }
+  const offered = offeredServerTools(agent);
+  const admitted: ServerTool[] = [];
+  for (const tool of offered) if (await agent.admits(tool.label ?? [])) admitted.push(tool);
+  // Within one call, what any of them brings in can go out by any other.
+  const seen = joinLabels(agent.state.label, labelOf(admitted));
+  const mayLeaveBy = ({ label = [], maxConfidentiality = [] }: ServerTool) =>
+    fits(seen, [...maxConfidentiality, ...label]);
+  const withdraws = offered
+    .filter((tool) => !admitted.includes(tool) || !mayLeaveBy(tool))
+    .map(({ name }) => name);
   if (withdraws.length === 0) return;
   const message = `The run's confidentiality rules out these server tools, so they are not offered: ${withdraws.join(", ")}.`;
   agent.journal.append({

@@ -1,7 +1,6 @@
 import type { Clamp, PromptMend } from "@runlease/contract";
 import { shorten } from "@runlease/contract";
-import type { Settlement, SpentCall } from "../usage/settlement.js";
-import { settleInterrupted, settleReply, unspent } from "../usage/settlement.js";
+import type { Paid, Settlement } from "../usage/settlement.js";
 import type { Activation, StepResult } from "./activation.js";
 import type { Summarising } from "./compact.js";
 import { journalSummary, lessonOf } from "./compact.js";
@@ -23,17 +22,15 @@ export interface Reservation {
   maxInnerCalls?: number;
   /** The call asks for a summary, and is no turn. */
   summarising?: Summarising;
-  startedMs: number;
 }
 
 const MAX_BILLED_WAITS = 10;
-const FREE = { input: 0, output: 0 };
 
 function journalReply(
   agent: Activation,
   reservation: Reservation,
   reply: ModelReply,
-  { settlement, durationMs }: { settlement: Settlement; durationMs: number },
+  { settlement, durationMs }: Paid,
 ) {
   const { run, state, host, journal, context } = agent;
   const { maxTokens, clampedBy: by } = reservation;
@@ -57,6 +54,7 @@ function journalReply(
       cut: stopReason === "max_tokens" ? { maxTokens, by } : undefined,
       refusal: reply.refusal,
       standIn: settlement.model === state.model ? undefined : settlement.model,
+      lane: settlement.lane,
       container: reply.container,
       label: broughtInLabel(agent, content),
     },
@@ -74,24 +72,24 @@ async function afterFault(
   agent: Activation,
   reservation: Reservation,
   failure: ModelFault,
-  call: SpentCall,
+  settlement: Settlement,
 ): StepResult {
   const { run, state, journal, host } = agent;
   const { prompt, maxTokens, summarising } = reservation;
   const { fault, type: cause, mayBeBilled, blames } = failure;
-  const settlement = mayBeBilled
-    ? settleInterrupted(call, failure.counts, prompt.serverTools !== undefined)
-    : unspent(call.model);
   const message = shorten(failure.message, 1000);
   const { model, counts, costNanoUsd } = settlement;
   const unseen = state.hasSpoken ? [] : run.attachments;
-  const change = changeFor(blames, {
+  const found = changeFor(blames, {
     prompt,
     maxTokens,
     unseen,
     newThread: agent.newThread,
   });
-  const tooLong = fault === "too-long" && !change ? lessonOf(agent, prompt, failure, summarising) : undefined;
+  // What a passing stand-in cannot take must not be taken from the run's own model for good.
+  const { isStandIn } = agent.models;
+  const change = isStandIn && blames?.part !== "thinking" && blames?.part !== "container" ? undefined : found;
+  const tooLong = fault === "too-long" && !found ? lessonOf(agent, prompt, failure, summarising) : undefined;
   const entry = { type: "fault" as const, cause, message, model, counts, costNanoUsd, tooLong, ...change };
 
   // A refusal that cost nothing can be repeated for long, so it has an entry only if it proves to be the run's.
@@ -104,13 +102,26 @@ async function afterFault(
   if (mayWait && (fault === "throttled" || fault === "overloaded"))
     return afterTurnedAway(agent, fault, failure.retryAfterMs);
   if (fault === "aborted") return undefined;
+  if (fault === "unsent") {
+    journal.append(entry);
+    return undefined;
+  }
   const mayBeAccount = fault === "account" || fault === "forbidden" || (fault === "rejected" && !blames);
   const isAccount = mayBeAccount && (await host.isAccountFault(failure, prompt));
   if (isAccount === true) return agent.handBack("provider");
   // A run that waits for its own model asks its fallbacks each time that it wakes. Their first answers say it all.
   const isRepeat = agent.models.canWait && journal.refusals > 0 && !change && !tooLong;
   if (!mayBeBilled && !isRepeat) journal.append(entry);
+  // Without fallbacks the run would be waiting, with no attempt spent.
+  const isExcused = isStandIn && (!mayBeBilled || journal.refusals < MAX_BILLED_WAITS);
+  if (isExcused && (isAccount === "unknown" || fault === "transient"))
+    return afterTurnedAway(agent, "overloaded");
   if (isAccount === "unknown") return agent.retryLater();
+  if (isStandIn && found?.maxTokens) {
+    agent.models.maxTokens.set(prompt.model, found.maxTokens);
+    journal.events++;
+    return undefined;
+  }
 
   if (change) {
     host.onMend(blames?.part as PromptMend);
@@ -126,29 +137,14 @@ async function afterFault(
   return agent.retryLater(failure.retryAfterMs);
 }
 
-/** Puts what the call cost in place of its reservation, and journals what came of it. */
-export async function settleCall(
+/** Journals what came of a call, with what it cost in place of its reservation. */
+export async function journalOutcome(
   agent: Activation,
   reservation: Reservation,
   outcome: ModelOutcome,
+  paid: Paid,
 ): StepResult {
-  const { prices } = agent.host;
-  const answeredBy = outcome.kind === "reply" ? outcome.model : undefined;
-  const billed = prices.billed(reservation.prompt.model, answeredBy, outcome.surcharge);
-  const call = { maxTokens: reservation.maxTokens, simulated: outcome.simulated, ...billed };
-  if (outcome.kind === "fault") return afterFault(agent, reservation, outcome, call);
-
-  const parts = outcome.innerCalls?.map(({ model, counts }) => ({
-    counts,
-    price:
-      model && model !== answeredBy ? prices.billed(model, undefined, outcome.surcharge).price : call.price,
-  }));
-  const paid = {
-    settlement: outcome.isWaived
-      ? settleReply({ ...call, price: call.price && FREE }, outcome.counts)
-      : settleReply(call, outcome.counts, parts),
-    durationMs: Math.round(performance.now() - reservation.startedMs),
-  };
+  if (outcome.kind === "fault") return afterFault(agent, reservation, outcome, paid.settlement);
   if (reservation.summarising) journalSummary(agent, reservation.summarising, outcome, paid);
   else {
     journalReply(agent, reservation, outcome, paid);

@@ -33,6 +33,8 @@ import type {
   StreamEvent,
   TasksClient,
   Transcript,
+  UsageQuery,
+  UsageRow,
   WorkerInfo,
 } from "@runlease/contract";
 import { messageOf, parseInput, scaleSchema, viewOf } from "@runlease/contract";
@@ -43,8 +45,9 @@ import { RedisAgentsClient } from "../features/agents/agents-client.js";
 import { decide, listApprovals, steer } from "../features/approvals/deciding.js";
 import type { Deployment, StoreOptions } from "../features/callbacks/deployment.js";
 import { complete } from "../features/completions/completing.js";
+import { readUsage } from "../features/fleet/ledger.js";
 import { readOverview } from "../features/fleet/overview.js";
-import { readTotals } from "../features/fleet/totals.js";
+import { demandOf, readTotals } from "../features/fleet/totals.js";
 import { readGates } from "../features/gates/gates.js";
 import { RedisGroupsClient } from "../features/groups/groups-client.js";
 import { RedisKeysClient } from "../features/keys/keys-client.js";
@@ -159,6 +162,10 @@ export class RedisClient implements Client {
     return complete(this.#store, { ...completion, error, token });
   }
 
+  usage(query?: UsageQuery): Promise<{ rows: UsageRow[] }> {
+    return readUsage(this.#store, query);
+  }
+
   overview(query?: OverviewQuery): Promise<Overview> {
     return readOverview(this.#store, query);
   }
@@ -173,7 +180,7 @@ export class RedisClient implements Client {
 
   async scale(options: { pool?: string } = {}): Promise<{ demand: number }> {
     const { pools } = await readTotals(this.#store, parseInput(scaleSchema, options).pool);
-    return { demand: pools.reduce((sum, { running, runnable }) => sum + running + runnable, 0) };
+    return { demand: pools.reduce((sum, load) => sum + demandOf(load), 0) };
   }
 
   close(): Promise<void> {

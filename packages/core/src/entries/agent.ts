@@ -1,3 +1,4 @@
+export { type BatchLane, type BatchReply, type BatchRequest, NO_BATCHES } from "../agent/batch-lane.js";
 export { faultsIfRoom, faultsIn } from "../agent/checking.js";
 export type {
   CacheGate,
@@ -31,6 +32,7 @@ export type {
   SetupParts,
   Write,
 } from "../agent/ports.js";
+export { settlementOf } from "../agent/price-outcome.js";
 export { SPAWN_AGENT, spawnDefinition } from "../agent/spawn.js";
 export {
   type AgentTool,
@@ -47,6 +49,7 @@ export { MAX_TIMER_MS } from "../agent/work-clock.js";
 export { imageTypeOf } from "../request/attachments.js";
 export { sha256 } from "../request/request-hash.js";
 export { newRunRef, shardOfRef } from "../request/run-ref.js";
+export { costNanoUsd, toUsd } from "../usage/cost.js";
 export { PriceList } from "../usage/price-list.js";
 export { findPrice, pricedAs } from "../usage/prices.js";
-export { settleReply } from "../usage/settlement.js";
+export { priceIn, settleReply, unspent } from "../usage/settlement.js";

@@ -3,8 +3,16 @@ export { RedisAgentsClient } from "../features/agents/agents-client.js";
 export { holdAgents, publishAgents, publishedIn } from "../features/agents/publishing.js";
 export { findAgent } from "../features/agents/stored-agents.js";
 export { decide, listApprovals } from "../features/approvals/deciding.js";
+export {
+  type BatchItem,
+  BatchLostError,
+  HeldBatch,
+  type ItemResult,
+  isOwnBatch,
+} from "../features/batches/held-batch.js";
 export { Deployment, type StoreOptions } from "../features/callbacks/deployment.js";
 export { complete, readCompletion, tokenFor } from "../features/completions/completing.js";
+export { readUsage } from "../features/fleet/ledger.js";
 export { countProbe, type PoolLoad, readTotals, type Total } from "../features/fleet/totals.js";
 export {
   type Amounts,

@@ -50,8 +50,8 @@ export interface AgentState extends Checkpoint {
   thread?: string;
   /** Without the opening message. They only ever grow, and begin where the replay did. */
   messages: ThreadedMessage[];
-  /** What the model sees in place of the first `from` of them. */
-  compacted?: CompactedContext & { from: number };
+  /** What the model sees in place of the first `from` of them, and the size of that prompt. */
+  compacted?: CompactedContext & { from: number; tokens?: number };
   /** The last turn's calls, until every one has a result. */
   calls: CallState[];
   /** From the provider's counts, and never below the truth. */

@@ -41,3 +41,6 @@ export const allCitable = <Kind extends Message>(message: Kind): Kind => ({
     block.type === "document" && !isCitable(block) ? { ...block, citations: { enabled: true } } : block,
   ),
 });
+
+export const citesDocument = ({ citations }: Block) =>
+  Array.isArray(citations) && citations.some((citation) => Object(citation).document_index !== undefined);

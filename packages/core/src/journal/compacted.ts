@@ -40,7 +40,9 @@ export function arrange(
   parts.push({ messages: opening });
   if (!recap || (covered === 0 && !recap.own)) return parts;
 
-  const at = recap.own ? earlier.length : parts.findIndex(({ messages }) => messages.length > 0);
+  const at = recap.own
+    ? earlier.length
+    : parts.findIndex(({ messages }, index) => messages.length > 0 || index === earlier.length);
   const [first, ...rest] = parts[at]?.messages ?? [];
   const said = first?.content ?? [];
   const content = recap.own ? [...said, ...recapBlocks(recap)] : [...recapBlocks(recap), ...said];

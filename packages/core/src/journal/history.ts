@@ -101,7 +101,10 @@ function partsOf(covered: string[], past: Past[], ids: string[]): Part[] {
   for (const exchange of past) {
     const { state } = exchange;
     const { compacted, droppedMedia } = state;
-    const seen = conversationMessages(exchange, { ...state, messages: ownMessages(state) });
+    const seen =
+      hasFailed(exchange) && !state.hasSpoken
+        ? []
+        : conversationMessages(exchange, { ...state, messages: ownMessages(state) });
     if (compacted) {
       parts = arrange(parts, seen.slice(0, 1), compacted, ids);
       parts.at(-1)?.messages.push(...seen.slice(1));

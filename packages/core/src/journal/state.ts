@@ -87,7 +87,7 @@ function applyCompaction({ messages }: AgentState, entry: CompactionEntry): Agen
     compactions: checkpoint.compactions + 1,
     thread,
     messages,
-    compacted: { ...context, from: messages.length },
+    compacted: { ...context, from: messages.length, tokens },
     estimated: { tokens, messages: messages.length },
   };
   return kind === "summary" ? { ...next, models: withModel(next, entry.model), overflows: undefined } : next;

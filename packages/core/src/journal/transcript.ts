@@ -2,6 +2,7 @@ import type { Block, Entry, Message, Opening } from "@runlease/contract";
 import { isThinking } from "@runlease/contract";
 import type { AgentState, CallState, ThreadedMessage } from "./agent-state.js";
 import { resultBlock } from "./calls.js";
+import { citesDocument, withoutCitations } from "./citations.js";
 import { openingMessage } from "./opening.js";
 import { replay } from "./state.js";
 
@@ -39,8 +40,12 @@ function unfinishedMessage({ calls, heldSteering }: AgentState, closed: boolean)
 
 export const plainMessage = ({ role, content }: Message): Message => ({ role, content });
 
-/** A message as the provider may be sent it: thinking from another thread saw another history, and goes. */
+/**
+ * A message as the provider may be sent it: thinking from another thread saw another history, and goes. So do
+ * its citations of documents, which point to them by their place.
+ */
 export function inThread(message: ThreadedMessage, thread: string | undefined): Message {
   if (message.thread === thread || message.role === "user") return plainMessage(message);
-  return { role: message.role, content: message.content.filter((block) => !isThinking(block)) };
+  const rest = { role: message.role, content: message.content.filter((block) => !isThinking(block)) };
+  return rest.content.some(citesDocument) ? withoutCitations(rest) : rest;
 }

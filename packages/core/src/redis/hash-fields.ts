@@ -33,6 +33,10 @@ export const CREATION_FIELDS = {
   pool: TEXT,
   /** An index into PRIORITIES. */
   priority: NUMBER,
+  /** Absent for the live lane. */
+  lane: optional(textOf<"batch">()),
+  /** The digests of its request's large parts, which are stored once, with spaces between. */
+  shares: name,
   group: name,
   /** Someone asked for this run outside any group. */
   direct: FLAG,
@@ -159,6 +163,13 @@ const BUDGET_FIELDS = {
   /** The reservation of the call in flight. */
   callTokens: count,
   callCost: money,
+  /** That is held against its root's group too. */
+  callGrouped: FLAG,
+  /** Where the call is, if it waits for a batch. */
+  batch: name,
+  batchItem: name,
+  /** Equal requests that it has answered while live. */
+  hits: count,
   /** On a root, and on a sub-agent with a budget of its own, for all below it too. */
   heldTokens: count,
   heldCost: money,
@@ -220,6 +231,28 @@ export const HASH_FIELDS = {
     ...USAGE_FIELDS,
     ...{ queued: count, claimed: count, running: count },
     ...{ completed: count, failed: count, refused: count, cancelled: count },
+    ...{ maxCost: money, spent: money, held: money, contended: FLAG },
+  },
+  batch: {
+    pool: TEXT,
+    betas: name,
+    /** The key that names it as the one to join, until it is closed. */
+    gathering: name,
+    /** Its requests, and how many of those a run still waits for. */
+    size: NUMBER,
+    wanted: NUMBER,
+    bytes: NUMBER,
+    /** The token of the worker that is seeing to it. */
+    holder: name,
+    /** Set before it is sent. From then on the provider may have it. */
+    triedAt: time,
+    /** The provider's id, once it is known to be this batch's. */
+    remote: name,
+    /** Since when the provider has not had it, or not all of its results. */
+    missingSince: time,
+    /** While it is looked for: the provider's batches that have proved to be others, with spaces between. */
+    others: name,
+    isCancelled: FLAG,
   },
   task: {
     /** Differs for every saved version. */
@@ -244,6 +277,7 @@ export type RunFields = Shape<typeof HASH_FIELDS.run>;
 export type SpaceFields = Shape<typeof HASH_FIELDS.space>;
 export type SpaceSettingFields = Shape<typeof SPACE_SETTING_FIELDS>;
 export type GroupFields = Shape<typeof HASH_FIELDS.group>;
+export type BatchFields = Shape<typeof HASH_FIELDS.batch>;
 export type TaskFields = Shape<typeof HASH_FIELDS.task>;
 
 export const TEXT_FIELDS = new Set(

@@ -15,6 +15,7 @@ export type Activity =
   | "publish"
   | "subscribe"
   | "connection"
+  | "batches"
   | "callbacks"
   | "gate"
   | "probe"

@@ -2,7 +2,7 @@ import { RUN_ERROR_CODES, STATES } from "@runlease/contract";
 import { Counter, Gauge, Registry } from "prom-client";
 import { listWorkers } from "../engine/leases/workers.js";
 import type { Total, TotalName } from "../features/fleet/totals.js";
-import { readTotals } from "../features/fleet/totals.js";
+import { demandOf, readTotals } from "../features/fleet/totals.js";
 import { memoryShare, serverInfo } from "../redis/server-info.js";
 import type { Store } from "../redis/store.js";
 import { toUsd } from "../usage/cost.js";
@@ -23,7 +23,7 @@ const COUNTERS: Record<Exclude<TotalName, "runs">, [name: string, help: string, 
   cost: ["runlease_cost_usd_total", "Estimated cost in US dollars.", ["model", "space"]],
   interruptedCost: [
     "runlease_interrupted_cost_usd_total",
-    "The part of the cost that interrupted calls reported.",
+    "The part of the cost that bought no reply, or one that was discarded.",
     ["model"],
   ],
   unmetered: [
@@ -31,6 +31,9 @@ const COUNTERS: Record<Exclude<TotalName, "runs">, [name: string, help: string, 
     "Calls that may have been billed and reported no counts.",
     ["model"],
   ],
+  batchCost: ["runlease_batch_cost_usd_total", "The part of the cost that was in the batch lane.", []],
+  saved: ["runlease_saved_usd_total", "What cache reads, batches and deduplication saved.", ["by"]],
+  writePremium: ["runlease_cache_write_premium_usd_total", "What cache writes cost above plain input.", []],
   lostLeases: ["runlease_runs_reclaimed_total", "Runs taken up again after their worker lost its lease.", []],
   agentFinished: [
     "runlease_agent_runs_finished_total",
@@ -98,11 +101,13 @@ export async function fleetMetrics(store: Store): Promise<string> {
   const oldest = gauge("runlease_oldest_runnable_seconds", "How long a run has waited for a free slot.", [
     "pool",
   ]);
-  const demand = gauge("runlease_demand_slots", "Running plus runnable runs, without parked ones.", ["pool"]);
+  const demand = gauge("runlease_demand_slots", "Running and runnable runs, and batches that are due.", [
+    "pool",
+  ]);
   const idle = { pool: "default", running: 0, runnable: 0, oldestRunnableMs: 0 };
-  for (const { pool, running, runnable, oldestRunnableMs } of [idle, ...pools]) {
-    oldest.set({ pool }, oldestRunnableMs / 1000);
-    demand.set({ pool }, running + runnable);
+  for (const load of [idle, ...pools]) {
+    oldest.set({ pool: load.pool }, load.oldestRunnableMs / 1000);
+    demand.set({ pool: load.pool }, demandOf(load));
   }
 
   const live = gauge("runlease_workers", "Live workers.", ["pool", "status"]);

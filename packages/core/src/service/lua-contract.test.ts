@@ -15,7 +15,13 @@ const found = (text, pattern) => [...new Set(Array.from(text.matchAll(pattern), 
 const outside = (names, known) => names.filter((name) => !known.includes(name));
 
 /** What the Lua calls an opened hash of each kind. */
-const VARIABLES = { run: "run|root|parent|child|equal", space: "space", task: "task", shard: "shard" };
+const VARIABLES = {
+  run: "run|root|parent|child|equal",
+  space: "space",
+  task: "task",
+  shard: "shard",
+  batch: "batch",
+};
 
 const HASH_NAMES = Object.values(HASH_FIELDS).flatMap(Object.keys);
 const INNER_NAMES = ALL_SCRIPTS.flatMap(({ args }) => Object.values(args).flatMap(({ reads = [] }) => reads));

@@ -1,6 +1,7 @@
 import type { Block, EffectiveLimits, Message, Price, ServerTool } from "@runlease/contract";
 import { SEARCH_FEE_NANO_USD, toNanoUsd, worstRatesNanoUsd } from "./cost.js";
 import { innerCallsOf } from "./inner-calls.js";
+import { priceIn } from "./settlement.js";
 
 /** What the provider adds around a block, and before a prompt for tool use and structured output. */
 const BLOCK_TOKENS = 32;
@@ -11,8 +12,8 @@ export const DOCUMENT_TOKENS = 1_000_000;
 
 /** A call with less room than this would only be cut off. */
 const MIN_OUTPUT_TOKENS = 16;
-/** Under a daily cap there is more to be had tomorrow, so it takes more to be worth trying today. */
-const MIN_OUTPUT_TOKENS_FOR_DAY = 256;
+/** Under a shared cap there may be more later, so it takes more to be worth trying now. */
+const MIN_OUTPUT_TOKENS_IF_SHARED = 256;
 
 export interface PromptSize {
   /** Never below the true count, since no token is shorter than a byte. */
@@ -64,11 +65,13 @@ export interface CallPlan {
   slackTokens: number;
   maxTokens: number;
   minTokens: number;
-  minTokensForDay: number;
+  minTokensIfShared: number;
   /** For a token. Absent if the model has no price. */
   rates?: { input: number; output: number };
   maxTotalTokens?: number;
   maxCost?: number;
+  /** The run's own model may fit a shared cap that this one does not, so it does not wait at the cap. */
+  isStandIn?: boolean;
   /** With server tools, the provider calls the model in a loop. This is all of it, and has no `calls` if it has no bound. */
   loop?: {
     calls?: number;
@@ -81,11 +84,13 @@ export interface CallPlan {
 
 export interface CallTerms {
   price?: Price;
+  lane?: "batch";
+  isStandIn?: boolean;
   contextTokens?: number;
   /** The most `max_tokens` that the provider has said it takes. */
   providerMaxTokens?: number;
-  /** The `max_tokens` that the space's daily cap last left, and that proved too few. */
-  cutTodayAt?: number;
+  /** The `max_tokens` that a shared cap last left, and that proved too few. */
+  cutByCapAt?: number;
   serverTools?: ServerTool[];
   /** The provider first runs a call that an earlier reply left open, so even the first prompt has no bound. */
   resumesServerCall?: boolean;
@@ -94,18 +99,19 @@ export interface CallTerms {
 /** Nothing bounds what a server tool brings in, so each call after the first may fill the context. */
 function loopOf(
   firstTokens: number,
-  { serverTools, price, contextTokens = DOCUMENT_TOKENS }: CallTerms,
+  { serverTools, price, lane, contextTokens = DOCUMENT_TOKENS }: CallTerms,
   mayOvershoot?: boolean,
 ): CallPlan["loop"] {
   if (!serverTools) return undefined;
-  const { calls, searches = 0 } = innerCallsOf(serverTools) ?? {};
+  // A batch's reply cannot be broken off at the last call that was reserved.
+  const { calls, searches = 0 } = (!lane && innerCallsOf(serverTools)) || {};
   const inputTokens = firstTokens + ((calls ?? 1) - 1) * contextTokens;
   const rates = price && worstRatesNanoUsd(price, inputTokens);
   return { calls, inputTokens, fee: searches * SEARCH_FEE_NANO_USD, rates, mayOvershoot };
 }
 
 export function planCall(size: PromptSize, limits: EffectiveLimits, terms: CallTerms = {}): CallPlan {
-  const { price, contextTokens = Infinity, providerMaxTokens = Infinity, cutTodayAt = 0 } = terms;
+  const { price, contextTokens = Infinity, providerMaxTokens = Infinity, cutByCapAt = 0 } = terms;
   const { maxTotalTokens, maxCostUsd } = limits;
   const maxTokens = Math.min(limits.maxOutputTokens, providerMaxTokens);
   const inputTokens = Math.min(size.most, contextTokens);
@@ -114,10 +120,11 @@ export function planCall(size: PromptSize, limits: EffectiveLimits, terms: CallT
     slackTokens: Math.max(0, inputTokens - size.likely),
     maxTokens,
     minTokens: Math.min(MIN_OUTPUT_TOKENS, maxTokens),
-    minTokensForDay: Math.max(MIN_OUTPUT_TOKENS_FOR_DAY, cutTodayAt * 2),
-    rates: price && worstRatesNanoUsd(price, inputTokens),
+    minTokensIfShared: Math.max(MIN_OUTPUT_TOKENS_IF_SHARED, cutByCapAt * 2),
+    rates: price && worstRatesNanoUsd(priceIn(terms.lane, price), inputTokens, terms.lane === "batch"),
     maxTotalTokens,
     maxCost: maxCostUsd === undefined ? undefined : toNanoUsd(maxCostUsd),
+    isStandIn: terms.isStandIn || undefined,
     loop: loopOf(
       terms.resumesServerCall ? Math.min(contextTokens, DOCUMENT_TOKENS) : inputTokens,
       terms,

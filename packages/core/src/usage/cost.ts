@@ -34,12 +34,31 @@ export function costNanoUsd(counts: TokenCounts, price: Price): number {
   return Math.round(microUsd * 1000) + (counts.searches ?? 0) * SEARCH_FEE_NANO_USD;
 }
 
+/** Against plain input: what a call's cache reads saved, and what its cache writes cost on top. */
+export function cacheEffectNanoUsd(counts: TokenCounts, price: Price) {
+  const { cacheRead = 0, cacheWrite = 0, cacheWrite1h = 0 } = counts;
+  const rates = ratesAt(price, promptTokens(counts));
+  const premium =
+    (cacheWrite - cacheWrite1h) * (rates.cacheWrite - rates.input) +
+    cacheWrite1h * (rates.cacheWrite1h - rates.input);
+  return {
+    readSaving: Math.round(cacheRead * (rates.input - rates.cacheRead) * 1000),
+    writePremium: Math.round(premium * 1000),
+  };
+}
+
 /** The most that a token can cost in a prompt of up to `maxPromptTokens`: nothing need be in the cache. */
-export function worstRatesNanoUsd(price: Price, maxPromptTokens: number) {
+export function worstRatesNanoUsd(price: Price, maxPromptTokens: number, cachesForAnHour = false) {
   const tiers = [ratesAt(price, 0), ratesAt(price, maxPromptTokens)];
   const nano = (rates: number[]) => Math.ceil(Number((Math.max(...rates) * 1000).toFixed(6)));
   return {
-    input: nano(tiers.flatMap((rates) => [rates.input, rates.cacheRead, rates.cacheWrite])),
+    input: nano(
+      tiers.flatMap((rates) => [
+        rates.input,
+        rates.cacheRead,
+        cachesForAnHour ? rates.cacheWrite1h : rates.cacheWrite,
+      ]),
+    ),
     output: nano(tiers.map((rates) => rates.output)),
   };
 }

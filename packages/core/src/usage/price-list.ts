@@ -18,6 +18,11 @@ export class PriceList {
     return this.highest.get(asked);
   }
 
+  /** The price that the config gives, if any. */
+  configured(model: string): Price | undefined {
+    return ownPrice(model, this.overrides);
+  }
+
   /** A gateway may answer with another model than the one asked for, and it is that one which is billed. */
   billed(
     asked: string,

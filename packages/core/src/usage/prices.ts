@@ -30,6 +30,9 @@ export type Surcharge = "us-only" | "regional";
 /** Of either. They never apply together. */
 export const SURCHARGE_FACTOR = 1.1;
 
+/** What tokens cost in a batch. Fees are not discounted. */
+export const BATCH_FACTOR = 0.5;
+
 /** The name under which the config prices a model. A dated snapshot, such as `claude-haiku-4-5-20251001`, costs what its alias does. */
 export const pricedAs = (model: string, overrides?: Prices) =>
   overrides &&

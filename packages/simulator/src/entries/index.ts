@@ -1,3 +1,4 @@
+export type { BatchOptions, SimulatedBatch } from "../batches.js";
 export type { Bill, BilledTokens, BillLine } from "../bill.js";
 export type { RequestBody } from "../body.js";
 export type { SimulatedQuota } from "../quota.js";

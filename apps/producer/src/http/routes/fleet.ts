@@ -58,7 +58,11 @@ export const fleetRoutes: Routes = (api, { store, client, metrics }) => {
       summary: "Read a pool's demand, for an autoscaler",
       tags,
       querystring: scaleSchema,
-      response: { 200: z.object({ demand: z.number() }).describe("Running plus runnable runs.") },
+      response: {
+        200: z
+          .object({ demand: z.number() })
+          .describe("Running and runnable runs, and batches that are due."),
+      },
     },
     handler: ({ query }) => client.scale(query),
   });

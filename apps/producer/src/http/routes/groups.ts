@@ -1,4 +1,4 @@
-import { groupSchema, inSpaceSchema, parseInput, retrySchema } from "@runlease/contract";
+import { groupSchema, groupSettingsSchema, inSpaceSchema, parseInput, retrySchema } from "@runlease/contract";
 import { groupNotFound } from "@runlease/core/features";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
@@ -17,6 +17,18 @@ export const groupRoutes: Routes = (api, { client: { groups }, traffic }) => {
     config: needs("read", ofGroup),
     schema: { operationId: "getGroup", summary: "Count a group's runs and usage", ...common, response },
     handler: ({ params, query }) => groups.get(params.id, query),
+  });
+
+  api.put("/v1/groups/:id", {
+    config: needs("admin", ofGroup),
+    schema: {
+      operationId: "putGroup",
+      summary: "Replace a group's cap, also before it has a run",
+      ...common,
+      body: groupSettingsSchema,
+      response: { ...response, 409: named("Error", "CONFLICT: a worker of an older release is live.") },
+    },
+    handler: ({ params, query, body }) => groups.put(params.id, body, query),
   });
 
   api.post("/v1/groups/:id/cancel", {

@@ -17,10 +17,23 @@ local function outputRoom(left, measure, span)
   return math.floor(spare / perToken)
 end
 
-local function waitForMidnight(run)
-  local midnight = (math.floor(now / DAY_MS) + 1) * DAY_MS
-  park(run, "budget", { "overbudget:" .. run.space }, midnight)
-  call("ZADD", base .. "due", "NX", midnight, "budget:" .. run.space)
+-- The caps that the run shares with others. `subject` names the lines in which they wait: see waits.lua.
+local function sharedCaps(run)
+  local caps, space, group = {}, spaceToday(run.space), groupOf(run)
+  if space.maxCostPerDay then
+    caps[1] = { name = "maxCostUsdPerDay", most = space.maxCostPerDay, account = space, subject = run.space }
+  end
+  if group and group.maxCost then
+    caps[#caps + 1] = { name = "groupMaxCostUsd", most = group.maxCost, account = group, subject = groupSubject(run) }
+  end
+  return caps
+end
+
+-- A space's cap is new at midnight. A group's has to be raised.
+local function waitAtCap(run, cap)
+  local midnight = cap.subject == run.space and (today + 1) * DAY_MS or nil
+  park(run, "budget", { "overbudget:" .. cap.subject }, midnight)
+  if midnight then call("ZADD", base .. "due", "NX", midnight, "budget:" .. run.space) end
   signalBudgetLines(run)
   return { "parked" }
 end
@@ -37,50 +50,64 @@ local function leftOf(holders, treeLimit, cap, spent, held)
 end
 
 local function reserveCall(run, plan)
-  local holders, space = budgetHolders(run), spaceToday(run.space)
+  local holders, caps = budgetHolders(run), sharedCaps(run)
   local tokensLeft, tokensFree = leftOf(holders, plan.maxTotalTokens, "capTokens", "spentTokens", "heldTokens")
   local costLeft, costFree = leftOf(holders, plan.maxCost, "capCost", "spentCost", "heldCost")
-  if not plan.rates and (costLeft < math.huge or space.maxCostPerDay) then return { "unpriced" } end
-  local dayLeft = (space.maxCostPerDay or math.huge) - space.spent
+  if not plan.rates and (costLeft < math.huge or caps[1]) then return { "unpriced" } end
 
   -- The provider's loop over its own tools is reserved in full for each cap that must hold within a call.
   local single, loop = { inputTokens = plan.inputTokens, calls = 1, rates = plan.rates, fee = 0 }, plan.loop
   local ownCap = (costLeft < math.huge and "maxCostUsd") or (tokensLeft < math.huge and "maxTotalTokens")
   local own = loop and ownCap and not loop.mayOvershoot and loop or single
-  local day = loop and (space.maxCostPerDay or 0) > 0 and loop or single
+  local shared = caps[1] and loop or single
   if not own.calls then return { "unbounded", ownCap } end
-  if day == loop and (not day.calls or costOf(day, plan.minTokensForDay) > space.maxCostPerDay) then
-    return { "unbounded", "maxCostUsdPerDay" }
+  for _, cap in ipairs(caps) do
+    -- A cap of 0 is a pause.
+    if cap.most == 0 then return waitAtCap(run, cap) end
+    if shared == loop and (not loop.calls or costOf(loop, plan.minTokensIfShared) > cap.most) then
+      return { "unbounded", cap.name }
+    end
   end
 
-  local maxTokens, clamp = plan.maxTokens, "maxOutputTokens"
-  local function clampTo(room, name)
-    if room < maxTokens then maxTokens, clamp = room, name end
+  local maxTokens, clamp, tightest = plan.maxTokens, "maxOutputTokens", nil
+  local function clampTo(room, name, cap)
+    if room < maxTokens then maxTokens, clamp, tightest = room, name, cap end
   end
   clampTo(outputRoom(tokensLeft, tokensOf, own), "maxTotalTokens")
   clampTo(outputRoom(costLeft, costOf, own), "maxCostUsd")
   local ownRoom, ownClamp = maxTokens, clamp
-  clampTo(outputRoom(dayLeft, costOf, day), "maxCostUsdPerDay")
+  for _, cap in ipairs(caps) do
+    cap.left = cap.most - (cap.account.spent or 0)
+    clampTo(outputRoom(cap.left, costOf, shared), cap.name, cap)
+  end
 
   -- The bound on the prompt is loose enough to matter, so ask for the provider's count.
   if maxTokens < plan.maxTokens and plan.slackTokens > 0 and plan.slackTokens > maxTokens / 2 then
     return { "recount" }
   end
   if ownRoom < plan.minTokens then return { own == loop and "unbounded" or "exhausted", ownClamp } end
-  if maxTokens < math.min(plan.minTokensForDay, ownRoom) then return waitForMidnight(run) end
+  if maxTokens < math.min(plan.minTokensIfShared, ownRoom) then
+    return plan.isStandIn and { "exhausted", clamp } or waitAtCap(run, tightest)
+  end
 
   local line
   if tokensOf(own, maxTokens) > tokensFree or costOf(own, maxTokens) > costFree then
     line = "contending:tree:" .. refs[holders[1]]
-  elseif costOf(day, maxTokens) > dayLeft - (space.held or 0) then
-    line = "contending:space:" .. run.space
-    space.contended = 1
+  end
+  for _, cap in ipairs(caps) do
+    if not line and costOf(shared, maxTokens) > cap.left - (cap.account.held or 0) then
+      line, cap.account.contended = "contending:space:" .. cap.subject, 1
+    end
   end
   if line then
     park(run, "budget", { line })
+    -- If it was woken from another of these lines, that turn would be lost with nothing in flight to give the next.
+    for _, cap in ipairs(caps) do
+      if (cap.account.held or 0) == 0 then signalCap(cap.account, cap.subject) end
+    end
     return { "parked" }
   end
-  local held = day == loop and day or own
+  local held = shared == loop and shared or own
   reserve(run, tokensOf(held, maxTokens), costOf(held, maxTokens))
   -- There may be room for the next in line as well.
   signalBudgetLines(run)

@@ -12,4 +12,5 @@ export const SETTLEMENT = shaped<Settlement>(
   "charge",
   "tokens",
   "nanoUsd",
+  ...(["lane", "effects", "readSaving", "writePremium", "batchSaving"] as const),
 );

@@ -1,10 +1,7 @@
--- @include engine/waits/waits
--- Reservations and usage. A tree's budget is kept on its root, and a day's budget on its space.
-local DAY_MS = 86400000
+-- @include engine/waits/waits engine/budgets/ledger
+-- Reservations and usage. A tree's budget is kept on its root, a day's budget on its space, and a cap on its group.
 local COUNTS = { "input", "cacheRead", "cacheWrite", "output", "reasoning", "searches" }
 local TOKEN_TYPES = { input = "input", cacheRead = "cache_read", cacheWrite = "cache_write", output = "output" }
-
-local function rootOf(run) return run.root and openRun(run.root) or run end
 
 -- The runs whose budgets a call counts against: its root, and each sub-agent on the way that has one of its own.
 local function budgetHolders(run)
@@ -17,7 +14,7 @@ local function budgetHolders(run)
 end
 
 local function spaceToday(name)
-  local space, today = openSpace(name), math.floor(now / DAY_MS)
+  local space = openSpace(name)
   if space.day ~= today then space.day, space.spent = today, 0 end
   return space
 end
@@ -32,22 +29,61 @@ local function addUsage(holder, settlement)
   holder.basis = (holder.basis or basis) == basis and basis or "incomplete-estimates"
 end
 
--- Without a space, the call was a worker's probe.
-local function countSpending(spaceName, settlement, agent)
-  local model = boundedLabel("model", settlement.model, 50)
-  if not settlement.counts then return count(1, "unmetered", model) end
-  local space = spaceName and boundedLabel("space", spaceName, 100) or "(probes)"
+-- The call ran for the run and for all above it.
+local function addTreeUsage(run, settlement)
+  while run do
+    addUsage(run, settlement)
+    if settlement.simulated then run.simulated = 1 end
+    run = run.parent and openRun(run.parent)
+  end
+end
+
+local function countSaved(by, amount)
+  if amount > 0 then count(amount, "saved", by) end
+end
+
+-- The fleet's totals and the ledger. Without an owner, the call was a worker's probe.
+local function countSpending(owner, settlement, reservedCost)
+  local model, counts = boundedLabel("model", settlement.model, 50), settlement.counts
+  local space = owner and boundedLabel("space", owner.space, 100) or "(probes)"
+  owner = owner or { space = space }
+  if not counts then
+    book(owner, settlement.model, settlement.lane, { unmetered = 1, unmeteredCost = reservedCost })
+    return count(1, "unmetered", model)
+  end
+  local agent, cost = owner.agent or owner.rootAgent, settlement.costNanoUsd
   for name, tokenType in pairs(TOKEN_TYPES) do
-    local tokens = settlement.counts[name]
+    local tokens = counts[name]
     if tokens then count(tokens, "tokens", model, space, tokenType) end
     if tokens and agent then countAgent(tokens, "agentTokens", agent, tokenType) end
   end
-  local cost = settlement.costNanoUsd
+  local effects = settlement.effects or { readSaving = 0, writePremium = 0, batchSaving = 0 }
+  local amounts = {
+    cost = cost, unpriced = cost and 0 or 1, wasted = settlement.interrupted and cost,
+    cacheSaved = effects.readSaving - effects.writePremium, batchSaved = effects.batchSaving,
+  }
+  book(owner, settlement.model, settlement.lane, setmetatable(amounts, { __index = counts }))
   if not cost then return end
   count(cost, "cost", model, space)
   countMinute("cost", cost)
   if agent then countAgent(cost, "agentCost", agent) end
   if settlement.interrupted then count(cost, "interruptedCost", model) end
+  if settlement.lane then count(cost, "batchCost") end
+  if effects.writePremium > 0 then count(effects.writePremium, "writePremium") end
+  countSaved("cache", effects.readSaving)
+  countSaved("batch", effects.batchSaving)
+end
+
+-- Equal requests were answered by this finished run, and each would have cost as much.
+local function countHits(run, hits)
+  if (run.cost or 0) == 0 then return end
+  book(run, run.model, run.lane, { hitsSaved = hits * run.cost })
+  countSaved("deduplication", hits * run.cost)
+end
+
+local function groupOf(run)
+  local name = rootOf(run).group
+  return name and open(ownedKey("group", run.space, name))
 end
 
 local function reserve(run, tokens, cost)
@@ -57,32 +93,34 @@ local function reserve(run, tokens, cost)
     add(holder, "heldCost", cost)
   end
   add(openSpace(run.space), "held", cost)
+  local group = groupOf(run)
+  if not group then return end
+  add(group, "held", cost)
+  run.callGrouped = 1
 end
 
 -- Replaces the reservation of the call in flight with what the call cost.
 local function settle(run, settlement)
   if not run.callTokens then return end
-  local root, space = rootOf(run), spaceToday(run.space)
-  local charge = settlement.charge or { tokens = run.callTokens, nanoUsd = run.callCost }
+  local space, group, reserved = spaceToday(run.space), groupOf(run), run.callCost
+  local charge = settlement.charge or { tokens = run.callTokens, nanoUsd = reserved }
   for _, holder in ipairs(budgetHolders(run)) do
     add(holder, "heldTokens", -run.callTokens)
-    add(holder, "heldCost", -run.callCost)
+    add(holder, "heldCost", -reserved)
     add(holder, "spentTokens", charge.tokens)
     add(holder, "spentCost", charge.nanoUsd)
   end
-  add(space, "held", -run.callCost)
+  add(space, "held", -reserved)
   add(space, "spent", charge.nanoUsd)
-  run.callTokens, run.callCost = nil, nil
+  -- An older release's worker holds nothing against a group.
+  if run.callGrouped then add(group, "held", -reserved) end
+  if group then add(group, "spent", charge.nanoUsd) end
+  run.callTokens, run.callCost, run.callGrouped = nil, nil, nil
 
   if settlement.counts or not settlement.charge then
-    local holder = run
-    while holder do
-      addUsage(holder, settlement)
-      if settlement.simulated then holder.simulated = 1 end
-      holder = holder.parent and openRun(holder.parent)
-    end
-    if root.group then addUsage(open(ownedKey("group", root.space, root.group)), settlement) end
-    countSpending(run.space, settlement, run.agent or run.rootAgent)
+    addTreeUsage(run, settlement)
+    if group then addUsage(group, settlement) end
+    countSpending(run, settlement, reserved)
   end
   signalBudgetLines(run)
 end

@@ -53,15 +53,33 @@ function handlers.admit(space)
 end
 
 -- A new day or a new cap. Those who waited join the line for reservations, which moves as fast as money allows.
-function handlers.budget(space)
-  local waiting, line = base .. "overbudget:" .. space, "contending:space:" .. space
-  local batch = call("ZRANGE", waiting, 0, BATCH * 5 - 1, "WITHSCORES")
-  for i = 1, #batch, 2 do call("ZADD", base .. line, batch[i + 1], batch[i]) end
+local function reopen(kind, subject, account)
+  local waiting, line = base .. "overbudget:" .. subject, "contending:space:" .. subject
+  local some = call("ZRANGE", waiting, 0, BATCH * 5 - 1, "WITHSCORES")
+  for i = 1, #some, 2 do call("ZADD", base .. line, some[i + 1], some[i]) end
   call("ZREMRANGEBYRANK", waiting, 0, BATCH * 5 - 1)
   workLeft = 0
-  if call("EXISTS", waiting) == 1 then return schedule("budget:" .. space, now) end
-  openSpace(space).contended = 1
-  signalLine(line, BATCH)
+  if call("EXISTS", waiting) == 1 then return schedule(kind .. ":" .. subject, now) end
+  if signalLine(line, BATCH) then account.contended = 1 end
+end
+
+function handlers.budget(space) reopen("budget", space, openSpace(space)) end
+function handlers.cap(group) reopen("cap", group, open(base .. "group:" .. group)) end
+
+-- Its deadline is near, or someone has asked for it in the live lane. A turn that is in a batch is given up.
+function handlers.live(subject)
+  local id, from = string.match(subject, "^(.+):(%d+)$")
+  local run = openRun(id)
+  if not run or ENDED[run.state] then return end
+  run.lane = nil
+  if run.batchItem then
+    leaveBatch(run)
+    enqueue(run)
+  end
+  local children = run.spawned and call("ZRANGE", runKey("children", run), from, from + BATCH - 1) or {}
+  for _, child in ipairs(children) do schedule("live:" .. child .. ":0", now) end
+  if #children == BATCH then schedule(goingLive(run, from + BATCH), now) end
+  workLeft = workLeft - 0.5 - #children / 10
 end
 
 function handlers.awaiting(subject) sendScout("awaiting:" .. subject) end

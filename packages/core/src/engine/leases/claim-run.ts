@@ -9,6 +9,7 @@ import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import { journalOf } from "../runs/snapshots.js";
 import { readFiles } from "../runs/stored-files.js";
+import { joinShared } from "../state/shared-parts.js";
 import { decodeBody, decodeInbox, decodeSetup } from "../state/stored-run.js";
 import claimLua from "./claim.lua";
 
@@ -70,8 +71,12 @@ export async function claimRun(
     const [first] = entries;
     const start =
       first?.type === "compaction" ? first.checkpoint : entries.find((entry) => entry.type === "start");
+    const stored = decodeBody(codec, id, (await wholeText(store, shard, `request:${id}`, body)) ?? "");
+    const whole = stored.shared ? await joinShared(store, shard, stored) : stored;
     return {
       runRef: id,
+      lane: fields.lane,
+      lacksSharedPart: whole.shared !== undefined,
       // A run that has moved to a later form's pool keeps the rules that it began under.
       form: start && !start.form ? 1 : formOf(fields.pool),
       isOpenToOlder: formOf(fields.pool) === 1,
@@ -86,7 +91,7 @@ export async function claimRun(
       setup: decodeSetup(codec, fields.setup, setup),
       attachments: await readFiles(store, { runRef: id, fields }, files),
       inbox: decodeInbox(codec, id, inbox),
-      ...decodeBody(codec, id, (await wholeText(store, shard, `request:${id}`, body)) ?? ""),
+      ...whole,
     };
   }
   const bytes = [body, files, fields.journalBytes].reduce<number>(

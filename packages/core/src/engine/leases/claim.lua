@@ -1,6 +1,7 @@
 -- @include engine/state/files engine/budgets/spending
 -- Takes up a run whose job the worker has just locked.
--- Out: { "claimed", fields as JSON, request, journal from its last compaction, setup, files, inbox }, or { "stale" | "lost" | "isolated" }.
+-- Out: { "claimed", fields as JSON, request, journal from its last compaction, setup, files, inbox },
+-- or { "stale" | "lost" | "isolated" }.
 -- Bound: one piece, a setup, and one share of work.
 local run = openRun(args.id)
 if not run or ENDED[run.state] or run.parked or run.generation ~= args.generation then return { "stale" } end

@@ -72,7 +72,11 @@ end
 
 local steps = {}
 
-function steps.call(step) return reserveCall(run, step.plan) end
+function steps.call(step)
+  if not args.joining then return reserveCall(run, step.plan) end
+  -- @include engine/leases/joining
+  return joinBatch(run, step.plan, args.joining)
+end
 
 function steps.act(step)
   append(step.entries)

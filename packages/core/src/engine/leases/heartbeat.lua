@@ -1,7 +1,7 @@
 -- @include engine/dispatch/queues engine/runs/ending
 -- Keeps a worker and its toolset registered, and looks after the pool's runs that wait for tools. Only a live
 -- worker runs this, so such a run never fails while no worker is up.
--- Out: is there more to do. Bound: 200 workers that have gone, and one share of work.
+-- Out: { is there more to do, has the pool any batch }. Bound: 200 workers that have gone, and one share of work.
 local BATCH = 200
 local tools = base .. "toolset:" .. args.toolset
 
@@ -11,7 +11,7 @@ for _, gone in ipairs(call("ZRANGEBYSCORE", base .. "workers", "-inf", now, "LIM
 end
 call("ZADD", base .. "workers", now + args.ttlMs, args.runner)
 call("HSET", base .. "workers:info", args.runner, args.info)
-if not args.isServing then return 0 end
+if not args.isServing then return { 0, 0 } end
 
 local function serve(pool)
   local toolsets, changedKey = base .. "toolsets:" .. pool, base .. "toolsets-changed:" .. pool
@@ -62,4 +62,4 @@ local function serve(pool)
 end
 
 for _, pool in ipairs(args.pools) do serve(pool) end
-return workLeft <= 0 and 1 or 0
+return { workLeft <= 0 and 1 or 0, call("EXISTS", base .. "batches:" .. args.pools[#args.pools]) }

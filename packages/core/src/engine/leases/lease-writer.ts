@@ -24,12 +24,13 @@ import {
 import { childRun } from "./child-run.js";
 import type { LockedJob } from "./claim-run.js";
 import commitLua from "./commit.lua";
+import { JOINING, joiningArgs } from "./joining.js";
 import renewLua from "./renew.lua";
 
 /** A step with its content taken out. `entries` are indexes into the script's content. */
 type SentStep<Each = CommitStep> = Each extends { entries: unknown }
   ? Omit<Each, "entries" | "children" | "summary" | "handovers"> & { entries: number[] }
-  : Each;
+  : Omit<Each, "batch">;
 
 const STEP = shaped<SentStep>(
   ...([
@@ -57,11 +58,12 @@ const STEP = shaped<SentStep>(
     "slackTokens",
     "maxTokens",
     "minTokens",
-    "minTokensForDay",
+    "minTokensIfShared",
     "maxTotalTokens",
     "maxCost",
     "rates",
     "loop",
+    "isStandIn",
     "fee",
     "mayOvershoot",
   ] as const),
@@ -83,6 +85,7 @@ const commit = defineScript(commitLua, {
     setup: optional(shaped<{ digest: string; content: number }>("digest", "content")),
     session: optional(shaped<{ drop: string[]; label?: number }>("drop", "label")),
     step: optional(STEP),
+    joining: optional(JOINING),
     summary: optional(CONTENT_INDEX),
     children: listOf(RUN_SPEC),
     handovers: optional(
@@ -203,7 +206,13 @@ export class LeaseWriter {
               handovers: undefined,
               summary: undefined,
             })
-          : step,
+          : step?.type === "call"
+            ? { type: step.type, plan: step.plan }
+            : step,
+      joining:
+        step?.type === "call" && step.batch
+          ? joiningArgs(codec, content, fields.space, step.batch)
+          : undefined,
       summary:
         step?.type === "finish" && step.summary
           ? content.add(encodeSummary(codec, id, step.summary))

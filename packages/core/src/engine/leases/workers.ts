@@ -18,7 +18,7 @@ const heartbeat = defineScript(heartbeatLua, {
     graceMs: NUMBER,
     isServing: BOOLEAN,
   },
-  reply: shaped<number>(),
+  reply: shaped<[hasMore: number, hasBatches: number]>(),
 });
 const liveWorkers = defineScript(workersLua, {
   args: {},
@@ -26,19 +26,26 @@ const liveWorkers = defineScript(workersLua, {
   isReadOnly: true,
 });
 
-/** Each shard keeps its own register, so that its scripts can route runs by it. */
+/** Each shard keeps its own register, so that its scripts can route runs by it. Returns the shards where the pool has batches. */
 export async function announceWorker(
   store: Store,
   worker: WorkerInfo,
   options: { toolset: string; tools: string[]; ttlMs: number; graceMs: number },
-): Promise<void> {
+): Promise<number[]> {
   const { id: runner, pool, status } = worker;
   const info = JSON.stringify(worker);
   // An unready worker still counts: runs that need its tools should wait for it, not fail.
   const pools = FORMS.map((form) => storedPool(pool, form));
   const args = { runner, pools, info, isServing: status !== "draining", ...options };
-  const beat = (shard: number) => pieceByPiece(async () => (await store.run(shard, heartbeat, args)) === 1);
+  const withBatches = new Set<number>();
+  const beat = (shard: number) =>
+    pieceByPiece(async () => {
+      const [hasMore, hasBatches] = await store.run(shard, heartbeat, args);
+      if (hasBatches) withBatches.add(shard);
+      return hasMore === 1;
+    });
   await Promise.all((await store.shards()).map(beat));
+  return [...withBatches];
 }
 
 export async function withdrawWorker(store: Store, id: string): Promise<void> {

@@ -43,6 +43,7 @@ local function createRun(spec, beforeCounting)
   if boundedLabel("pool", run.pool, 50) ~= run.pool then run.otherPool = 1 end
 
   storeContent(runKey("request", run), spec.request)
+  for _, part in ipairs(spec.shared or {}) do keepShared(part.digest, contentAt(part.content)) end
   if spec.files then storeContent(runKey("files", run), spec.files) end
   if spec.goesOn then inheritJournal(run, spec) end
   if spec.setup and not run.setup then keepSetup(run, spec.setup.digest, contentAt(spec.setup.content)) end

@@ -1,4 +1,4 @@
--- @include engine/dispatch/pools engine/budgets/spending engine/waits/callbacks
+-- @include engine/dispatch/pools engine/budgets/batch-items engine/waits/callbacks
 -- Stopping and finishing runs.
 local OUTCOMES = { CANCELLED = "cancelled", REFUSED = "refused" }
 local DEFAULT_RETENTION_MS = 7 * 86400000
@@ -79,7 +79,7 @@ end
 -- What only a live run needs. Dropping it keeps a finished run small.
 local LIVE_FIELDS = {
   "asks", "failures", "losses", "failed", "refusals", "awaits", "heldTokens", "heldCost", "liveChildren",
-  "childrenStopped", "journalBytes", "awaitedTools", "refusedAt",
+  "childrenStopped", "journalBytes", "awaitedTools", "refusedAt", "hits",
 }
 
 local function finish(run)
@@ -94,6 +94,8 @@ local function finish(run)
   if run.agent then countAgent(1, "agentFinished", run.agent, outcome) end
 
   if run.deadline then unschedule("deadline:" .. id) end
+  if run.deadline and run.lane then unschedule(goingLive(run)) end
+  if run.hits then countHits(run, run.hits) end
   if run.asks then
     unschedule("expiry:" .. id)
     listApproval(run, false)
@@ -125,6 +127,7 @@ end
 
 -- A parent ends after its children, so that its record holds all their usage and then never changes.
 function conclude(run)
+  if run.batchItem then leaveBatch(run) end
   forfeitCall(run)
   local isAlone = (run.liveChildren or 0) == 0
   if isAlone then emptyInbox(run) end

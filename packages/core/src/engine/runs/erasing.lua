@@ -22,12 +22,13 @@ local function eraseOne(run)
   tally(run, -1)
   for _, index in ipairs(indexesOf(run)) do call("ZREM", index, id) end
   for _, group in ipairs(groupsOf(run)) do
-    if call("EXISTS", ownedKey("index:group", run.space, group)) == 0 then
-      discard(ownedKey("group", run.space, group))
-    end
+    local key = ownedKey("group", run.space, group)
+    -- A cap holds for the runs that are still to come.
+    if call("EXISTS", ownedKey("index:group", run.space, group)) == 0 and not open(key).maxCost then discard(key) end
   end
   forgetHashes(run)
   leaveSetup(run)
+  for digest in string.gmatch(run.shares or "", "%S+") do leaveShared(digest) end
   if not run.inSession then eraseContent(id) end
   call("UNLINK", runKey("joined", run), runKey("steered", run), runKey("callbacks", run), runKey("doubted", run))
   call("ZREM", base .. "due", "erase:" .. id, "forget:" .. id)

@@ -26,6 +26,7 @@ import type { Store } from "../../redis/store.js";
 import { attachmentBlock, summarizeAttachments } from "../../request/attachments.js";
 import { reuseOf } from "../../request/parse-request.js";
 import { requestHash, sha256 } from "../../request/request-hash.js";
+import { splitShared } from "../state/shared-parts.js";
 import type { StoredRequest } from "../state/stored-run.js";
 import { encodeBody, encodeCallback, encodeEntry, encodeFiles } from "../state/stored-run.js";
 import type { RunWithJournal } from "./read-runs.js";
@@ -122,6 +123,7 @@ export const RUN_SPEC = shaped<RunSpec>(
   "content",
   "completions",
   "onlyIfEqual",
+  "shared",
 );
 
 /** What creating.lua is given. The numbers are indexes into the script's content. */
@@ -133,12 +135,19 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
   const journal = run.journal?.map(({ atMs, ...entry }) => `${atMs} ${encodeEntry(codec, id, entry)}`);
   const setup = run.setup && storedSetup(codec, run.setup);
   const completions = run.journal && replay(run.journal).calls.flatMap(({ completion }) => completion ?? []);
+  // A conversation keeps a run's request after the run has gone, and an older worker must be able to read form 1.
+  const { body, parts } =
+    run.form > 1 && request.sessionId === undefined
+      ? splitShared(codec, run.body)
+      : { body: run.body, parts: [] };
   const fields: CreationFields = {
     hash: run.hash,
     space: request.space,
     piece: request.piece,
     pool: storedPool(request.pool ?? "default", run.form),
     priority: PRIORITIES.indexOf(request.priority ?? "normal"),
+    lane: request.lane === "batch" ? "batch" : undefined,
+    shares: parts.map(({ digest }) => digest).join(" ") || undefined,
     group: request.group,
     direct: request.group === undefined ? 1 : undefined,
     session: request.sessionId,
@@ -158,7 +167,11 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
     id,
     fields,
     reuse: reuseOf(request),
-    request: content.add(encodeBody(codec, id, run.body, run.form)),
+    request: content.add(encodeBody(codec, id, body, run.form)),
+    shared:
+      parts.length > 0
+        ? parts.map(({ digest, encoded }) => ({ digest, content: content.addOnce(encoded) }))
+        : undefined,
     files: pieces ? content.addList(pieces) : files ? content.add(files) : undefined,
     callback: callbackSpec(codec, content, run),
     retryOf: run.retryOf,
@@ -178,7 +191,8 @@ export async function isTooFull(
   content: Content,
 ): Promise<boolean> {
   if (!(await isFull(store, shard, content.size))) return false;
-  for (const { request, files, journal } of specs) content.omit(request, files, journal);
+  for (const { request, files, journal, shared = [] } of specs)
+    content.omit(request, files, journal, ...shared.map((part) => part.content));
   return true;
 }
 

@@ -175,6 +175,7 @@ export function recordOf(parts: RunParts): RunRecord {
     piece: fields.piece,
     pool: poolOf(fields.pool),
     priority: PRIORITIES[fields.priority] ?? "normal",
+    lane: fields.lane ?? "live",
     group: request.group,
     userId: request.userId,
     sessionId: request.sessionId,

@@ -14,6 +14,7 @@ import { ErasedError, wholeList, wholeText } from "../../redis/pieces.js";
 import { defineScript, fromPairs } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import { shardOfRef } from "../../request/run-ref.js";
+import { joinShared } from "../state/shared-parts.js";
 import type { StoredRequest } from "../state/stored-run.js";
 import { decodeBody, decodeJournal, decodeSummary, encodeSummary } from "../state/stored-run.js";
 import type { RunParts } from "./record-of.js";
@@ -123,6 +124,7 @@ async function readRest(store: Store, snapshot: Snapshot, known?: StoredRequest)
     leaseUntilMs,
     summary: summary === null ? undefined : decodeSummary(codec, runRef, summary),
   };
+  if (parts.body.shared) parts.body = await joinShared(store, shardOf(runRef), parts.body);
   const lacksSummary = !parts.summary && isTerminal(parts.fields.state);
   if (lacksSummary || (parts.fields.asks && parts.asks.size > 0 && !askedCalls(parts.entries))) {
     parts.entries = await lastEntries(store, runRef, parts.fields);

@@ -35,8 +35,8 @@ end
 
 local function reuse(run, spec)
   if not hasRoomFor(run, spec.callback) then return "callbacks" end
-  local group, joined = spec.fields.group, runKey("joined", run)
-  if group and run.joined and group ~= run.group and call("HEXISTS", joined, group) == 0 then
+  local asker, joined = spec.fields.group, runKey("joined", run)
+  if asker and run.joined and asker ~= run.group and call("HEXISTS", joined, asker) == 0 then
     if call("HLEN", joined) + 1 >= args.maxGroups then return "groups" end
   end
   if spec.callback then addCallback(run, spec.callback) end
@@ -45,6 +45,14 @@ local function reuse(run, spec)
     -- @include engine/runs/ending
     unschedule("erase:" .. refs[run])
     retain(run)
+    countHits(run, 1)
+  else
+    add(run, "hits", 1)
+    if run.lane and not spec.fields.lane then
+      -- @include engine/budgets/batch-items
+      run.lane = nil
+      schedule(goingLive(run), now)
+    end
   end
   return "existing", run
 end

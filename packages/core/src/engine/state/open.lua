@@ -18,6 +18,8 @@ local function openSpace(name) return open(base .. "space:" .. name) end
 -- The key of something that belongs to a space, such as a group or a session.
 local function ownedKey(kind, space, name) return base .. kind .. ":" .. space .. SEP .. name end
 
+local function rootOf(run) return run.root and openRun(run.root) or run end
+
 local function isLeased(run) return run.state == "claimed" or run.state == "running" end
 
 -- BullMQ's own lock on the run's current job.
@@ -28,10 +30,10 @@ end
 local function schedule(item, atMs) call("ZADD", base .. "due", atMs, item) end
 local function unschedule(item) call("ZREM", base .. "due", item) end
 
--- The item by which a finished tree is erased. An older release would leave the keys of agents and deferred calls
--- behind, so a tree that may have some gets a kind that it does not know.
+-- The item by which a finished tree is erased. An older release would leave the keys of agents, deferred calls
+-- and shared parts behind, so a tree that may have some gets a kind that it does not know.
 local function erasureOf(run)
-  local isNew = (run.rootAgent or run.defers or run.spawned) and string.find(run.pool, "@", 1, true)
+  local isNew = (run.rootAgent or run.defers or run.spawned or run.shares) and string.find(run.pool, "@", 1, true)
   return (isNew and "forget:" or "erase:") .. refs[run]
 end
 

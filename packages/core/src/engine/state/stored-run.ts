@@ -7,7 +7,6 @@ import type {
   Doubt,
   Entry,
   Form,
-  InboxItem,
   Json,
   JsonObject,
   Label,
@@ -15,7 +14,7 @@ import type {
   TimedEntry,
 } from "@runlease/contract";
 import { ENTRY_TYPES, formOf, storedPool } from "@runlease/contract";
-import type { ClaimedRun } from "../../agent/ports.js";
+import type { ClaimedRun, InboxItem } from "../../agent/ports.js";
 import type { Summary } from "../../journal/summary.js";
 import type { Codec } from "../../redis/codec.js";
 import { NewerDataError } from "../../redis/codec.js";
@@ -25,6 +24,8 @@ import { owned } from "../../redis/keys.js";
 export interface StoredRequest
   extends Pick<ClaimedRun, "agent" | "options" | "reach" | "treeBudget" | "takesCurrentTools"> {
   request: AcceptedRequest;
+  /** As it is stored: the digests of the request's fields that are kept apart. See shared-parts.ts. */
+  shared?: Partial<Record<"task" | "system" | "resultSchema", string>>;
   triggerParameters?: JsonObject;
   /** What a parent had seen when it wrote this child's task. */
   inheritedLabel?: Label;
@@ -106,7 +107,7 @@ function checkKnown(id: string, { type }: Entry) {
 export function decodeInbox(codec: Codec, id: string, items: string[]): InboxItem[] {
   return items.map((stored) => {
     const item = codec.decode<InboxItem>(stored, inboxPlace(id));
-    if (item.type !== "child" && item.type !== "completed") checkKnown(id, item);
+    if (item.type !== "child" && item.type !== "completed" && item.type !== "reply") checkKnown(id, item);
     return item;
   });
 }
@@ -143,5 +144,6 @@ export const labelPlace = ({ space, session }: SessionName) => owned("session:la
 export const encodeSessionLabel = (codec: Codec, name: SessionName, label: Label) =>
   codec.encode(label, labelPlace(name));
 
+export const batchBodyPlace = (itemId: string) => `${itemId}:batch-body`;
 export const tokenPlace = (digest: string) => `${digest}:token`;
 export const outcomePlace = (digest: string) => `${digest}:outcome`;

@@ -3,6 +3,12 @@
 
 local function awaitedLine(run) return run.awaits and "awaiting:" .. run.pool .. ":" .. run.awaits end
 
+-- A group's lines for money are named as a space's are, by this in place of the space's name.
+local function groupSubject(run)
+  local group = rootOf(run).group
+  return group and run.space .. SEP .. group
+end
+
 -- Each kind of wait has the signal that ends it. `lines` gives the sorted sets that such a run may stand in.
 -- One that `isTimed` also ends at its `wakeAt`.
 local WAITS = {
@@ -11,6 +17,7 @@ local WAITS = {
   answer = { endedBy = "decision" },
   result = { endedBy = "completion", isTimed = true },
   timer = { isTimed = true },
+  batch = { endedBy = "reply" },
   children = { endedBy = "last-child" },
   session = { endedBy = "turn" },
   space = { endedBy = "turn", lines = function(run) return "held:" .. run.space end },
@@ -20,7 +27,9 @@ local WAITS = {
   budget = {
     endedBy = "turn",
     lines = function(run)
-      return "overbudget:" .. run.space, "contending:space:" .. run.space, "contending:tree:" .. (run.root or refs[run])
+      local tree, group = "contending:tree:" .. (run.root or refs[run]), groupSubject(run)
+      return tree, "overbudget:" .. run.space, "contending:space:" .. run.space,
+        group and "overbudget:" .. group, group and "contending:space:" .. group
     end,
   },
 }
@@ -75,10 +84,15 @@ local function signalLine(line, wanted, beforeWaking)
   return true
 end
 
+local function signalCap(account, subject)
+  if account.contended and not signalLine("contending:space:" .. subject, 1) then account.contended = nil end
+end
+
 -- Called whenever a reservation ends or a run steps aside, so the line moves as long as anyone is in it.
 local function signalBudgetLines(run)
-  local space = openSpace(run.space)
-  if space.contended and not signalLine("contending:space:" .. run.space, 1) then space.contended = nil end
+  local group = groupSubject(run)
+  signalCap(openSpace(run.space), run.space)
+  if group then signalCap(open(base .. "group:" .. group), group) end
   if run.root then signalLine("contending:tree:" .. run.root, 2) end
 end
 

@@ -43,6 +43,7 @@ async function findDetails(store: Store, name: string): Promise<AgentDetails | u
     tools,
     subAgents,
     limits,
+    systemBytes: agent.system === undefined ? undefined : Buffer.byteLength(agent.system),
     versions,
   });
 }

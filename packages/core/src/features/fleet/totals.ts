@@ -8,7 +8,13 @@ import type { Settlement } from "../../usage/settlement.js";
 import countProbeLua from "./count-probe.lua";
 import totalsLua from "./read-totals.lua";
 
-type StoredPool = [name: string, running: number, runnable: number, oldestRunnableMs: number];
+type StoredPool = [
+  name: string,
+  running: number,
+  runnable: number,
+  oldestRunnableMs: number,
+  dueBatches: number,
+];
 
 const totals = defineScript(totalsLua, {
   args: { pools: optional(shaped<string[]>()) },
@@ -28,6 +34,9 @@ const LABELS = {
   cost: ["model", "space"],
   interruptedCost: ["model"],
   unmetered: ["model"],
+  batchCost: [],
+  saved: ["by"],
+  writePremium: [],
   lostLeases: [],
   agentFinished: ["agent", "outcome"],
   agentTokens: ["agent", "type"],
@@ -51,7 +60,12 @@ export interface PoolLoad {
   running: number;
   runnable: number;
   oldestRunnableMs: number;
+  /** Absent if there are none. */
+  dueBatches?: number;
 }
+
+/** A due batch counts as one slot, so that a fleet that was scaled to zero comes back for it. */
+export const demandOf = ({ running, runnable, dueBatches = 0 }: PoolLoad) => running + runnable + dueBatches;
 
 /** The sums over all shards. With `pool`, only that pool's load is read. */
 export async function readTotals(
@@ -82,12 +96,13 @@ export async function readTotals(
       const key = JSON.stringify(series);
       sums.set(key, { ...series, value: (sums.get(key)?.value ?? 0) + Number(value) });
     }
-    for (const [stored, running, runnable, oldestMs] of loads) {
+    for (const [stored, running, runnable, oldestMs, dueBatches] of loads) {
       const name = poolOf(stored);
       const load = pools.get(name) ?? { pool: name, running: 0, runnable: 0, oldestRunnableMs: 0 };
       load.running += running;
       load.runnable += runnable;
       load.oldestRunnableMs = Math.max(load.oldestRunnableMs, oldestMs);
+      if (dueBatches > 0) load.dueBatches = (load.dueBatches ?? 0) + dueBatches;
       pools.set(name, load);
     }
   }

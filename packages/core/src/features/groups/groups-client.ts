@@ -1,10 +1,17 @@
-import type { Group, GroupsClient, InSpace, RetryOptions, RunRecord } from "@runlease/contract";
-import { ownedName, parseInput, retrySchema } from "@runlease/contract";
+import type {
+  Group,
+  GroupSettings,
+  GroupsClient,
+  InSpace,
+  RetryOptions,
+  RunRecord,
+} from "@runlease/contract";
+import { groupSettingsSchema, ownedName, parseInput, retrySchema } from "@runlease/contract";
 import { allRunRefs, allRuns } from "../../engine/runs/list-runs.js";
 import { isNotFound } from "../../engine/runs/snapshots.js";
 import type { Deployment } from "../callbacks/deployment.js";
 import { retry } from "../submissions/retrying.js";
-import { cancelGroup, readGroup } from "./stored-groups.js";
+import { cancelGroup, putGroup, readGroup } from "./stored-groups.js";
 
 export class RedisGroupsClient implements GroupsClient {
   readonly #store: Deployment;
@@ -16,6 +23,11 @@ export class RedisGroupsClient implements GroupsClient {
   async get(group: string, options?: InSpace): Promise<Group> {
     const { space, id } = ownedName(group, options);
     return readGroup(this.#store, space, id);
+  }
+
+  async put(group: string, settings: GroupSettings, options?: InSpace): Promise<Group> {
+    const { space, id } = ownedName(group, options);
+    return putGroup(this.#store, space, id, parseInput(groupSettingsSchema, settings));
   }
 
   async cancel(group: string, options?: InSpace): Promise<Group> {

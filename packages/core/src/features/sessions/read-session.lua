@@ -1,5 +1,6 @@
 -- @include redis/pieces
--- Out: { request, files, where to read the journal from, its length, its first entries } for the first of some exchanges. Bound: one piece.
+-- Out: { request, files, where to read the journal from, its length, its first entries } for the first of some
+-- exchanges. Bound: one piece.
 -- A larger request may have left all that a conversation needs of it in its journal.
 local SMALL_REQUEST_BYTES = 8192
 local exchanges = {}

@@ -105,8 +105,11 @@ export async function readSession(
     if ((places.get(exchange.id) ?? 0) < covered) break;
     const { agent = "", compacted } = replay(exchange.entries);
     agents.add(agent);
-    if (failedUnanswered(exchange)) unwanted.push(exchange.id);
-    else if (isWhole || !compacted?.recap || trust(compacted.recap)) exchanges.push(exchange);
+    // A run that did nothing else stays if it has paid for a summary of the runs before it.
+    if (failedUnanswered(exchange)) {
+      if (trust(compacted?.recap)) exchanges.push(exchange);
+      else unwanted.push(exchange.id);
+    } else if (isWhole || !compacted?.recap || trust(compacted.recap)) exchanges.push(exchange);
     // Its summary tells of a run that has been deleted, so its transcript takes the summary's place.
     else for await (const whole of readExchanges(store, shard, [exchange.id], true)) exchanges.push(whole);
     if (places.get(exchange.id) === covered) break;

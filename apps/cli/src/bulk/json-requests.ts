@@ -11,21 +11,25 @@ import type { Item } from "./items.js";
 import { ItemSplitter } from "./items.js";
 
 /** The route's limit. */
-const BATCH_RUNS = 1000;
+export const BATCH_RUNS = 1000;
 
 /** A line of the file. It has no result until the producer has answered, or it has been refused here. */
 export interface InputItem {
   line: number;
   request?: JsonObject;
   result?: BulkResult;
+  /** Of a row of a CSV file. */
+  cells?: string[];
 }
+
+export const refusedItem = (line: number, message: string): InputItem => ({
+  line,
+  result: { error: { code: "INVALID_INPUT", message } },
+});
 
 function entryOf(item: Item, defaults: JsonObject): InputItem {
   const { line } = item;
-  const refused = (message: string): InputItem => ({
-    line,
-    result: { error: { code: "INVALID_INPUT", message } },
-  });
+  const refused = (message: string) => refusedItem(line, message);
   if ("problem" in item) return refused(item.problem);
   if (item.bytes.length === 1 && String(item.bytes) === "{") {
     return refused("A request must be on one line, unless the file is an array. Convert it with jq -c.");
@@ -43,7 +47,7 @@ function entryOf(item: Item, defaults: JsonObject): InputItem {
 }
 
 /** A batch is what has arrived, so a slow pipe's lines do not wait for more. */
-export async function* readBatches(
+export async function* readJsonRequests(
   chunks: AsyncIterable<Buffer>,
   defaults: JsonObject,
 ): AsyncGenerator<InputItem[]> {

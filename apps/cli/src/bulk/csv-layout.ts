@@ -1,0 +1,78 @@
+import { invalid } from "@runlease/contract";
+import type { CsvRecord } from "./csv-records.js";
+import { csvRecords, plainText, sampleRecords } from "./csv-records.js";
+import type { InputFile } from "./input-file.js";
+
+export interface CsvLayout {
+  delimiter: string;
+  header: CsvRecord;
+  /** What stands above the header. */
+  titles: CsvRecord[];
+}
+
+export const DELIMITERS = [",", ";", "\t", "|"];
+const SAMPLE_CHARS = 256 * 1024;
+const MAX_TITLES = 10;
+
+/** `Ticket ID` and `ticket_id` both name `ticketId`. */
+export const essenceOf = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
+
+const filled = (cells: string[]) => cells.filter((cell) => cell.trim() !== "").length;
+
+/** Which record is the header if the text is split so, and how well the rest fit it. */
+function judge(records: string[][], names: string[]) {
+  const fitting = (at: number) =>
+    records.slice(at).filter(({ length }) => length === records[at]?.length).length;
+  const isNamed = (cells: string[]) =>
+    cells.some((cell) => names.includes(essenceOf(Buffer.from(cell, "latin1").toString())));
+  const top = records.slice(0, MAX_TITLES);
+  const named = top.findIndex(isNamed);
+  // A title fills one cell, or few of many. A comma and a space are a sentence's, and make no header below one.
+  const isTable = (cells: string[], at: number) =>
+    filled(cells) > Math.max(1, (cells.length - 1) / 2) &&
+    (at === 0 || (fitting(at) * 2 > records.length - at && !cells.some((cell) => cell.startsWith(" "))));
+  const table = top.findIndex(isTable);
+  const isBelowTitles =
+    table > 0 && top.slice(0, table).every((cells) => filled(cells) < filled(top[table] ?? []));
+  const at = named >= 0 ? named : isBelowTitles ? table : 0;
+  const width = records[at]?.length ?? 0;
+  return { at, rank: [Number(named >= 0), Number(width > 1), fitting(at) / (records.length - at), width] };
+}
+
+const byRank = (a: number[], b: number[]) => a.map((value, at) => (b[at] ?? 0) - value).find(Boolean) ?? 0;
+
+/** Finds the separator and the header. `names` are the columns that are expected, if any are. */
+export async function layoutOf(
+  file: InputFile,
+  names: string[],
+  given?: string,
+): Promise<CsvLayout | undefined> {
+  let sample = "";
+  for await (const text of plainText(file)) {
+    sample += text;
+    if (sample.length >= SAMPLE_CHARS) break;
+  }
+  if (sample.slice(0, 100).includes("\0"))
+    throw invalid(
+      `${file.name}, line 1: this is not UTF-8 text. It may be UTF-16, or a workbook. Save it as "CSV UTF-8".`,
+    );
+  // Some spreadsheets name their separator on a line of its own.
+  const [hint = "", declared] = /^sep=(.)\n/i.exec(sample) ?? [];
+  const delimiters = [given ?? declared ?? DELIMITERS].flat();
+  const [best] = delimiters
+    .map((delimiter) => ({
+      delimiter,
+      ...judge(sampleRecords(sample.slice(hint.length), delimiter), names.map(essenceOf)),
+    }))
+    .sort((a, b) => byRank(a.rank, b.rank));
+  if (!best) return undefined;
+
+  const titles: CsvRecord[] = [];
+  for await (const record of csvRecords(file, best.delimiter)) {
+    if (hint && record.line === 1) continue;
+    if (titles.length < best.at) titles.push(record);
+    else if (record.problem) throw invalid(`${file.name}, line ${record.line}: ${record.problem}`);
+    else return { delimiter: best.delimiter, header: record, titles };
+  }
+  return undefined;
+}

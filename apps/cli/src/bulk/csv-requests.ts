@@ -1,0 +1,60 @@
+import type { JsonObject, JsonSchema } from "@runlease/contract";
+import { shorten } from "@runlease/contract";
+import { cellText } from "../table.js";
+import { columnsOf, inputsOf, propertiesOf } from "./csv-inputs.js";
+import type { CsvLayout } from "./csv-layout.js";
+import { layoutOf } from "./csv-layout.js";
+import { csvRecords } from "./csv-records.js";
+import type { InputFile } from "./input-file.js";
+import type { InputItem } from "./json-requests.js";
+import { BATCH_RUNS, refusedItem } from "./json-requests.js";
+
+/** Of one bulk call. Each of its requests has the task and the schema, however little its row holds. */
+const BATCH_CHARS = 1024 * 1024;
+
+export interface CsvSheet extends CsvLayout {
+  /** Each row as a request that has `defaults` beside its inputs. */
+  requests(defaults: JsonObject): AsyncGenerator<InputItem[]>;
+}
+
+/** Reads the whole file once, so that one whose rows cannot be told apart is refused before any is paid for. */
+export async function openSheet(
+  file: InputFile,
+  { inputSchema, separator }: { inputSchema?: JsonSchema; separator?: string },
+  note: (text: string) => void,
+): Promise<CsvSheet | undefined> {
+  const layout = await layoutOf(file, Object.keys(propertiesOf(inputSchema)), separator);
+  if (!layout) return undefined;
+  const { delimiter, header, titles } = layout;
+  const columns = columnsOf(header.cells, inputSchema, `${file.name}, line ${header.line}`);
+  for await (const _ of csvRecords(file, delimiter));
+
+  for (const { line, cells } of titles)
+    note(`line ${line}: taken for a title, and left out: ${cellText(shorten(cells.join(" "), 80))}`);
+  const ignored = columns.filter(({ isIgnored }, at) => isIgnored && header.cells[at]?.trim());
+  if (ignored.length > 0)
+    note(
+      `The agent takes no such inputs, so these columns are not sent: ${cellText(ignored.map(({ name }) => name).join(", "))}`,
+    );
+
+  async function* requests(defaults: JsonObject) {
+    const sharedChars = JSON.stringify(defaults).length;
+    let [items, chars]: [InputItem[], number] = [[], 0];
+    for await (const record of csvRecords(file, delimiter)) {
+      const { line, cells } = record;
+      if (line <= header.line) continue;
+      const inputs = inputsOf(record, columns);
+      items.push(
+        typeof inputs === "string"
+          ? { ...refusedItem(line, inputs), cells }
+          : { line, cells, request: { ...defaults, inputs } },
+      );
+      chars += cells.reduce((sum, cell) => sum + cell.length, sharedChars);
+      if (items.length < BATCH_RUNS && chars < BATCH_CHARS) continue;
+      yield items;
+      [items, chars] = [[], 0];
+    }
+    if (items.length > 0) yield items;
+  }
+  return { ...layout, requests };
+}

@@ -1,0 +1,25 @@
+import { usageQuerySchema, usageRowSchema } from "@runlease/contract";
+import { readUsage } from "@runlease/core/features";
+import { z } from "zod";
+import { byHandler } from "../../auth/agent-rules.js";
+import { needs } from "../../auth/guard.js";
+import { perItem } from "../../auth/space-rules.js";
+import type { Routes } from "../context.js";
+
+export const usageRoutes: Routes = (api, { store }) => {
+  api.get("/v1/usage", {
+    config: needs("read", perItem, byHandler),
+    schema: {
+      operationId: "getUsage",
+      summary: "Read the ledger: what was spent and saved",
+      tags: ["fleet"],
+      querystring: usageQuerySchema,
+      response: {
+        200: z
+          .object({ rows: z.array(usageRowSchema) })
+          .describe("Of the spaces and agents that the key reaches."),
+      },
+    },
+    handler: ({ query, caller }) => readUsage(store, query, caller),
+  });
+};

@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { nameSchema } from "./input.js";
+import { LANES } from "./request.js";
+
+export const LEDGER_DAYS = 400;
+export const USAGE_DIMENSIONS = ["day", "space", "agent", "model", "lane"] as const;
+export type UsageDimension = (typeof USAGE_DIMENSIONS)[number];
+
+const daySchema = z.iso.date("must be a UTC day, such as 2030-01-31");
+const dimension = `(${USAGE_DIMENSIONS.join("|")})`;
+
+export const usageQuerySchema = z.strictObject({
+  from: daySchema.optional().describe("The first day. By default, 29 days before the last."),
+  to: daySchema.optional().describe("The last day. By default, today."),
+  groupBy: z
+    .string()
+    .regex(new RegExp(`^(${dimension}(,${dimension})*)?$`), `must be some of ${USAGE_DIMENSIONS.join(",")}`)
+    .optional()
+    .describe(`Some of ${USAGE_DIMENSIONS.join(",")}, with commas between. Without it there is one row.`),
+  space: nameSchema.optional().describe("Only this space."),
+});
+
+const usd = (meaning: string) => z.number().describe(meaning);
+
+export const usageRowSchema = z.object({
+  day: z.string().optional(),
+  space: z.string().optional(),
+  agent: z.string().optional().describe("Absent for the runs of no agent."),
+  model: z.string().optional(),
+  lane: z.enum(LANES).optional(),
+  inputTokens: z.number().describe("Includes cache reads and writes."),
+  cachedInputTokens: z.number(),
+  cacheWriteTokens: z.number(),
+  outputTokens: z.number(),
+  webSearches: z.number(),
+  estimatedCostUsd: usd("Without the unpriced and the unmetered calls."),
+  savedByCacheUsd: usd(
+    "Against plain input in the same lane. Negative if writes cost more than reads saved.",
+  ),
+  savedByBatchUsd: usd("Against the same tokens at live prices."),
+  savedByDeduplicationUsd: usd("What the runs cost that answered a further, equal request."),
+  wastedUsd: usd("The part of the cost that bought no reply, or one that was discarded."),
+  unmeteredCalls: z.number().describe("Calls that may have been billed and reported no counts."),
+  unmeteredMaxUsd: usd("The most that those can have cost."),
+  unpricedCalls: z.number().describe("Calls whose tokens are here, and whose cost is not."),
+});
+
+export type UsageQuery = Omit<z.input<typeof usageQuerySchema>, "groupBy"> & {
+  groupBy?: string | readonly UsageDimension[];
+};
+export type UsageRow = z.infer<typeof usageRowSchema>;

@@ -1,0 +1,91 @@
+-- @include redis/content engine/budgets/batch-items
+-- Says what became of some of a batch's items. An item goes when it is settled, so none counts twice.
+-- Bound: 50 items.
+local batch = openBatch(args.id)
+
+local function waitingRun(itemId, item)
+  local run = openRun(item.run)
+  return run and not ENDED[run.state] and run.batchItem == itemId and run
+end
+
+local function openGroup(item)
+  local key = item.group and ownedKey("group", item.space, item.group)
+  return key and call("EXISTS", key) == 1 and open(key)
+end
+
+local function isMeteredNow(holder)
+  holder.unmetered = (holder.unmetered or 0) > 1 and holder.unmetered - 1 or nil
+end
+
+local function refund(account, kind, subject, amount)
+  add(account, "spent", -amount)
+  if amount > 0 and call("EXISTS", base .. "overbudget:" .. subject) == 1 then schedule(kind .. ":" .. subject, now) end
+end
+
+-- An older release ended the run. It charged the reservation, and knew of neither the group's cap nor the ledger.
+local function noteAbandoned(item)
+  local group = openGroup(item)
+  if group then
+    add(group, "held", -item.cost)
+    add(group, "spent", item.cost)
+    signalCap(group, item.space .. SEP .. item.group)
+  end
+  book(item, item.model, "batch", { unmetered = 1, unmeteredCost = item.cost })
+  item.abandonedOn = today
+  add(batch, "wanted", -1)
+end
+
+-- The item was charged its whole reservation when its run gave it up. A finished run's record stays as it is.
+local function correct(item, settlement)
+  local charge = settlement.charge
+  if not charge then return end
+  local spare, run, group = item.cost - charge.nanoUsd, openRun(item.run), openGroup(item)
+  if item.abandonedOn == today then refund(spaceToday(item.space), "budget", item.space, spare) end
+  if group then
+    refund(group, "cap", item.space .. SEP .. item.group, spare)
+    isMeteredNow(group)
+  end
+  if run and not ENDED[run.state] then
+    for _, holder in ipairs(budgetHolders(run)) do
+      add(holder, "spentTokens", charge.tokens - item.tokens)
+      add(holder, "spentCost", -spare)
+    end
+    local above = run
+    while above do
+      isMeteredNow(above)
+      above = above.parent and openRun(above.parent)
+    end
+    if settlement.counts then addTreeUsage(run, settlement) end
+  end
+  book(item, item.model, "batch", { unmetered = -1, unmeteredCost = -item.cost }, item.abandonedOn)
+  if not settlement.counts then return end
+  settlement.interrupted = true
+  if group then addUsage(group, settlement) end
+  countSpending(item, settlement)
+end
+
+local function deliver(run, result)
+  run.batch, run.batchItem = nil, nil
+  add(batch, "wanted", -1)
+  settle(run, result.settlement)
+  -- It goes before any steering, which the model had not seen.
+  if result.reply then run.inbox = call("LPUSH", runKey("inbox", run), contentAt(result.reply)) end
+  enqueue(run)
+end
+
+for _, result in ipairs(args.results) do
+  local item = readItem(args.id, result.id)
+  if item then
+    dropBody(result.id, item)
+    local run = not args.onlyDropsBodies and waitingRun(result.id, item)
+    if run and not result.settlement then
+      leaveBatch(run)
+      enqueue(run)
+    elseif result.settlement then
+      if not (run or item.abandonedOn) then noteAbandoned(item) end
+      if run then deliver(run, result) else correct(item, result.settlement) end
+      call("HDEL", itemsKey(args.id), result.id)
+      add(batch, "size", -1)
+    end
+  end
+end
