@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { tempDir, withCleanup } from "../support/cleanup.js";
-import { spawnCli } from "../support/process.js";
 import { requestsOf } from "./programs/workload.js";
+import { startProducer } from "./support/command.js";
 import { meterCpu, peakRssMb, startDurableRedis } from "./support/meters.js";
 import { startProgram } from "./support/program.js";
 import { figure, printTable, printTarget, readOptions } from "./support/report.js";
@@ -29,19 +29,9 @@ const command: Way = async (url, runs) => {
     const requests = requestsOf(from, Math.min(LINES_PER_WRITE, runs - from));
     appendFileSync(file, requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
   }
-  const producer = spawnCli(["serve", "--port", "0"], { REDIS_URL: url });
-  const [line] = await producer.waitForOutput(/^.*"producer listening".*$/m);
-
-  const [startMs, cpu] = [performance.now(), meterCpu({ client: producer.pid })];
-  const cli = spawnCli(["submit", file, "--group", "bulk"], { RUNLEASE_URL: JSON.parse(line).url });
-  let peakMb = 0;
-  const watching = setInterval(() => {
-    peakMb = peakRssMb(cli.pid) ?? peakMb;
-  }, 20);
-  const { code } = await cli.exited;
-  clearInterval(watching);
-  assert.equal(code, 0, cli.stderr());
-  return { seconds: (performance.now() - startMs) / 1000, peakMb, clientMs: cpu().client };
+  const producer = await startProducer({ REDIS_URL: url });
+  const cpu = meterCpu({ client: producer.pid });
+  return { ...(await producer.measure("submit", file, "--group", "bulk")), clientMs: cpu().client };
 };
 
 const measure = (name: string, way: Way, runs: number) =>

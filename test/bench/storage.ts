@@ -4,7 +4,7 @@ import { withCleanup } from "../support/cleanup.js";
 import type { TestRedis } from "../support/redis.js";
 import { submitRuns } from "./programs/batches.js";
 import { TURNS } from "./programs/workload.js";
-import { meterCpu, redisInfo, startDurableRedis } from "./support/meters.js";
+import { meterCpu, startDurableRedis, usedBytes } from "./support/meters.js";
 import { startApi, startProgram } from "./support/program.js";
 import { figure, printTable, printTarget, readOptions } from "./support/report.js";
 import { assertAllAnswered, connect, untilIdle } from "./support/runs.js";
@@ -12,13 +12,6 @@ import { assertAllAnswered, connect, untilIdle } from "./support/runs.js";
 /** These go first, so that what Redis allocates once, such as the scripts, is not counted. */
 const EARLIER_RUNS = 2;
 const LONG_RUN_TURNS = 20;
-
-async function usedBytes(redis: TestRedis) {
-  const [used, ...buffers] = await Promise.all(
-    ["used_memory", "mem_clients_normal", "mem_aof_buffer"].map((field) => redisInfo(redis, field)),
-  );
-  return used - buffers[0] - buffers[1];
-}
 
 async function bytesByKindOfKey({ client }: TestRedis) {
   const bytes: Record<string, number> = {};

@@ -18,9 +18,13 @@ const billed = (calls: ModelCall[]) => total(calls.flatMap((call) => call.billed
 const costUsd = (counts: BilledTokens, prices: BilledTokens) =>
   sum(TYPES.map((type) => counts[type] * prices[type])) / 1e6;
 
+const inLane = (isBatched: boolean | undefined, usd: number) => (isBatched ? usd / 2 : usd);
+const billedUsd = (calls: ModelCall[], prices: BilledTokens) =>
+  sum(calls.map((call) => inLane(call.isBatched, costUsd(billed([call]), prices))));
+
 export const tokenCount = (counts: BilledTokens) => sum(TYPES.map((type) => counts[type]));
 
-function recorded({ usage = {} }: RunRecord): BilledTokens {
+function recorded({ usage = {} }: Pick<RunRecord, "usage">): BilledTokens {
   const { inputTokens = 0, cachedInputTokens: cacheRead = 0, cacheWriteTokens: cacheWrite = 0 } = usage;
   return {
     input: inputTokens - cacheRead - cacheWrite,
@@ -33,20 +37,28 @@ function recorded({ usage = {} }: RunRecord): BilledTokens {
 const unmetered = ({ usage }: RunRecord) => usage?.unmeteredCalls ?? 0;
 
 /** By the provider's bill, which includes the calls that runlease never saw the end of. */
-export function* noBudgetPassed({ submissions, calls, prices, dailyCap }: Evidence): Generator<Violation> {
+export function* noBudgetPassed({
+  submissions,
+  calls,
+  prices,
+  dailyCap,
+  groupCap,
+}: Evidence): Generator<Violation> {
   const rule = "no budget passed";
   const byTree = groupBy(calls, ({ run }) => rootOf(run));
   for (const { run, limits } of submissions) {
-    const spent = billed(byTree.get(run) ?? []);
+    const made = byTree.get(run) ?? [];
+    const spent = billed(made);
     const { maxTotalTokens = Infinity, maxCostUsd = Infinity } = limits;
-    if (tokenCount(spent) > maxTotalTokens || costUsd(spent, prices) > maxCostUsd + ROUNDING_USD) {
+    if (tokenCount(spent) > maxTotalTokens || billedUsd(made, prices) > maxCostUsd + ROUNDING_USD) {
       yield { rule, detail: `${run} was billed ${JSON.stringify(spent)} under ${JSON.stringify(limits)}` };
     }
   }
-  const capped = dailyCap.runs.flatMap((run) => byTree.get(run) ?? []);
-  const spentUsd = costUsd(billed(capped.filter(({ serial }) => serial < dailyCap.untilSerial)), prices);
-  if (spentUsd > dailyCap.usd + ROUNDING_USD) {
-    yield { rule, detail: `the capped space was billed $${spentUsd} of $${dailyCap.usd}` };
+  for (const [name, { usd, runs, untilSerial }] of Object.entries({ space: dailyCap, group: groupCap })) {
+    const capped = runs.flatMap((run) => byTree.get(run) ?? []).filter(({ serial }) => serial < untilSerial);
+    const spentUsd = billedUsd(capped, prices);
+    if (spentUsd > usd + ROUNDING_USD)
+      yield { rule, detail: `the capped ${name} was billed $${spentUsd} of $${usd}` };
   }
 }
 
@@ -97,21 +109,48 @@ export function auditUsage(evidence: Evidence) {
     const hangUps = journals[runRef].filter(
       (entry) => entry.type === "fault" && ["aborted", "idle_timeout"].includes(entry.cause),
     ).length;
-    const found = explain(others, rest, { faults: count("fault"), hangUps, lost });
+    // A batch that is given up for lost leaves no entry. Its late reply counts if the run is still live.
+    const givenUp = record.lane === "batch" ? turns.size + 1 : 0;
+    const found = explain(others, rest, { faults: count("fault") + givenUp, hangUps, lost });
     fates.push(...(found ?? []));
     if (!found) {
       const books = JSON.stringify({ recorded: own, unmetered: lost, billed: billed(made) });
       violations.push({ rule, detail: `${task}: ${books}` });
     }
-    if (lost > count("lost") + count("fault") + count("retry") + (state === "cancelled" ? 1 : 0)) {
+    if (lost > count("lost") + count("fault") + count("retry") + givenUp + (state === "cancelled" ? 1 : 0)) {
       violations.push({ rule, detail: `${task} counts ${lost} unmetered calls, more than it had mishaps` });
     }
-    if (Math.abs((usage?.estimatedCostUsd ?? 0) - costUsd(recorded(record), prices)) > ROUNDING_USD) {
+    if (
+      Math.abs(
+        (usage?.estimatedCostUsd ?? 0) - inLane(record.lane === "batch", costUsd(recorded(record), prices)),
+      ) > ROUNDING_USD
+    ) {
       violations.push({ rule, detail: `the cost of ${task} is not that of its tokens` });
     }
   }
   const roots = childrenOf.get(undefined) ?? [];
   return { violations, fates, recorded: total(roots.map(recorded)), unmetered: sum(roots.map(unmetered)) };
+}
+
+/** In the batch lane every billed call is known in the end, even if its run's record was closed before. */
+function dueByLane({ records, calls }: Evidence) {
+  const live = records.filter(({ parentRef, lane }) => !parentRef && lane !== "batch");
+  return { live: total(live.map(recorded)), batch: billed(calls.filter(({ isBatched }) => isBatched)) };
+}
+
+export function* ledgerIsExact(evidence: Evidence): Generator<Violation> {
+  const rule = "the ledger equals the bill";
+  for (const [lane, due] of Object.entries(dueByLane(evidence))) {
+    const usage = evidence.ledger.find((row) => row.lane === lane);
+    const dueUsd = inLane(lane === "batch", costUsd(due, evidence.prices));
+    if (
+      !isZero(minus(recorded({ usage }), due)) ||
+      Math.abs((usage?.estimatedCostUsd ?? 0) - dueUsd) > ROUNDING_USD
+    )
+      yield { rule, detail: `the ${lane} lane has ${JSON.stringify(usage)}, and not ${JSON.stringify(due)}` };
+  }
+  const { uncollected } = evidence.batches;
+  if (uncollected > 0) yield { rule, detail: `${uncollected} batches were never collected` };
 }
 
 export function* fleetTotals(evidence: Evidence, audit: ReturnType<typeof auditUsage>): Generator<Violation> {
@@ -128,9 +167,10 @@ export function* fleetTotals(evidence: Evidence, audit: ReturnType<typeof auditU
   const inState = (state: string, among = ever) => among.filter((record) => record.state === state).length;
   const stored = ever.filter(({ runRef }) => !erased.has(runRef));
   const outcomes = ["completed", "failed", "refused", "cancelled"];
+  const { live, batch } = dueByLane(evidence);
   const pairs: [name: string, label: string, expected: number][] = [
-    ...TYPES.map((type): any => ["tokens_total", `type="${METRIC_TYPES[type]}"`, audit.recorded[type]]),
-    ["cost_usd_total", "", costUsd(audit.recorded, prices)],
+    ...TYPES.map((type): any => ["tokens_total", `type="${METRIC_TYPES[type]}"`, live[type] + batch[type]]),
+    ["cost_usd_total", "", costUsd(live, prices) + costUsd(batch, prices) / 2],
     ["unmetered_calls_total", "", audit.unmetered],
     ...outcomes.map((outcome): any => ["runs_finished_total", `outcome="${outcome}"`, inState(outcome)]),
     ...["queued", "claimed", "running", ...outcomes].map((s): any => [

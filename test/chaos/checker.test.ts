@@ -47,6 +47,9 @@ function cleanEvidence(): any {
     bill: { ...billed, input: 300, output: 30 },
     prices: { input: 2, cacheRead: 0.1, cacheWrite: 2.5, output: 10 },
     dailyCap: { usd: 0.0009, runs: ["a"], untilSerial: 3 },
+    groupCap: { usd: 0.0009, runs: ["a"], untilSerial: 3 },
+    batches: { made: 0, uncollected: 0 },
+    ledger: [{ lane: "live", ...usage }],
     records: [{ runRef: "ref", task: "a", state: "completed", result: "a is done", usage }],
     journals: {
       ref: [
@@ -111,6 +114,11 @@ const DOCTORED: [finding: string, doctor: (evidence: any) => unknown][] = [
   ['"maxTotalTokens":329', (e) => e.submissions[0].limits.maxTotalTokens--],
   ['"maxCostUsd":0.00089', (e) => Object.assign(e.submissions[0].limits, { maxCostUsd: 0.00089 })],
   ["the capped space was billed", (e) => Object.assign(e.dailyCap, { usd: 0.00089 })],
+  ["the capped group was billed", (e) => Object.assign(e.groupCap, { usd: 0.00089 })],
+  ["the live lane has", (e) => Object.assign(e.ledger[0], { outputTokens: 21 })],
+  ["the live lane has", (e) => Object.assign(e.ledger[0], { estimatedCostUsd: 0.0003 })],
+  ["the batch lane has undefined", (e) => Object.assign(e.calls[1], { isBatched: true })],
+  ["1 batches were never collected", (e) => Object.assign(e.batches, { uncollected: 1 })],
   ['"output":21', (e) => e.records[0].usage.outputTokens++],
   ['"unmetered":0', (e) => e.records[0].usage.unmeteredCalls--],
   ["more than it had mishaps", (e) => e.records[0].usage.unmeteredCalls++],

@@ -6,7 +6,7 @@ import {
   steeringHeardOnce,
   ticksOnTime,
 } from "./check-features.js";
-import { auditUsage, fleetTotals, noBudgetPassed } from "./check-money.js";
+import { auditUsage, fleetTotals, ledgerIsExact, noBudgetPassed } from "./check-money.js";
 import {
   noEffectRepeated,
   noRunDuplicated,
@@ -24,6 +24,7 @@ const CHECKS = [
   noEffectRepeated,
   noRunDuplicated,
   noBudgetPassed,
+  ledgerIsExact,
   conversationsInOrder,
   steeringHeardOnce,
   callbacksArrive,

@@ -22,6 +22,7 @@ const CONFIG = {
   prices: { [MODEL]: PRICES },
   retryBackoffMs: 50,
   streamIdleMs: 3000,
+  batch: { gatherMs: 200, pollMs: 100 },
   tools: TOOLS.map((tool) => ({ ...tool, inputSchema: { type: "object" } })),
 };
 

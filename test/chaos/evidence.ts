@@ -1,4 +1,4 @@
-import type { JournalLine, Limits, RunRecord } from "runlease";
+import type { JournalLine, Limits, RunRecord, UsageRow } from "runlease";
 import type { BilledTokens } from "runlease/testing";
 
 /** A request that reached the provider. Runs go by their task, which is unique. */
@@ -11,6 +11,7 @@ export interface ModelCall {
   system?: string;
   status?: number;
   billed?: BilledTokens;
+  isBatched?: boolean;
   sentAtMs: number;
   /** From a worker that had only just been thawed. */
   isLate: boolean;
@@ -69,9 +70,13 @@ export interface Observed {
   bill: BilledTokens;
   /** US dollars for a million tokens. */
   prices: BilledTokens;
-  /** The runs of the space with a daily cap, and the last call before the cap was lifted. */
-  dailyCap: { usd: number; runs: string[]; untilSerial: number };
+  dailyCap: Cap;
+  groupCap: Cap;
+  batches: { made: number; uncollected: number };
 }
+
+/** The runs under a cap, and the last call before it was lifted. */
+type Cap = { usd: number; runs: string[]; untilSerial: number };
 
 /** What runlease says of it all at the end. */
 export interface Claimed {
@@ -82,6 +87,8 @@ export interface Claimed {
   ticks: RunRecord[];
   journals: Record<string, JournalLine[]>;
   fleetMetrics: string;
+  /** By lane. */
+  ledger: UsageRow[];
 }
 
 export type Evidence = Observed & Claimed;

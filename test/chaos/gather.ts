@@ -39,6 +39,7 @@ export async function readRuns(client: Client, erased: Copy[]): Promise<Omit<Cla
     })),
     journals: Object.fromEntries(latest.map(({ record, journal }) => [record.runRef, journal])),
     superseded: all.filter(({ record }) => successors.has(record.runRef)),
+    ledger: (await insist(() => client.usage({ groupBy: "lane" }))).rows,
     ticks: stored.filter(({ space }) => space === CLOCK.space),
   };
 }

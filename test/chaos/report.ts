@@ -49,6 +49,7 @@ export function figures(storm: Awaited<ReturnType<typeof runStorm>>, audit: Retu
     Waits: `${evidence.outcomes.filter(({ isAccepted }) => isAccepted).length} outcomes and answers accepted, ${evidence.outcomes.filter(({ isAccepted }) => !isAccepted).length} refused; ${entries.filter((entry) => entry.type === "intent" && entry.awaits?.kind === "timer").length} sleeps, ${submissions.filter(({ startAtMs }) => startAtMs).length} later starts`,
     Agents: `${records.filter(({ agent }) => agent).length} runs, on ${new Set(records.flatMap(({ agentVersion }) => agentVersion ?? [])).size} versions`,
     "Long runs": `${tally(entries.flatMap((entry) => (entry.type === "compaction" ? entry.kind : [])))}; ${turns.filter((turn) => "standIn" in turn).length} turns by a fallback`,
+    Batches: `${evidence.batches.made}, with ${calls.filter(({ isBatched }) => isBatched).length} calls`,
     Takeovers: entries.filter(({ type }) => type === "lost").length,
     Decisions: tally(entries.flatMap((entry) => (entry.type === "decision" ? entry.decision : []))),
     "Model calls": `${calls.length}, of which ${lateCalls} came after their turn was journalled`,

@@ -16,7 +16,16 @@ import { faultDealer } from "./faults.js";
 import { allRecords, readRuns, searchRedis } from "./gather.js";
 import { insist, people } from "./people.js";
 import { unfencedCli } from "./unfenced.js";
-import { CAPPED_SPACE, CLOCK, HOOKED_TASK, NARROW_SPACE, PRICES, requestFor, SLEEP_MS } from "./workload.js";
+import {
+  CAPPED_GROUP,
+  CAPPED_SPACE,
+  CLOCK,
+  HOOKED_TASK,
+  NARROW_SPACE,
+  PRICES,
+  requestFor,
+  SLEEP_MS,
+} from "./workload.js";
 import { startWorld } from "./world.js";
 
 export interface StormOptions {
@@ -91,6 +100,11 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
   const firstDay = today();
   await insist(() => client.spaces.put(NARROW_SPACE, { maxConcurrent: 10 }));
   await insist(() => client.spaces.put(CAPPED_SPACE, { maxCostUsdPerDay: capUsd }));
+  const grouped = requests.filter(({ group }) => group).map(({ task }) => task);
+  const groupCapUsd = Math.max(grouped.length, 5) * CAP_USD_PER_RUN;
+  const capGroup = (maxCostUsd: number) =>
+    insist(() => client.groups.put(CAPPED_GROUP.group, { maxCostUsd }, { space: CAPPED_GROUP.space }));
+  await capGroup(groupCapUsd);
 
   await insist(() => client.tasks.put("hooked", HOOKED_TASK));
   const { space, pool, everyMs } = CLOCK;
@@ -145,6 +159,8 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
   const isMoving = await workDownTo(0);
   const dailyCap = { usd: capUsd * (today() - firstDay + 1), runs: capped, untilSerial: world.callCount() };
   await insist(() => client.spaces.put(CAPPED_SPACE, { maxCostUsdPerDay: 100_000 }));
+  const groupCap = { usd: groupCapUsd, runs: grouped, untilSerial: dailyCap.untilSerial };
+  await capGroup(100_000);
   const isReleased = async () => !/waiting_for="budget"\} [1-9]/.test(await fleetMetrics());
   if (isMoving) {
     // The checker names the runs that were never let go.
@@ -160,6 +176,9 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
   const isSent = async () => (await redis.client.keys("*:delivery:*")).length === 0;
   await until(isSent, { timeoutMs: 60_000, intervalMs: 500 }).catch(() => {});
 
+  // And the batches that were never collected.
+  await until(() => world.uncollected() === 0, { timeoutMs: 60_000, intervalMs: 200 }).catch(() => {});
+
   const evidence: Evidence = {
     ...users.notes,
     ...(await readRuns(client, users.copies)),
@@ -170,6 +189,7 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
     sleepMs: SLEEP_MS,
     prices: PRICES,
     dailyCap,
+    groupCap,
   };
   const { strikes } = dealer;
   return { evidence, strikes, providerFaults: world.providerFaults, complaints: crew.complaints() };

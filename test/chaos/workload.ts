@@ -9,6 +9,8 @@ export const PRICES = { input: 2, cacheRead: 0.1, cacheWrite: 2.5, output: 10 };
 /** One space lets few runs in at once, and one has too little money for its runs. */
 export const NARROW_SPACE = "narrow";
 export const CAPPED_SPACE = "capped";
+/** So has this group, whose runs are in both lanes. */
+export const CAPPED_GROUP = { space: "tenant-0", group: "capped" };
 
 /** Its runs are the ticks of a schedule, and no worker takes them. */
 export const CLOCK = { space: "clock", pool: "nobody", everyMs: 500 };
@@ -70,6 +72,7 @@ const SHARES = {
   spender: 4,
   spenders: 3,
 };
+const BATCH_SHARE = 0.2;
 const KINDS = Object.entries(SHARES).flatMap(([kind, share]) => Array<string>(share).fill(kind));
 
 export const kindOf = (run: string) => run.replace(/^.*\//, "").replace(/-\d+$/, "");
@@ -116,14 +119,15 @@ export function requestFor(dice: Dice, index: number): RunRequest & { agent?: st
   const task = `${kind}-${index}`;
   const limits = LIMITS;
   const priority = dice.pick(`priority ${index}`, ["high", "normal", "low"] as const);
+  const lane = dice.unit(`lane ${index}`) < BATCH_SHARE ? "batch" : undefined;
   if (kind.startsWith("spender")) {
     const maxTotalTokens = dice.between(`budget ${index}`, 2000, 5000);
     const budget = index % 2 ? { maxTotalTokens } : { maxCostUsd: (maxTotalTokens * 4) / 1e6 };
-    return { task, tools: ALL_TOOLS, priority, limits: { ...limits, ...budget } };
+    return { task, tools: ALL_TOOLS, priority, lane, limits: { ...limits, ...budget } };
   }
   if (kind === "hooked") return { task };
   if (kind === "patient" || kind === "reader")
-    return { task, agent: kind, priority, space: `tenant-${index % 5}` };
+    return { task, agent: kind, priority, lane, space: `tenant-${index % 5}` };
   // Neighbours in the workload share a conversation, so that its runs have to wait their turn.
   if (kind === "chat")
     return {
@@ -135,5 +139,6 @@ export function requestFor(dice: Dice, index: number): RunRequest & { agent?: st
       dedupeKey: task,
     };
   const space = [NARROW_SPACE, CAPPED_SPACE][dice.between(`space ${index}`, 0, 19)] ?? `tenant-${index % 5}`;
-  return { task, tools: ALL_TOOLS, priority, limits, space };
+  const group = space === CAPPED_GROUP.space && index % 2 ? CAPPED_GROUP.group : undefined;
+  return { task, tools: ALL_TOOLS, priority, lane, limits, space, group };
 }

@@ -31,6 +31,14 @@ const PROVIDER_FAULTS: [name: string, chance: number, step: (during: Reply) => S
   ["stalled stream", 0.001, fault.stall],
 ];
 
+/** Each meets one batch in thirty. */
+const CREATION_FAULTS: [name: string, step: Step | "lose-reply"][] = [
+  ["batch made, reply lost", "lose-reply"],
+  ["batch refused with 529", fault.http(529)],
+  ["batch not made, hang-up", fault.hangUp()],
+];
+const EXPIRES = 0.02;
+
 /** One worker as the provider and the tools see it. */
 export interface Caller {
   apiKey: string;
@@ -123,7 +131,21 @@ export async function startWorld(dice: Dice) {
     return answer;
   }
 
-  const api = await startSimulatedApi({ script });
+  function onCreate(count: number) {
+    const [name, step] = CREATION_FAULTS[dice.between(`batch ${count}`, 0, 29)] ?? [];
+    if (name) providerFaults.push(name);
+    return step;
+  }
+  let [batches, items] = [0, 0];
+  const api = await startSimulatedApi({
+    script,
+    batch: {
+      onCreate,
+      hiddenMs: 150,
+      endsAfter: () => sleep(dice.between(`batch takes ${batches++}`, 50, 600)),
+      expires: () => dice.unit(`expiry ${items++}`) < EXPIRES,
+    },
+  });
   onCleanup(api.close);
 
   async function addCaller(): Promise<Caller> {
@@ -167,6 +189,7 @@ export async function startWorld(dice: Dice) {
       system: JSON.stringify(request.body.system).match(/Edition \d/)?.[0],
       status: request.status,
       billed: request.usage,
+      isBatched: request.batchId !== undefined,
       ...sent,
       sawReplies: marksIn("reply", request.body.messages),
       sawSteering: marksIn("steer", request.body.messages),
@@ -192,6 +215,8 @@ export async function startWorld(dice: Dice) {
       state: data.state,
     }));
 
+  const uncollected = () => api.batches.filter(({ isDeleted }) => !isDeleted).length;
+
   return {
     url: api.url,
     callbackUrl: receiver.url,
@@ -199,6 +224,14 @@ export async function startWorld(dice: Dice) {
     exports,
     addCaller,
     callCount: () => heard.length,
-    books: () => ({ calls: calls(), callbacks: callbacks(), effects, spawns, bill: api.bill() }),
+    uncollected,
+    books: () => ({
+      calls: calls(),
+      callbacks: callbacks(),
+      effects,
+      spawns,
+      bill: api.bill(),
+      batches: { made: api.batches.length, uncollected: uncollected() },
+    }),
   };
 }

@@ -6,11 +6,6 @@ import { RECORDINGS } from "./recordings.js";
 const api = await startSimulatedApi({ log: false });
 onCleanup(api.close);
 
-/** What the simulated API does not model yet. An entry goes when its feature is built. */
-const PENDING = {
-  batches: ({ route }) => route.includes("/batches"),
-};
-
 /** Why it is right to answer otherwise than the service did when this was recorded. */
 const EXPLAINED = {
   "sampling settings are now refused on every model": (_, answer) =>
@@ -37,11 +32,8 @@ async function verdictOn(recording) {
   const text = await response.text();
   if (response.status === recording.status) return "answered as the service did";
   const answer = response.ok ? {} : JSON.parse(text);
-  const [pending] = Object.entries(PENDING).find(([, needs]) => needs(recording)) ?? [];
   const [why] = Object.entries(EXPLAINED).find(([, applies]) => applies(recording, answer)) ?? [];
-  return pending
-    ? `pending: ${pending}`
-    : (why ?? `${recording.name}: ${response.status} ${answer.error?.message}`);
+  return why ?? `${recording.name}: ${response.status} ${answer.error?.message}`;
 }
 
 test("each recorded request is answered as the service answered it, or the difference is accounted for", async () => {
@@ -54,10 +46,9 @@ test("each recorded request is answered as the service answered it, or the diffe
     {
       "a block of only white space is refused": 1,
       "a repeated tool_use id is refused": 2,
-      "answered as the service did": 418,
+      "answered as the service did": 421,
       "it has no account, so no wrong key and no quota": 5,
       "it takes any model's name": 2,
-      "pending: batches": 3,
       "sampling settings are now refused on every model": 8,
       "the recording lacks the oversized prompt": 1,
     }

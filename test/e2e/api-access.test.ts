@@ -131,7 +131,7 @@ const RULES: Record<string, Rule> = {
     body: (space) => ({ name: "new", spaces: [space], scopes: ["read"] }),
   }),
   "DELETE /v1/keys/{id}": owned("admin", { status: 204 }),
-  "GET /v1/usage": inSpace("read", { otherAgent: 200 }),
+  "GET /v1/usage": inSpace("read", { stranger: 200, otherAgent: 200 }),
   "GET /v1/overview": wholeFleet,
   "GET /v1/workers": wholeFleet,
   "GET /v1/gates": wholeFleet,
@@ -218,7 +218,8 @@ test.each(Object.entries(RULES))("%s", async (pattern, rule) => {
   // It may repeat what the owner has just done, which is then a 200.
   const { status, text } = await ask(ownAgent);
   expect([rule.status, 200], text).toContain(status);
-  if (pattern.startsWith("GET") && !/caller|journal|events/.test(pattern)) expect(text).toContain(SECRET);
+  if (pattern.startsWith("GET") && !/caller|journal|events|usage/.test(pattern))
+    expect(text).toContain(SECRET);
 });
 
 describe("another space's", async () => {

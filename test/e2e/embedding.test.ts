@@ -76,7 +76,7 @@ test("importing the client loads no worker, server or command-line code", () => 
     sources.push(...Array.from(code.matchAll(/^\/\/ ((?:apps|packages)\/\S+)$/gm), ([, path]) => path));
   }
   expect([...packages].filter((name) => !name.startsWith("node:")).sort()).toEqual(
-    "@cfworker/json-schema @opentelemetry/api bullmq canonicalize ioredis p-limit zod".split(" "),
+    "@cfworker/json-schema @opentelemetry/api bullmq canonicalize ioredis lru-cache p-limit zod".split(" "),
   );
   // defineConfig, defineTool and toolContent are in the same entry.
   const foreign = /^apps\/(?!library|worker\/src\/(config\/|tools\/content))|simulator|\/service\/|\/driver/;

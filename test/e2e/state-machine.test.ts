@@ -11,7 +11,7 @@ const LIVE = ["queued", "claimed", "running"];
 const NEXT = { queued: ["queued", "claimed"], claimed: LIVE, running: LIVE };
 
 const calls = [{ callId: "c1", name: "refund", kind: "approval" }];
-const plan = { inputTokens: 10, slackTokens: 0, maxTokens: 10, minTokens: 1, minTokensForDay: 1 };
+const plan = { inputTokens: 10, slackTokens: 0, maxTokens: 10, minTokens: 1, minTokensIfShared: 1 };
 const STEPS = {
   begin: undefined,
   call: { type: "call", plan: { ...plan, rates: { input: 1, output: 1 } } },

@@ -19,5 +19,9 @@ export const reading =
 export const readTool = (tokens: number) => ({ execute: ({ page }: any) => filler(`PAGE-${page}`, tokens) });
 
 /** What the default model's list prices make of a bill, in USD. */
-export const sonnetUsd = ({ input, cacheRead, cacheWrite, output, searches = 0 }) =>
-  (input * 2 + cacheRead * 0.1 + cacheWrite * 2.5 + output * 10) / 1e6 + searches * 0.01;
+export function sonnetUsd({ input, cacheRead, cacheWrite, output, searches = 0, ...more }: any): number {
+  const { cacheWrite1h = 0, batch } = more;
+  const writes = (cacheWrite - cacheWrite1h) * 2.5 + cacheWrite1h * 4;
+  const live = (input * 2 + cacheRead * 0.1 + writes + output * 10) / 1e6 + searches * 0.01;
+  return batch ? live - sonnetUsd({ ...batch, searches: 0 }) / 2 : live;
+}

@@ -15,7 +15,7 @@ describe.concurrent("the chaos run", () => {
     const { code, stdout, stderr } = await chaos("--runs", "400");
     expect(stdout, stderr).toMatch(/^PASSED/m);
     expect(stdout).toMatch(/^Runs +400 acknowledged/m);
-    for (const what of ["Takeovers", "Erased", "Conversations", "Callbacks", "Waits", "Agents"])
+    for (const what of ["Takeovers", "Erased", "Conversations", "Callbacks", "Waits", "Agents", "Batches"])
       expect(stdout).toMatch(new RegExp(`^${what} +[1-9]`, "m"));
     expect(code).toBe(0);
   });

@@ -1,5 +1,5 @@
-import type { Limits } from "@runlease/contract";
-import { limitsSchema } from "@runlease/contract";
+import type { Lane, Limits } from "@runlease/contract";
+import { LANES, limitsSchema } from "@runlease/contract";
 import type { Command } from "commander";
 import { dollars, oneOf, wholeNumber } from "./values.js";
 
@@ -24,12 +24,13 @@ export function limitsOf(flags: LimitFlags): { limits?: Limits; deadline?: strin
   return { limits: given.length > 0 ? Object.fromEntries(given) : undefined, deadline: flags.deadline };
 }
 
-export type RetryFlags = LimitFlags & { fresh?: boolean; toolVersions?: "current" };
+export type RetryFlags = LimitFlags & { fresh?: boolean; lane?: Lane; toolVersions?: "current" };
 
 export const addRetryFlags = (command: Command) =>
   addLimitFlags(
     command
       .option("--fresh", "start again, and so pay again and run the tools again")
+      .option("--lane <lane>", "live or batch (default: the one that it ended in)", oneOf(...LANES))
       .option(
         "--tool-versions <which>",
         '"current": go on with the tools as workers have them now',
@@ -40,5 +41,6 @@ export const addRetryFlags = (command: Command) =>
 export const retryOptionsOf = (flags: RetryFlags) => ({
   ...limitsOf(flags),
   fresh: flags.fresh,
+  lane: flags.lane,
   toolVersions: flags.toolVersions,
 });

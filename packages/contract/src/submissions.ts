@@ -3,6 +3,7 @@ import type { ErrorCode } from "./errors.js";
 import { timeSchema } from "./input.js";
 import { limitsSchema } from "./limits.js";
 import type { RunState } from "./record.js";
+import { LANES } from "./request.js";
 
 export interface Accepted {
   runRef: string;
@@ -18,6 +19,7 @@ export type BulkResult = Accepted | { error: { code: ErrorCode; message: string 
 export const retrySchema = z.strictObject({
   limits: limitsSchema.optional().describe("Each replaces the old run's limit of that name."),
   deadline: timeSchema.optional(),
+  lane: z.enum(LANES).optional().describe("By default, the one that the old run ended in."),
   toolVersions: z
     .literal("current", 'must be "current", or left out')
     .optional()

@@ -8,6 +8,7 @@ import { MODEL, SYSTEM, TOOL } from "./workload.js";
 export const startWorker = (config: WorkerConfig = {}) =>
   createWorker({
     redis: settings.store.url,
+    encryptionKeys: settings.store.encryptionKeys,
     provider: settings.provider,
     concurrency: settings.concurrency,
     metricsPort: 0,

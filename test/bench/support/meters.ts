@@ -55,3 +55,11 @@ export async function redisInfo(redis: TestRedis, field: string) {
 
 export const startDurableRedis = (appendfsync = "everysec") =>
   startRedis({ args: ["--appendonly", "yes", "--appendfsync", appendfsync] });
+
+/** What Redis holds, without its buffers. */
+export async function usedBytes(redis: TestRedis) {
+  const [used, ...buffers] = await Promise.all(
+    ["used_memory", "mem_clients_normal", "mem_aof_buffer"].map((field) => redisInfo(redis, field)),
+  );
+  return used - buffers[0] - buffers[1];
+}

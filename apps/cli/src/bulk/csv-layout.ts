@@ -20,20 +20,28 @@ export const essenceOf = (name: string) => name.toLowerCase().replace(/[\s_-]/g,
 const filled = (cells: string[]) => cells.filter((cell) => cell.trim() !== "").length;
 
 /** Which record is the header if the text is split so, and how well the rest fit it. */
-function judge(records: string[][], names: string[]) {
+function judge(sample: string[][], names: string[]) {
+  const records = sample.filter(filled);
   const fitting = (at: number) =>
     records.slice(at).filter(({ length }) => length === records[at]?.length).length;
   const isNamed = (cells: string[]) =>
     cells.some((cell) => names.includes(essenceOf(Buffer.from(cell, "latin1").toString())));
   const top = records.slice(0, MAX_TITLES);
   const named = top.findIndex(isNamed);
-  // A title fills one cell, or few of many. A comma and a space are a sentence's, and make no header below one.
+  const fitsRest = (at: number) => fitting(at) * 2 > records.length - at;
+  const hasGapBelow = (cells: string[]) => !filled(sample[sample.indexOf(cells) + 1] ?? []);
+  // A comma and a space are a sentence's, except in a first line that is typed straight above rows like it.
+  const isSentence = (cells: string[], at: number) =>
+    cells.some((cell) => cell.startsWith(" ")) && (at > 0 || !fitsRest(at) || hasGapBelow(cells));
+  // Any other title fills one cell, or few of many.
   const isTable = (cells: string[], at: number) =>
     filled(cells) > Math.max(1, (cells.length - 1) / 2) &&
-    (at === 0 || (fitting(at) * 2 > records.length - at && !cells.some((cell) => cell.startsWith(" "))));
+    !isSentence(cells, at) &&
+    (at === 0 || fitsRest(at));
   const table = top.findIndex(isTable);
-  const isBelowTitles =
-    table > 0 && top.slice(0, table).every((cells) => filled(cells) < filled(top[table] ?? []));
+  const isTitle = (cells: string[], at: number) =>
+    isSentence(cells, at) || filled(cells) < filled(top[table] ?? []);
+  const isBelowTitles = table > 0 && top.slice(0, table).every(isTitle);
   const at = named >= 0 ? named : isBelowTitles ? table : 0;
   const width = records[at]?.length ?? 0;
   return { at, rank: [Number(named >= 0), Number(width > 1), fitting(at) / (records.length - at), width] };

@@ -98,11 +98,10 @@ export async function* csvRecords(file: InputFile, delimiter: string): AsyncGene
 
 /** The first records of a text that may be cut anywhere, for telling its layout. */
 export function sampleRecords(text: string, delimiter: string): string[][] {
-  const records: string[][] = parseAll(Buffer.from(text, "latin1"), {
+  return parseAll(Buffer.from(text, "latin1"), {
     ...LENIENT,
     delimiter,
     skip_records_with_error: true,
-    to: 50,
+    to: 200,
   });
-  return records.filter((record) => record.some((cell) => cell.trim() !== ""));
 }

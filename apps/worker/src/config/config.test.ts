@@ -19,6 +19,13 @@ test("an empty config gets the defaults", () => {
     streamTotalMs: 1_800_000,
     missingToolsGraceMs: 60_000,
     retryBackoffMs: 1_000,
+    batch: {
+      gatherMs: 10_000,
+      pollMs: 30_000,
+      liveBeforeDeadlineMs: 900_000,
+      maxRequests: 10_000,
+      maxBytes: 32e6,
+    },
   });
 });
 

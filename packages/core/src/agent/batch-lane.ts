@@ -49,4 +49,4 @@ export interface BatchReply {
   durationMs: number;
 }
 
-export const NO_BATCHES = 'This provider has no Message Batches. Submit the run without lane: "batch".';
+export const NO_BATCHES = 'This provider has no Message Batches. Retry the run with the lane "live".';

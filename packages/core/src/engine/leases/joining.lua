@@ -2,6 +2,12 @@
 -- A call of the batch lane is reserved like any other, and then gathered with others in place of being sent.
 local LONGEST_BATCH_MS = 25 * 3600000
 
+local function sendNow(id, batch)
+  call("DEL", batch.gathering)
+  batch.gathering = nil
+  call("ZADD", batchesKey(batch), now, id)
+end
+
 -- A cancel covers a whole batch, so calls that are to be given up at about the same time are gathered together.
 local function batchToJoin(run, joining, liveAt)
   local settings = joining.settings
@@ -12,11 +18,8 @@ local function batchToJoin(run, joining, liveAt)
   local maxBytes = math.min(settings.maxBytes, tonumber(call("GET", base .. "batch-max-bytes:" .. run.pool)) or math.huge)
   local id = call("GET", key)
   local batch = id and openBatch(id)
-  if batch and batch.size < settings.maxRequests and batch.bytes + joining.bytes <= maxBytes then return id, batch end
-  if batch then
-    batch.gathering = nil
-    call("ZADD", batchesKey(batch), now, id)
-  end
+  if batch and batch.bytes + joining.bytes <= maxBytes then return id, batch end
+  if batch then sendNow(id, batch) end
   id = joining.id
   batch = openBatch(id)
   batch.pool, batch.betas, batch.gathering = run.pool, joining.betas, key
@@ -46,6 +49,7 @@ local function joinBatch(run, plan, joining)
   keepShared(item.prefix, contentAt(joining.prefix.content))
   storeContent(base .. "batch-body:" .. joining.id, joining.body)
   batch.size, batch.wanted, batch.bytes = batch.size + 1, batch.wanted + 1, batch.bytes + joining.bytes
+  if batch.size >= joining.settings.maxRequests then sendNow(id, batch) end
   run.batch, run.batchItem = id, joining.id
   if liveAt then call("ZADD", base .. "due", "LT", liveAt, goingLive(root)) end
   park(run, "batch")

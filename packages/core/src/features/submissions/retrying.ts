@@ -80,7 +80,7 @@ export async function retry(
   { trace = submitterTrace(), group, reach }: { trace?: string; group?: string; reach?: string[] } = {},
 ): Promise<Submitted> {
   const options = parseInput(retrySchema, input);
-  const { limits, deadline, toolVersions, fresh = false } = options;
+  const { limits, deadline, lane, toolVersions, fresh = false } = options;
   let old = await readRun(store, runRef, WHOLE_RUN);
   // A run that waits for a version which is gone would otherwise have to be cancelled by hand first.
   const isToCancel = toolVersions && old.fields.waiting === "worker" && !old.fields.parent;
@@ -92,6 +92,7 @@ export async function retry(
     group: group ?? request.group,
     limits: limits && !agent ? { ...request.limits, ...limits } : request.limits,
     deadline: deadline ?? (isDeadlineAhead ? request.deadline : undefined),
+    lane: lane ?? (request.lane && old.record.lane),
   };
   const { hash, task, taskVersion, source } = old.fields;
   const plain: NewRun = {

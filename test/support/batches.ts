@@ -1,0 +1,39 @@
+import type { Fleet } from "./fleet.js";
+import { until } from "./until.js";
+
+export const QUICK_BATCHES = { gatherMs: 40, pollMs: 20 };
+
+/** For `batch.endsAfter`: each batch stays in progress until the test ends it. */
+export function heldBatches() {
+  const ends: (() => void)[] = [];
+  let isOpen = false;
+  return {
+    endsAfter: () => isOpen || new Promise<void>((end) => ends.push(end)),
+    /** Ends the `count`th batch, once there is one. */
+    end: async (count = 1) => (await until(() => ends[count - 1]))(),
+    endAll() {
+      isOpen = true;
+      for (const end of ends) end();
+    },
+  };
+}
+
+export const batchSizes = ({ api }: Fleet) => api.batches.map(({ customIds }) => customIds.length);
+
+export const lanesAsked = ({ api }: Fleet) => api.requests.map(({ batchId }) => (batchId ? "batch" : "live"));
+
+/** Every batch has been seen to, to its end. */
+export async function expectNoBatchKeys({ redis, store }: Fleet, { timeout = 20_000 } = {}) {
+  const left = async () =>
+    (await redis.client.keys(`${store.prefix ?? "runlease"}:*`)).filter(
+      (key) => /:(batch|gathering)/.test(key) && !/batch-(remotes|max-bytes)/.test(key),
+    );
+  await until(
+    async () => {
+      const keys = await left();
+      if (keys.length > 0) throw new Error(keys.join(" "));
+      return true;
+    },
+    { timeoutMs: timeout, what: "the keys of batches to go" },
+  );
+}
