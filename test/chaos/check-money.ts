@@ -15,12 +15,13 @@ const total = (all: BilledTokens[]) => tokens((type) => sum(all.map((each) => ea
 const minus = (a: BilledTokens, b: BilledTokens) => tokens((type) => a[type] - b[type]);
 const isZero = (counts: BilledTokens) => TYPES.every((type) => counts[type] === 0);
 const billed = (calls: ModelCall[]) => total(calls.flatMap((call) => call.billed ?? []));
-const costUsd = (counts: BilledTokens, prices: BilledTokens) =>
-  sum(TYPES.map((type) => counts[type] * prices[type])) / 1e6;
-
-const inLane = (isBatched: boolean | undefined, usd: number) => (isBatched ? usd / 2 : usd);
+/** A batch costs half, and its cache entries are for an hour, which costs twice plain input. */
+function costUsd(counts: BilledTokens, live: BilledTokens, isBatched = false) {
+  const prices = isBatched ? { ...live, cacheWrite: 2 * live.input } : live;
+  return sum(TYPES.map((type) => counts[type] * prices[type])) / (isBatched ? 2e6 : 1e6);
+}
 const billedUsd = (calls: ModelCall[], prices: BilledTokens) =>
-  sum(calls.map((call) => inLane(call.isBatched, costUsd(billed([call]), prices))));
+  sum(calls.map((call) => costUsd(billed([call]), prices, call.isBatched)));
 
 export const tokenCount = (counts: BilledTokens) => sum(TYPES.map((type) => counts[type]));
 
@@ -121,9 +122,8 @@ export function auditUsage(evidence: Evidence) {
       violations.push({ rule, detail: `${task} counts ${lost} unmetered calls, more than it had mishaps` });
     }
     if (
-      Math.abs(
-        (usage?.estimatedCostUsd ?? 0) - inLane(record.lane === "batch", costUsd(recorded(record), prices)),
-      ) > ROUNDING_USD
+      Math.abs((usage?.estimatedCostUsd ?? 0) - costUsd(recorded(record), prices, record.lane === "batch")) >
+      ROUNDING_USD
     ) {
       violations.push({ rule, detail: `the cost of ${task} is not that of its tokens` });
     }
@@ -142,7 +142,7 @@ export function* ledgerIsExact(evidence: Evidence): Generator<Violation> {
   const rule = "the ledger equals the bill";
   for (const [lane, due] of Object.entries(dueByLane(evidence))) {
     const usage = evidence.ledger.find((row) => row.lane === lane);
-    const dueUsd = inLane(lane === "batch", costUsd(due, evidence.prices));
+    const dueUsd = costUsd(due, evidence.prices, lane === "batch");
     if (
       !isZero(minus(recorded({ usage }), due)) ||
       Math.abs((usage?.estimatedCostUsd ?? 0) - dueUsd) > ROUNDING_USD
@@ -170,7 +170,7 @@ export function* fleetTotals(evidence: Evidence, audit: ReturnType<typeof auditU
   const { live, batch } = dueByLane(evidence);
   const pairs: [name: string, label: string, expected: number][] = [
     ...TYPES.map((type): any => ["tokens_total", `type="${METRIC_TYPES[type]}"`, live[type] + batch[type]]),
-    ["cost_usd_total", "", costUsd(live, prices) + costUsd(batch, prices) / 2],
+    ["cost_usd_total", "", costUsd(live, prices) + costUsd(batch, prices, true)],
     ["unmetered_calls_total", "", audit.unmetered],
     ...outcomes.map((outcome): any => ["runs_finished_total", `outcome="${outcome}"`, inState(outcome)]),
     ...["queued", "claimed", "running", ...outcomes].map((s): any => [

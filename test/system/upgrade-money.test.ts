@@ -82,6 +82,8 @@ describe.runIf(isInHistory(RELEASES[0]))(
         const { client, oldClient, api } = fleet;
         await client.groups.put("g", { maxCostUsd: 1 });
         await fleet.newWorker();
+        // It would erase the group, and so its cap, with the last of its runs.
+        await client.submit({ task: "Stays", group: "g", pool: "nobody" });
         const { runRef } = await client.submit({ task: "Go", lane: "batch", group: "g" });
         await until(() => api.batches.length === 1);
         await oldClient.cancel(runRef);
