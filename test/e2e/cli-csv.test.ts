@@ -133,6 +133,13 @@ describe("a file as people save it", async () => {
     });
   });
 
+  test("with semicolons can have decimal commas, and a number with two readings is refused", async () => {
+    const [plain] = await refsOf("ticketId,text,amount\n1,x,49.5\n");
+    const { stdout, stderr } = await submit("ticketId;text;amount\n1;x;49,50\n2;x;1.234\n3;x;1,234\n4;x;1.234,50\n");
+    expect(stdout.match(REF)).toEqual([plain]);
+    expect(stderr).toMatch(/line 3: amount: 1.234 .*Write 1234 or 1.2340.*line 4: amount: 1,234 .*line 5: .*amount/s);
+  });
+
   test("in another encoding loses only the rows that are not UTF-8, by line", async () => {
     const { code, stdout, stderr } = await submit(Buffer.from(text(), "latin1"));
     expect([code, stdout.match(REF)]).toEqual([1, clean[0].slice(1)]);

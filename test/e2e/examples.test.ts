@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { reply } from "runlease/testing";
 import { expect, test } from "vitest";
 import { jsonLines } from "../support/cli.js";
 import { startExample } from "../support/examples.js";
+import { ROOT, runCli } from "../support/process.js";
 
 test("support-triage reads its data, and gets a result through structured output", async () => {
   const { api, start, cli, file } = await startExample("support-triage");
@@ -22,6 +23,22 @@ test("support-triage reads its data, and gets a result through structured output
   const { code, stdout } = await cli("submit", file("tickets.jsonl"), "--wait");
   expect(code).toBe(0);
   expect(jsonLines(stdout).map(({ inputs }) => inputs.ticketId)).toEqual(["T-1001", "T-1002", "T-1003"]);
+});
+
+test("label-tickets goes from an estimate to a results file, by the guide's own commands", async () => {
+  const { env, file, cwd } = await startExample("label-tickets");
+  copyFileSync(file("tickets.csv"), join(cwd, "tickets.csv"));
+  const commands = readFileSync(join(ROOT, "docs/spreadsheets.md"), "utf8").match(/(?<=^runlease ).*/gm);
+  const printed = [];
+  for (const command of commands) printed.push(await runCli(command.split(" "), env, { cwd }));
+  expect(printed).toMatchObject([
+    { code: 0, stdout: expect.stringMatching(/4 rows.*Batch lane/s) },
+    { code: 0, stderr: expect.stringContaining("4 results simulated") },
+    { code: 0, stdout: expect.stringMatching(/^label +batch /m) },
+  ]);
+  expect(readFileSync(join(cwd, "results.csv"), "utf8")).toMatch(
+    /result_team,result_isUrgent.*\n0071,.*,49.00,completed,billing,(.*completed,){3}/s,
+  );
 });
 
 test("refund-approval pays a small refund unasked, and a large one only if it is approved", async () => {

@@ -67,14 +67,23 @@ export function columnsOf(header: string[], schema: JsonSchema | undefined, wher
 }
 
 const NUMBER = /^([+-]?)0*(\d+(\.\d+)?(e[+-]?\d+)?)$/i;
+const MAY_BE_THOUSANDS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
+
+/** Spreadsheets separate by semicolons where people write a decimal comma, and a point between thousands. */
+function withDecimalPoint(text: string): string {
+  if (!MAY_BE_THOUSANDS.test(text)) return text.replace(",", ".");
+  const fraction = text.replace(",", ".");
+  throw invalid(`${text} could be a thousand times more or less. Write ${text.replace(/[.,]/, "")} or ${fraction}0.`);
+}
 
 /** A cell stays text, unless the schema takes none. One that cannot be read as asked stays too, for the schema to refuse. */
-function inputOf(cell: string, { types }: Column): Json {
+function inputOf(cell: string, { types }: Column, delimiter: string): Json {
   if (types.length === 0 || types.includes("string")) return cell;
   const text = cell.trim();
-  const [, sign, digits] = NUMBER.exec(text) ?? [];
-  if (digits && (types.includes("number") || types.includes("integer")))
-    return parseJson(sign === "-" ? `-${digits}` : digits) as Json;
+  if (types.includes("number") || types.includes("integer")) {
+    const [, sign, digits] = NUMBER.exec(delimiter === ";" ? withDecimalPoint(text) : text) ?? [];
+    if (digits) return parseJson(sign === "-" ? `-${digits}` : digits) as Json;
+  }
   if (types.includes("boolean") && /^(true|false)$/i.test(text)) return text.toLowerCase() === "true";
   return /^[[{]/.test(text) && (types.includes("array") || types.includes("object"))
     ? (parseJson(text) as Json)
@@ -82,7 +91,7 @@ function inputOf(cell: string, { types }: Column): Json {
 }
 
 /** A row's inputs, or why it has none. */
-export function inputsOf({ cells, problem }: CsvRecord, columns: Column[]): JsonObject | string {
+export function inputsOf({ cells, problem }: CsvRecord, columns: Column[], delimiter: string): JsonObject | string {
   if (problem) return problem;
   const named = columns.findLastIndex(({ name }, at) => name !== `column_${at + 1}`) + 1;
   if (cells.length < named || cells.slice(columns.length).some((cell) => cell.trim() !== ""))
@@ -92,7 +101,7 @@ export function inputsOf({ cells, problem }: CsvRecord, columns: Column[]): Json
     const cell = cells[at] ?? "";
     if (column.isIgnored) continue;
     try {
-      if (cell.trim() !== "" || !column.isOmittable) inputs.push([column.name, inputOf(cell, column)]);
+      if (cell.trim() !== "" || !column.isOmittable) inputs.push([column.name, inputOf(cell, column, delimiter)]);
       else if (column.types.includes("null")) inputs.push([column.name, null]);
     } catch (error) {
       return `${column.name}: ${messageOf(error)}`;

@@ -43,7 +43,7 @@ export async function openSheet(
     for await (const record of csvRecords(file, delimiter)) {
       const { line, cells } = record;
       if (line <= header.line) continue;
-      const inputs = inputsOf(record, columns);
+      const inputs = inputsOf(record, columns, delimiter);
       items.push(
         typeof inputs === "string"
           ? { ...refusedItem(line, inputs), cells }
