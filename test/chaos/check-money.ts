@@ -110,15 +110,13 @@ export function auditUsage(evidence: Evidence) {
     const hangUps = journals[runRef].filter(
       (entry) => entry.type === "fault" && ["aborted", "idle_timeout"].includes(entry.cause),
     ).length;
-    // A batch that is given up for lost leaves no entry. Its late reply counts if the run is still live.
-    const givenUp = record.lane === "batch" ? turns.size + 1 : 0;
-    const found = explain(others, rest, { faults: count("fault") + givenUp, hangUps, lost });
+    const found = explain(others, rest, { faults: count("fault"), hangUps, lost });
     fates.push(...(found ?? []));
     if (!found) {
       const books = JSON.stringify({ recorded: own, unmetered: lost, billed: billed(made) });
       violations.push({ rule, detail: `${task}: ${books}` });
     }
-    if (lost > count("lost") + count("fault") + count("retry") + givenUp + (state === "cancelled" ? 1 : 0)) {
+    if (lost > count("lost") + count("fault") + count("retry") + (state === "cancelled" ? 1 : 0)) {
       violations.push({ rule, detail: `${task} counts ${lost} unmetered calls, more than it had mishaps` });
     }
     if (

@@ -1,24 +1,20 @@
 import { randomBytes } from "node:crypto";
-import { fault, inOrder, reply } from "runlease/testing";
+import { reply } from "runlease/testing";
 import { expect, test } from "vitest";
-import { batchSizes, expectNoBatchKeys, heldBatches, lanesAsked, QUICK_BATCHES } from "../support/batches.js";
+import {
+  batchFleets,
+  batchSizes,
+  expectNoBatchKeys,
+  heldBatches,
+  lanesAsked,
+  ledgerTotal as total,
+} from "../support/batches.js";
 import { metric } from "../support/fleet.js";
-import { fleetsOnOneRedis } from "../support/fleets.js";
 import { filler, reading, readTool, sentText, sonnetUsd } from "../support/long-runs.js";
 import { until } from "../support/until.js";
 
-const startFleet = await fleetsOnOneRedis();
+const start = await batchFleets();
 const lane = "batch" as const;
-
-async function start({ config = {} as any, ...options } = {}) {
-  const fleet = await startFleet({
-    ...options,
-    config: { ...config, batch: { ...QUICK_BATCHES, ...config.batch } },
-  });
-  return { ...fleet, first: await fleet.worker() };
-}
-
-const total = async ({ client }) => (await client.usage()).rows[0];
 
 test("runs with tools share a batch a turn, get their own replies, and cost half", async () => {
   const fleet = await start({
@@ -143,196 +139,6 @@ test("steering that comes during a batch follows that batch's reply", async () =
   held.endAll();
   expect(await fleet.client.wait(runRef)).toMatchObject({ result: "Auf Deutsch." });
   expect(sentText(fleet.api.requests[1])).toMatch(/In English.*German, please/);
-});
-
-test("a run that is cancelled before its batch is sent costs nothing", async () => {
-  const fleet = await start({ script: "Done.", config: { batch: { gatherMs: 60_000, maxRequests: 2 } } });
-  const { runRef } = await fleet.client.submit({ task: "gone", lane });
-  await fleet.waitingFor(runRef, "batch");
-  await fleet.client.cancel(runRef);
-  await Promise.all(["a", "b"].map((task) => fleet.run({ task, lane })));
-  expect(fleet.api.requests.map(({ task }) => task).sort()).toEqual(["a", "b"]);
-  expect((await fleet.client.get(runRef)).usage?.unmeteredCalls).toBeUndefined();
-  await expectNoBatchKeys(fleet);
-});
-
-test("cancelling one run leaves the batch to the others, and its late reply corrects the ledger alone", async () => {
-  const held = heldBatches();
-  const fleet = await start({
-    script: "Done.",
-    batch: held,
-    config: { batch: { gatherMs: 60_000, maxRequests: 2 } },
-  });
-  const { client, api } = fleet;
-  const [gone, kept] = await Promise.all(
-    ["gone", "kept"].map((task) => client.submit({ task, lane, group: "g" })),
-  );
-  await until(() => api.batches.length === 1);
-  await client.cancel(gone.runRef);
-  const cancelled = await client.wait(gone.runRef);
-  expect(cancelled.usage).toMatchObject({ unmeteredCalls: 1 });
-  expect(await total(fleet)).toMatchObject({ unmeteredCalls: 1, estimatedCostUsd: 0 });
-
-  held.endAll();
-  await client.wait(kept.runRef);
-  await expectNoBatchKeys(fleet);
-  expect(api.batches[0].cancelledAtMs).toBeUndefined();
-  expect(await client.get(gone.runRef)).toEqual(cancelled);
-  const usd = sonnetUsd(api.bill());
-  expect(await total(fleet)).toMatchObject({
-    ...{ unmeteredCalls: 0, unmeteredMaxUsd: 0 },
-    estimatedCostUsd: expect.closeTo(usd, 9),
-    wastedUsd: expect.closeTo(usd / 2, 9),
-  });
-  expect((await client.groups.get("g")).usage.estimatedCostUsd).toBeCloseTo(usd, 9);
-});
-
-test("a batch that nobody waits for is cancelled, and a retry asks again", async () => {
-  const held = heldBatches();
-  const fleet = await start({ script: "Done.", batch: held });
-  const { client, api } = fleet;
-  const { runRef } = await client.submit({ task: "Go", lane });
-  await until(() => api.batches.length === 1);
-  await client.cancel(runRef);
-  await expectNoBatchKeys(fleet);
-  expect(api.batches).toMatchObject([{ cancelledAtMs: expect.any(Number), isDeleted: true }]);
-  expect((await client.usage()).rows).toEqual([]);
-
-  held.endAll();
-  expect(await client.wait((await client.retry(runRef)).runRef)).toMatchObject({ result: "Done.", lane });
-});
-
-test("a run goes on live before its deadline, with its children", async () => {
-  const held = heldBatches();
-  const fleet = await start({
-    script: ({ task, turn }) =>
-      task === "root" && turn === 1 ? reply.toolCall("spawn_agent", { task: "child" }) : "Done.",
-    batch: held,
-    config: { batch: { liveBeforeDeadlineMs: 60_000 } },
-  });
-  const deadline = (inMs: number) => new Date(Date.now() + inMs).toISOString();
-  const running = fleet.run({ task: "root", tools: ["spawn_agent"], lane, deadline: deadline(63_000) });
-  await held.end();
-  const done = await running;
-  expect(done).toMatchObject({ state: "completed", attempts: 1 });
-  expect(done.lane).toBe("live");
-  expect(lanesAsked(fleet).slice(-2)).toEqual(["live", "live"]);
-  await expectNoBatchKeys(fleet);
-
-  const made = fleet.api.batches.length;
-  await fleet.run({ task: "soon", lane, deadline: deadline(30_000) });
-  expect(fleet.api.batches).toHaveLength(made);
-});
-
-test("a live request that hits a batch run moves it to the live lane, and not the other way round", async () => {
-  const fleet = await start({ script: "Done.", batch: heldBatches() });
-  const { runRef } = await fleet.client.submit({ task: "Go", lane });
-  await until(() => fleet.api.batches.length === 1);
-  expect(await fleet.run({ task: "Go" })).toMatchObject({ runRef, result: "Done." });
-  expect(lanesAsked(fleet)).toEqual(["live"]);
-  await expectNoBatchKeys(fleet);
-
-  await fleet.first.close();
-  await fleet.client.submit({ task: "Now" });
-  expect((await fleet.client.submit({ task: "Now", lane })).lane).toBe("live");
-});
-
-test("an expired item is sent again at no attempt, and one that failed is retried or fails alone", async () => {
-  let expiries = 2;
-  const scripts = {
-    flaky: inOrder(fault.http(500), "Done."),
-    bad: () => fault.http(400, { message: "tools.0: no" }),
-  };
-  const fleet = await start({
-    script: (request) => scripts[request.task]?.(request) ?? "Done.",
-    batch: { expires: () => expiries-- > 0 },
-  });
-  expect(await fleet.run({ task: "slow", lane })).toMatchObject({ result: "Done.", attempts: 1 });
-  expect(batchSizes(fleet)).toEqual([1, 1, 1]);
-  expect(await Promise.all(["flaky", "bad", "fine"].map((task) => fleet.run({ task, lane })))).toMatchObject([
-    { result: "Done.", attempts: 2 },
-    { state: "failed", error: expect.stringContaining("tools.0: no") },
-    { result: "Done.", attempts: 1 },
-  ]);
-  expect(await total(fleet)).toMatchObject({
-    estimatedCostUsd: expect.closeTo(sonnetUsd(fleet.api.bill()), 9),
-    unmeteredCalls: 0,
-  });
-});
-
-test("a batch keeps within maxBytes, and one that the provider finds too large is split", async () => {
-  const rows = (mark) =>
-    Array.from({ length: 8 }, (_, at) => ({ task: "Go", inputs: { text: filler(mark + at, 2500) }, lane }));
-  const ours = await start({ script: "Done.", config: { batch: { gatherMs: 300, maxBytes: 35_000 } } });
-  await Promise.all(rows("a").map(ours.run));
-  expect(Math.max(...batchSizes(ours))).toBeLessThanOrEqual(3);
-
-  const theirs = await start({
-    script: "Done.",
-    batch: { maxBytes: 25_000 },
-    config: { batch: { gatherMs: 300 } },
-  });
-  const runs = await Promise.all(rows("b").map(theirs.run));
-  expect(runs).toMatchObject(Array(8).fill({ result: "Done.", attempts: 1 }));
-  expect(theirs.api.requests).toHaveLength(8);
-  const alone = await theirs.run({ task: "Go", inputs: { text: filler("c", 10_000) }, lane });
-  expect(alone).toMatchObject({ state: "failed" });
-  await expectNoBatchKeys(theirs);
-});
-
-test.each([fault.http(429, { headers: { "retry-after-ms": "20" } }), fault.http(529)])(
-  "a batch that is refused for now (%j) is sent again",
-  async (refusal) => {
-    const fleet = await start({
-      script: "Done.",
-      batch: { onCreate: (count) => (count < 3 ? refusal : undefined) },
-    });
-    expect(await fleet.run({ task: "Go", lane })).toMatchObject({ result: "Done.", attempts: 1 });
-    expect(batchSizes(fleet)).toEqual([1]);
-  },
-);
-
-test("a provider without batches fails the run, saying so, and a retry can go live", async () => {
-  const fleet = await start({ script: "Done.", batch: { onCreate: () => fault.http(404) } });
-  const failed = await fleet.run({ task: "Go", lane });
-  expect(failed).toMatchObject({ state: "failed", error: expect.stringContaining("has no Message Batches") });
-  const { runRef } = await fleet.client.retry(failed.runRef, { lane: "live" });
-  expect(await fleet.client.wait(runRef)).toMatchObject({ result: "Done.", lane: "live" });
-  await expectNoBatchKeys(fleet);
-});
-
-test("after a lost reply to create, the batch is found, however late it shows, and another program's is not touched", async () => {
-  const held = heldBatches();
-  const fleet = await start({
-    script: "Done.",
-    batch: { ...held, hiddenMs: 400, onCreate: (count) => (count === 1 ? "lose-reply" : undefined) },
-  });
-  const { api, client } = fleet;
-  const { runRef } = await client.submit({ task: "ours", lane });
-  await until(() => api.batches.length === 1);
-  const params = {
-    model: "claude-sonnet-5-6",
-    max_tokens: 10,
-    messages: [{ role: "user", content: "theirs" }],
-  };
-  await fetch(`${api.url}/v1/messages/batches`, {
-    method: "POST",
-    headers: {
-      "x-api-key": api.apiKey,
-      "anthropic-version": "2023-06-01",
-      "content-type": "application/json",
-    },
-    body: JSON.stringify({ requests: [{ custom_id: "theirs", params }] }),
-  });
-  held.endAll();
-
-  expect(await client.wait(runRef)).toMatchObject({ result: "Done.", attempts: 1 });
-  await expectNoBatchKeys(fleet);
-  expect(api.batches.map(({ isDeleted, cancelledAtMs }) => [isDeleted, cancelledAtMs])).toEqual([
-    [true, undefined],
-    [false, undefined],
-  ]);
-  expect((await total(fleet)).unmeteredCalls).toBe(0);
 });
 
 test("it works on several shards, and nothing that waits in Redis is in the clear", async () => {

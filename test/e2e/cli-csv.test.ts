@@ -135,15 +135,60 @@ describe("a file as people save it", async () => {
 
   test("with semicolons can have decimal commas, and a number with two readings is refused", async () => {
     const [plain] = await refsOf("ticketId,text,amount\n1,x,49.5\n");
-    const { stdout, stderr } = await submit("ticketId;text;amount\n1;x;49,50\n2;x;1.234\n3;x;1,234\n4;x;1.234,50\n");
+    const { stdout, stderr } = await submit(
+      "ticketId;text;amount\n1;x;49,50\n2;x;1.234\n3;x;1,234\n4;x;1.234,50\n",
+    );
     expect(stdout.match(REF)).toEqual([plain]);
-    expect(stderr).toMatch(/line 3: amount: 1.234 .*Write 1234 or 1.2340.*line 4: amount: 1,234 .*line 5: .*amount/s);
+    expect(stderr).toMatch(
+      /line 3: amount: 1.234 .*Write 1234 or 1.2340.*line 4: amount: 1,234 .*line 5: .*amount/s,
+    );
   });
 
   test("in another encoding loses only the rows that are not UTF-8, by line", async () => {
     const { code, stdout, stderr } = await submit(Buffer.from(text(), "latin1"));
     expect([code, stdout.match(REF)]).toEqual([1, clean[0].slice(1)]);
     expect(stderr).toMatch(/line 2: .*UTF-8/);
+  });
+
+  test.each([
+    [
+      ",text\n0,a\n1,b\n",
+      [],
+      [
+        { column_1: "0", text: "a" },
+        { column_1: "1", text: "b" },
+      ],
+    ],
+    [
+      "id,text,,\n1,a,,\n2,b,,\n3,c,,see 1\n",
+      [],
+      [
+        { id: "1", text: "a" },
+        { id: "2", text: "b" },
+        { id: "3", text: "c", column_4: "see 1" },
+      ],
+    ],
+    [
+      "Export,2030-01-01,\nid,name,text\n1,a,b\n",
+      ["--header-line", "2"],
+      [{ id: "1", name: "a", text: "b" }],
+    ],
+    ["id,text,\n1,a,b\n", ["--header-line", "1"], [{ id: "1", text: "a", column_3: "b" }]],
+  ])("%j keeps its header and all of its rows", async (content, flags, inputs) => {
+    const refs = await refsOf(content, [...byTask, ...flags]);
+    expect(await Promise.all(refs.map(async (runRef) => (await fleet.client.get(runRef)).inputs))).toEqual(
+      inputs,
+    );
+  });
+
+  test("whose first line may be a title or the header is refused, with the flag that says which", async () => {
+    const { code, stderr } = await submit("Export,2030-01-01,\nid,name,text\n1,a,b\n", byTask);
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/line 1: .*--header-line/)]);
+  });
+
+  test("in which two stray quotes join rows gets a warning, and a cell of several lines gets none", async () => {
+    const { stderr } = await submit('id\ttext\n1\t"two\nlines"\n2\t"open\n3\tb\n4\t24"\n', byTask);
+    expect(stderr.match(/line \d+(?=: a quoted cell)/g)).toEqual(["line 4"]);
   });
 
   test("can come through a pipe", async () => {
@@ -212,6 +257,11 @@ test("a command that stopped at its cap, and is run again with a higher one, pay
   await first.exited;
   expect(sonnetUsd(api.bill())).toBeLessThanOrEqual(0.02);
   expect(existsSync(`${path}.out`)).toBe(false);
+
+  // A file that was edited has another group, and its old rows are still under the first one's cap.
+  const edited = spawn("submit", tempFile("rows.csv", `${readFileSync(path)}\n`), ...command("1").slice(2));
+  await edited.waitForOutput(/The cap of \$0\.02\d* is reached/);
+  edited.kill("SIGKILL");
 
   expect(await cli(...command("1"))).toMatchObject({
     code: 0,

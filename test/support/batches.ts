@@ -1,4 +1,5 @@
 import type { Fleet } from "./fleet.js";
+import { fleetsOnOneRedis } from "./fleets.js";
 import { until } from "./until.js";
 
 export const QUICK_BATCHES = { gatherMs: 40, pollMs: 20 };
@@ -26,7 +27,7 @@ export const lanesAsked = ({ api }: Fleet) => api.requests.map(({ batchId }) => 
 export async function expectNoBatchKeys({ redis, store }: Fleet, { timeout = 20_000 } = {}) {
   const left = async () =>
     (await redis.client.keys(`${store.prefix ?? "runlease"}:*`)).filter(
-      (key) => /:(batch|gathering)/.test(key) && !/batch-(remotes|max-bytes)/.test(key),
+      (key) => /:(batch|gathering|owed)/.test(key) && !/batch-(remotes|max-bytes)/.test(key),
     );
   await until(
     async () => {
@@ -37,3 +38,17 @@ export async function expectNoBatchKeys({ redis, store }: Fleet, { timeout = 20_
     { timeoutMs: timeout, what: "the keys of batches to go" },
   );
 }
+
+/** As `fleetsOnOneRedis`, with quick batches and a first worker. */
+export async function batchFleets() {
+  const startFleet = await fleetsOnOneRedis();
+  return async ({ config = {} as any, ...options } = {}) => {
+    const fleet = await startFleet({
+      ...options,
+      config: { ...config, batch: { ...QUICK_BATCHES, ...config.batch } },
+    });
+    return { ...fleet, first: await fleet.worker() };
+  };
+}
+
+export const ledgerTotal = async ({ client }: Fleet) => (await client.usage()).rows[0];

@@ -18,7 +18,7 @@ const WAITING_FOR: Record<WaitingKind, string> = {
   space: "its space, which is paused or at its maxConcurrent",
   session: "an earlier run of its session",
   worker: "a worker that has its tools",
-  capacity: "its turn at a busy MCP server, a slow check, or the fetching of large runs",
+  capacity: "its turn at a busy MCP server, a slow check, the fetching of large runs, or room in Redis",
 };
 
 export function waitingText({ waitingFor }: RunRecord) {

@@ -46,7 +46,10 @@ export class AccountWatch {
 
   constructor(private readonly options: AccountWatchOptions) {}
 
-  async isAccountFault(fault: ModelFault, refused: Prompt): Promise<boolean | "unknown"> {
+  async isAccountFault(
+    fault: ModelFault,
+    refused: Pick<Prompt, "model" | "options">,
+  ): Promise<boolean | "unknown"> {
     if (this.problem) return true;
     const target = { model: refused.model, geo: refused.options?.inference_geo };
     // Gateways word account trouble as they like, often as a 400. A plain request tells it from a wrong one.

@@ -83,7 +83,7 @@ export class Engine {
     this.keeper =
       model.batches &&
       new BatchKeeper(
-        { store, api: model.batches, prices: config.prices, pollMs, log, onEvent },
+        { store, api: model.batches, account: this.account, prices: config.prices, pollMs, log, onEvent },
         { pool: storedPool(settings.pool, CURRENT_FORM), leaseMs, gatherMs },
       );
     const graceMs = config.missingToolsGraceMs;

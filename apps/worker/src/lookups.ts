@@ -5,6 +5,7 @@ import { newRunRef } from "@runlease/core/agent";
 import { findRun, journalOf, listWorkers, shardTimeMs } from "@runlease/core/engine";
 import { findAgent, readCompletion, readSession, spaceCeiling, tokenFor } from "@runlease/core/features";
 import type { Store } from "@runlease/core/redis";
+import { isFull } from "@runlease/core/redis";
 import type { RunLease } from "./lease/lease.js";
 import { priceAbilityFor } from "./presence.js";
 
@@ -39,6 +40,7 @@ export class RunLookups {
         ),
       completion: (digest) => lease.patiently(() => readCompletion(store, shard, digest, runRef)),
       nowMs: () => lease.patiently(() => shardTimeMs(store, shard)),
+      isRedisFull: () => lease.patiently(() => isFull(store, shard)),
       newRef: () => newRunRef(shard),
       tokenFor: (key) => lease.patiently(() => tokenFor(store, shard, key)),
     };

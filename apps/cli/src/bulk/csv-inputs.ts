@@ -73,7 +73,9 @@ const MAY_BE_THOUSANDS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 function withDecimalPoint(text: string): string {
   if (!MAY_BE_THOUSANDS.test(text)) return text.replace(",", ".");
   const fraction = text.replace(",", ".");
-  throw invalid(`${text} could be a thousand times more or less. Write ${text.replace(/[.,]/, "")} or ${fraction}0.`);
+  throw invalid(
+    `${text} could be a thousand times more or less. Write ${text.replace(/[.,]/, "")} or ${fraction}0.`,
+  );
 }
 
 /** A cell stays text, unless the schema takes none. One that cannot be read as asked stays too, for the schema to refuse. */
@@ -91,7 +93,11 @@ function inputOf(cell: string, { types }: Column, delimiter: string): Json {
 }
 
 /** A row's inputs, or why it has none. */
-export function inputsOf({ cells, problem }: CsvRecord, columns: Column[], delimiter: string): JsonObject | string {
+export function inputsOf(
+  { cells, problem }: CsvRecord,
+  columns: Column[],
+  delimiter: string,
+): JsonObject | string {
   if (problem) return problem;
   const named = columns.findLastIndex(({ name }, at) => name !== `column_${at + 1}`) + 1;
   if (cells.length < named || cells.slice(columns.length).some((cell) => cell.trim() !== ""))
@@ -101,7 +107,8 @@ export function inputsOf({ cells, problem }: CsvRecord, columns: Column[], delim
     const cell = cells[at] ?? "";
     if (column.isIgnored) continue;
     try {
-      if (cell.trim() !== "" || !column.isOmittable) inputs.push([column.name, inputOf(cell, column, delimiter)]);
+      if (cell.trim() !== "" || !column.isOmittable)
+        inputs.push([column.name, inputOf(cell, column, delimiter)]);
       else if (column.types.includes("null")) inputs.push([column.name, null]);
     } catch (error) {
       return `${column.name}: ${messageOf(error)}`;

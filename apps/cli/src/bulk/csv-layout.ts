@@ -10,6 +10,12 @@ export interface CsvLayout {
   titles: CsvRecord[];
 }
 
+/** What the user has said, which is then not looked for. */
+export interface GivenLayout {
+  separator?: string;
+  headerLine?: number;
+}
+
 export const DELIMITERS = [",", ";", "\t", "|"];
 const SAMPLE_CHARS = 256 * 1024;
 const MAX_TITLES = 10;
@@ -18,6 +24,9 @@ const MAX_TITLES = 10;
 export const essenceOf = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
 
 const filled = (cells: string[]) => cells.filter((cell) => cell.trim() !== "").length;
+
+/** Up to the last cell that is filled. */
+const extentOf = (cells: string[] = []) => cells.findLastIndex((cell) => cell.trim() !== "") + 1;
 
 /** Which record is the header if the text is split so, and how well the rest fit it. */
 function judge(sample: string[][], names: string[]) {
@@ -30,21 +39,27 @@ function judge(sample: string[][], names: string[]) {
   const named = top.findIndex(isNamed);
   const fitsRest = (at: number) => fitting(at) * 2 > records.length - at;
   const hasGapBelow = (cells: string[]) => !filled(sample[sample.indexOf(cells) + 1] ?? []);
+  function usualExtentBelow(at: number) {
+    const extents = records
+      .slice(at + 1)
+      .map(extentOf)
+      .sort((a, b) => a - b);
+    return Math.max(extents[extents.length >> 1] ?? 0, extentOf(records[at + 1]));
+  }
   // A comma and a space are a sentence's, except in a first line that is typed straight above rows like it.
   const isSentence = (cells: string[], at: number) =>
     cells.some((cell) => cell.startsWith(" ")) && (at > 0 || !fitsRest(at) || hasGapBelow(cells));
-  // Any other title fills one cell, or few of many.
-  const isTable = (cells: string[], at: number) =>
-    filled(cells) > Math.max(1, (cells.length - 1) / 2) &&
-    !isSentence(cells, at) &&
-    (at === 0 || fitsRest(at));
-  const table = top.findIndex(isTable);
+  // Any other title reaches at most half as far as the rows below it.
   const isTitle = (cells: string[], at: number) =>
-    isSentence(cells, at) || filled(cells) < filled(top[table] ?? []);
-  const isBelowTitles = table > 0 && top.slice(0, table).every(isTitle);
-  const at = named >= 0 ? named : isBelowTitles ? table : 0;
+    isSentence(cells, at) || extentOf(cells) * 2 <= usualExtentBelow(at);
+  const table = top.findIndex((cells, at) => !isTitle(cells, at));
+  const at = named >= 0 ? named : table > 0 && fitsRest(table) && extentOf(top[table]) > 1 ? table : 0;
   const width = records[at]?.length ?? 0;
-  return { at, rank: [Number(named >= 0), Number(width > 1), fitting(at) / (records.length - at), width] };
+  return {
+    at,
+    isDoubtful: named < 0 && width > 1 && extentOf(records[at]) < usualExtentBelow(at),
+    rank: [Number(named >= 0), Number(width > 1), fitting(at) / (records.length - at), width],
+  };
 }
 
 const byRank = (a: number[], b: number[]) => a.map((value, at) => (b[at] ?? 0) - value).find(Boolean) ?? 0;
@@ -53,7 +68,7 @@ const byRank = (a: number[], b: number[]) => a.map((value, at) => (b[at] ?? 0) -
 export async function layoutOf(
   file: InputFile,
   names: string[],
-  given?: string,
+  { separator: given, headerLine }: GivenLayout,
 ): Promise<CsvLayout | undefined> {
   let sample = "";
   for await (const text of plainText(file)) {
@@ -66,11 +81,17 @@ export async function layoutOf(
     );
   // Some spreadsheets name their separator on a line of its own.
   const [hint = "", declared] = /^sep=(.)\n/i.exec(sample) ?? [];
+  const text = headerLine
+    ? sample
+        .split("\n")
+        .slice(headerLine - 1)
+        .join("\n")
+    : sample.slice(hint.length);
   const delimiters = [given ?? declared ?? DELIMITERS].flat();
   const [best] = delimiters
     .map((delimiter) => ({
       delimiter,
-      ...judge(sampleRecords(sample.slice(hint.length), delimiter), names.map(essenceOf)),
+      ...judge(sampleRecords(text, delimiter), names.map(essenceOf)),
     }))
     .sort((a, b) => byRank(a.rank, b.rank));
   if (!best) return undefined;
@@ -78,8 +99,12 @@ export async function layoutOf(
   const titles: CsvRecord[] = [];
   for await (const record of csvRecords(file, best.delimiter)) {
     if (hint && record.line === 1) continue;
-    if (titles.length < best.at) titles.push(record);
+    if (headerLine ? record.line < headerLine : titles.length < best.at) titles.push(record);
     else if (record.problem) throw invalid(`${file.name}, line ${record.line}: ${record.problem}`);
+    else if (best.isDoubtful && !headerLine)
+      throw invalid(
+        `${file.name}, line ${record.line}: this has fewer cells than the rows below it, so it may be a title or the header. Give the header's line with --header-line.`,
+      );
     else return { delimiter: best.delimiter, header: record, titles };
   }
   return undefined;

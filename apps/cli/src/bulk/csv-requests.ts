@@ -2,7 +2,7 @@ import type { JsonObject, JsonSchema } from "@runlease/contract";
 import { shorten } from "@runlease/contract";
 import { cellText } from "../table.js";
 import { columnsOf, inputsOf, propertiesOf } from "./csv-inputs.js";
-import type { CsvLayout } from "./csv-layout.js";
+import type { CsvLayout, GivenLayout } from "./csv-layout.js";
 import { layoutOf } from "./csv-layout.js";
 import { csvRecords } from "./csv-records.js";
 import type { InputFile } from "./input-file.js";
@@ -12,6 +12,23 @@ import { BATCH_RUNS, refusedItem } from "./json-requests.js";
 /** Of one bulk call. Each of its requests has the task and the schema, however little its row holds. */
 const BATCH_CHARS = 1024 * 1024;
 
+const MAX_WARNINGS = 10;
+
+/** Two stray quotes make valid CSV of all that is between them. */
+function looksLikeRows(
+  cells: string[],
+  {
+    delimiter,
+    header: {
+      cells: { length },
+    },
+  }: CsvLayout,
+): boolean {
+  if (length < 2 || !cells.some((cell) => cell.includes("\n"))) return false;
+  const lines = cells.join(delimiter).split("\n");
+  return lines.every((line) => line.split(delimiter).length === length && !line.includes(`${delimiter} `));
+}
+
 export interface CsvSheet extends CsvLayout {
   /** Each row as a request that has `defaults` beside its inputs. */
   requests(defaults: JsonObject): AsyncGenerator<InputItem[]>;
@@ -20,14 +37,20 @@ export interface CsvSheet extends CsvLayout {
 /** Reads the whole file once, so that one whose rows cannot be told apart is refused before any is paid for. */
 export async function openSheet(
   file: InputFile,
-  { inputSchema, separator }: { inputSchema?: JsonSchema; separator?: string },
+  { inputSchema, ...given }: GivenLayout & { inputSchema?: JsonSchema },
   note: (text: string) => void,
 ): Promise<CsvSheet | undefined> {
-  const layout = await layoutOf(file, Object.keys(propertiesOf(inputSchema)), separator);
+  const layout = await layoutOf(file, Object.keys(propertiesOf(inputSchema)), given);
   if (!layout) return undefined;
   const { delimiter, header, titles } = layout;
   const columns = columnsOf(header.cells, inputSchema, `${file.name}, line ${header.line}`);
-  for await (const _ of csvRecords(file, delimiter));
+  let warningsLeft = MAX_WARNINGS;
+  for await (const { line, cells } of csvRecords(file, delimiter)) {
+    if (line > header.line && looksLikeRows(cells, layout) && warningsLeft-- > 0)
+      note(
+        `line ${line}: a quoted cell holds lines that look like rows, and they are read as one. If they are rows, close its quote.`,
+      );
+  }
 
   for (const { line, cells } of titles)
     note(`line ${line}: taken for a title, and left out: ${cellText(shorten(cells.join(" "), 80))}`);

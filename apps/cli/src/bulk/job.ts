@@ -29,6 +29,7 @@ export interface SubmitFlags extends JsonFlag, LimitFlags {
   space?: string;
   format?: "csv" | "json";
   separator?: string;
+  headerLine?: number;
   estimate?: boolean;
   out?: string;
   wait?: boolean;
@@ -93,7 +94,11 @@ async function submitOpened(
       : undefined;
   const inputSchema = known?.inputSchema as JsonSchema | undefined;
   const sheet = isCsv
-    ? await openSheet(file, { inputSchema, separator: flags.separator }, (text) => cli.output.note(text))
+    ? await openSheet(
+        file,
+        { inputSchema, separator: flags.separator, headerLine: flags.headerLine },
+        (text) => cli.output.note(text),
+      )
     : undefined;
   if (isCsv && !sheet) return cli.output.note(`There are no requests in ${file.name}.`);
   const read = sheet?.requests(defaults) ?? readJsonRequests(file.chunks(), defaults);

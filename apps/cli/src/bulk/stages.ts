@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { route } from "@runlease/client";
-import type { Group } from "@runlease/contract";
+import type { Group, RunRecord } from "@runlease/contract";
 import { counted, RunleaseError, usdText } from "@runlease/contract";
 import type { CliContext } from "../command.js";
 import { waitForRun } from "../following.js";
@@ -72,33 +72,45 @@ export async function submitAll(job: Job, file: InputFile, requests: AsyncIterab
   return tally;
 }
 
-/** The wait would otherwise never end, with no word of why. */
-function watchCap({ cli, note, group, space }: Job) {
-  if (group === undefined) return undefined;
-  let toldOfUsd: number | undefined;
-  async function look(name: string) {
-    const read = cli.api().call<Group>(route`GET /v1/groups/${name}`, { query: { space } });
-    const { waitingAtCap, maxCostUsd = 0 } = (await read.catch(() => undefined)) ?? {};
-    if (!waitingAtCap || toldOfUsd === maxCostUsd) return;
-    toldOfUsd = maxCostUsd;
-    const command = `runlease groups put ${shellWord(name)}${space ? ` --space ${shellWord(space)}` : ""} --max-cost-usd N`;
-    note(`The cap of ${usdText(maxCostUsd)} is reached, and the rest of the runs wait. To go on: ${command}`);
+/** The wait would otherwise never end, with no word of why. A reused run is under the cap of the group that made it. */
+function watchCaps({ cli, note, group: own, space: ownSpace }: Job, awaited: Set<string>) {
+  const told = new Set<string>();
+  async function tell(group: string | undefined, space = "default") {
+    if (group === undefined) return;
+    const read = cli.api().call<Group>(route`GET /v1/groups/${group}`, { query: { space } });
+    const { waitingAtCap, maxCostUsd = 0 } = await read;
+    const command = `runlease groups put ${shellWord(group)}${space === "default" ? "" : ` --space ${shellWord(space)}`} --max-cost-usd N`;
+    const text = `The cap of ${usdText(maxCostUsd)} is reached, and the rest of the runs wait. To go on: ${command}`;
+    if (!waitingAtCap || told.has(text)) return;
+    told.add(text);
+    note(text);
   }
-  return setInterval(look, CAP_EVERY_MS, group);
+  async function look() {
+    await tell(own, ownSpace);
+    const [runRef] = awaited;
+    const run = runRef ? await cli.api().call<RunRecord>(route`GET /v1/runs/${runRef}`) : undefined;
+    if (run?.waitingFor && run.group !== own) await tell(run.group, run.space);
+  }
+  // The wait itself reports whatever stops these.
+  return setInterval(() => look().catch(() => undefined), CAP_EVERY_MS);
 }
 
 /** Passes each row on once it and all before it have ended. True if all the runs completed. */
 export async function awaitAll(job: Job, spool: Spool, total: number): Promise<boolean> {
   const { cli, progress, note, results } = job;
   const noteOutage = sparingly(note);
+  const awaited = new Set<string>();
   async function read(row: SentRow): Promise<EndedRow> {
     if ("error" in row) return row;
+    awaited.add(row.runRef);
     try {
       return { ...row, run: await waitForRun(cli, row.runRef, new Patience(cli.api(), noteOutage)) };
     } catch (error) {
       if (!(error instanceof RunleaseError && error.code === "NOT_FOUND")) throw error;
       note(error.message);
       return { ...row, error: error.message };
+    } finally {
+      awaited.delete(row.runRef);
     }
   }
   const rows: AsyncIterable<EndedRow> = Readable.from(spool.values<SentRow>()).map(read, {
@@ -111,7 +123,7 @@ export async function awaitAll(job: Job, spool: Spool, total: number): Promise<b
     progress.update(total && tally.ended / total, `${number(tally.ended)} of ${number(total)} ended`);
   };
   showProgress();
-  const watching = watchCap(job);
+  const watching = watchCaps(job, awaited);
   try {
     for await (const row of rows) {
       if ("runRef" in row) tally.ended++;

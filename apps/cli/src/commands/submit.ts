@@ -5,7 +5,7 @@ import type { SubmitFlags } from "../bulk/job.js";
 import type { CliContext } from "../command.js";
 import { addCommand } from "../command.js";
 import { addLimitFlags } from "../limit-flags.js";
-import { commaList, nonBlank, oneOf } from "../values.js";
+import { commaList, nonBlank, oneOf, wholeNumber } from "../values.js";
 
 function validName(text: string) {
   if (nameSchema.safeParse(text).success) return text;
@@ -44,6 +44,7 @@ export function addSubmit(program: Command, cli: CliContext) {
     .option("--space <name>", "the space of the requests that name none", validName)
     .option("--format <format>", "csv or json (default: by the file's name)", oneOf("csv", "json"))
     .option("--separator <char>", "of a CSV file (default: found from the file)", separator)
+    .option("--header-line <n>", "the line of its header (default: found from the file)", wholeNumber(1))
     .option("--estimate", "print what it would cost, and submit nothing")
     .addOption(
       new Option("--out <file>", "wait, and write each row of a CSV file with its result").conflicts("wait"),

@@ -25,18 +25,22 @@ async function deliver(visit: Visit, remote: string): Promise<number> {
   return items.size;
 }
 
-/** What the provider no longer has may have been billed. Its runs are charged their reservations, and ask again. */
-async function afterMissing(visit: Visit, remote: string): Promise<unknown> {
-  const { batch, pollMs, log, onEvent } = visit;
-  if ((await noteMissing(visit)) < patienceMs(visit)) return batch.update({ againInMs: pollMs });
+/** What the provider does not give may have been billed. Its runs are charged their reservations, and ask again. */
+export async function giveUp(visit: Visit): Promise<unknown> {
+  const { batch, log, onEvent } = visit;
   const items = await batch.items();
   onEvent("lost");
   log.warn(
-    { batch: remote, requests: items.length },
-    "the provider has no results for these turns, so they are sent again",
+    { batch: batch.fields.remote, requests: items.length },
+    "the provider gives no results for these turns",
   );
-  await batch.settle(items.map(unknown));
-  return batch.update({ againInMs: 0 });
+  await batch.settle(items.map((item) => unknown(visit, item)));
+  return batch.update({ isDone: !batch.fields.remote, againInMs: 0 });
+}
+
+async function afterMissing(visit: Visit): Promise<unknown> {
+  const isLasting = (await noteMissing(visit)) >= patienceMs(visit);
+  return isLasting ? giveUp(visit) : visit.batch.update({ againInMs: visit.pollMs });
 }
 
 /** The provider would otherwise keep its prompts and replies for 29 days. */
@@ -61,11 +65,11 @@ export async function collect(visit: Visit, remote: string): Promise<unknown> {
   try {
     const { processing_status: status } = await api.retrieve(remote, signal);
     if (status === "ended") {
-      if ((await deliver(visit, remote)) > 0) return await afterMissing(visit, remote);
+      if ((await deliver(visit, remote)) > 0) return await afterMissing(visit);
       onEvent("collected");
       return await batch.update({ clear: ["missingSince"], againInMs: 0 });
     }
-    if (batch.takenAtMs - triedAt > LONGEST_MS) return await afterMissing(visit, remote);
+    if (batch.takenAtMs - triedAt > LONGEST_MS) return await afterMissing(visit);
     if (wanted === 0 && !isCancelled) {
       await api.cancel(remote, signal);
       onEvent("cancelled");
@@ -74,6 +78,6 @@ export async function collect(visit: Visit, remote: string): Promise<unknown> {
     return await batch.update({ clear: ["missingSince"], againInMs: pollMs });
   } catch (error) {
     if (statusOf(error) !== 404) throw error;
-    return afterMissing(visit, remote);
+    return afterMissing(visit);
   }
 }

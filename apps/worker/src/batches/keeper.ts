@@ -1,19 +1,30 @@
 import { BatchLostError, HeldBatch } from "@runlease/core/features";
 import { loggable, pause } from "@runlease/core/logging";
 import pLimit from "p-limit";
-import { collect } from "./collect.js";
+import { collect, giveUp } from "./collect.js";
 import { find } from "./find.js";
 import { send } from "./send.js";
 import type { BatchParts, Visit } from "./visit.js";
+import { statusOf } from "./visit.js";
 
 /** Each can hold a whole batch in memory. */
 const VISITS_AT_ONCE = 3;
 /** Another worker may have made a batch due sooner. */
 const LONGEST_SLEEP_MS = 1000;
 
-function nextFor(visit: Visit) {
-  const { remote, triedAt } = visit.batch.fields;
-  return remote ? collect(visit, remote) : triedAt ? find(visit) : send(visit);
+/** A batch that was sent so long ago, and still cannot be read, is given up. */
+const LONGEST_TROUBLE_MS = 3 * 86_400_000;
+
+async function nextFor(visit: Visit) {
+  const { fields, takenAtMs } = visit.batch;
+  const { remote, triedAt } = fields;
+  if (!triedAt) return send(visit);
+  try {
+    return await (remote ? collect(visit, remote) : find(visit));
+  } catch (error) {
+    if (statusOf(error) === undefined || takenAtMs - triedAt < LONGEST_TROUBLE_MS) throw error;
+    return giveUp(visit);
+  }
 }
 
 /** Sends, finds and collects its pool's batches, as any worker of the pool may. While there are none it does nothing. */
@@ -58,7 +69,8 @@ export class BatchKeeper {
     const longestMs = Math.max(10, Math.min(LONGEST_SLEEP_MS, this.parts.pollMs, this.terms.gatherMs));
     while (!signal.aborted) {
       const wakes = this.#wakes;
-      const nextInMs = await this.#takeOne(shard);
+      // While the provider refuses this worker, its batches are left to others.
+      const nextInMs = this.parts.account.problem ? longestMs : await this.#takeOne(shard);
       if (nextInMs === undefined && wakes === this.#wakes) return;
       if (nextInMs) await pause(Math.min(nextInMs, longestMs), signal);
     }

@@ -29,7 +29,7 @@ async function intend({ batch }: Visit) {
 
 /** The provider has said that it made no batch. */
 async function afterRefusal(visit: Visit, items: BatchItem[], bytes: () => number, error: unknown) {
-  const { batch, pollMs, onEvent } = visit;
+  const { batch, account, pollMs, onEvent } = visit;
   const { cause } = failureOf(error);
   const status = statusOf(error) ?? 0;
   if (status === 413 && items.length > 1) {
@@ -43,6 +43,10 @@ async function afterRefusal(visit: Visit, items: BatchItem[], bytes: () => numbe
   const isLacking = NO_SUCH_ROUTE.includes(status);
   if (!isLacking && ["throttled", "overloaded", "transient"].includes(cause.fault))
     return batch.update({ againInMs: Math.ceil(cause.retryAfterMs ?? pollMs) });
+  const [{ model = "" } = {}] = items;
+  const mayBeAccount = !isLacking && status !== 413;
+  if (mayBeAccount && (await account.isAccountFault(unbilled(cause), { model })) !== false)
+    return batch.update({ againInMs: pollMs });
 
   // Each run deals with it as it would in the live lane. If one request is named, the others go again.
   const fault = unbilled(

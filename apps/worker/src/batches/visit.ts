@@ -4,7 +4,10 @@ import { PriceList, settlementOf, unspent } from "@runlease/core/agent";
 import type { BatchItem, HeldBatch, ItemResult } from "@runlease/core/features";
 import type { Logger } from "@runlease/core/logging";
 import type { Store } from "@runlease/core/redis";
+import type { AccountWatch } from "../account-watch.js";
 import type { BatchApi } from "../provider/batch-api.js";
+import { unbilled } from "../provider/batch-api.js";
+import { cause } from "../provider/faults.js";
 
 export type BatchEvent =
   "created" | "refused" | "split" | "unanswered" | "found" | "lost" | "cancelled" | "collected";
@@ -12,6 +15,7 @@ export type BatchEvent =
 export interface BatchParts {
   store: Store;
   api: BatchApi;
+  account: AccountWatch;
   prices: Prices | undefined;
   pollMs: number;
   log: Logger;
@@ -36,11 +40,12 @@ export async function noteMissing({ batch }: Visit): Promise<number> {
 
 export const statusOf = (error: unknown): number | undefined => Object(error).status;
 
-export function resultOf({ prices, batch }: Visit, item: BatchItem, outcome: ModelOutcome): ItemResult {
-  const { model, price, maxTokens, clampedBy, summaryOf } = item;
+export function resultOf({ api, prices, batch }: Visit, item: BatchItem, outcome: ModelOutcome): ItemResult {
+  const { model, price, maxTokens, clampedBy, summaryOf, isStandIn } = item;
+  if (outcome.kind === "fault") outcome.message = api.withoutKey(outcome.message);
   const list = new PriceList(price ? { ...prices, [model]: price } : prices);
   const settlement = settlementOf(list, { model, maxTokens, lane: "batch" }, outcome);
-  const call = { model, maxTokens, clampedBy, summaryOf };
+  const call = { model, maxTokens, clampedBy, summaryOf, isStandIn };
   return {
     item,
     settlement,
@@ -51,8 +56,22 @@ export function resultOf({ prices, batch }: Visit, item: BatchItem, outcome: Mod
 /** The provider never got it. It costs nothing, and its run asks again. */
 export const unsent = (item: BatchItem): ItemResult => ({ item, settlement: unspent(item.model) });
 
+/** It may have been billed, so asking again takes an attempt. */
+const lost = (message: string) => ({
+  ...unbilled(cause("transient", "batch_lost", message)),
+  mayBeBilled: true,
+});
+
 /** Nobody will ever know what it cost, so its whole reservation stays charged. */
-export const unknown = (item: BatchItem): ItemResult => ({
+export const unknown = (visit: Visit, item: BatchItem): ItemResult =>
+  resultOf(visit, item, lost("The provider gave no result for this turn of its batch."));
+
+/** Its run stops waiting. The item stays, in case the batch shows later. */
+export const notFound = (visit: Visit, item: BatchItem): ItemResult => ({
   item,
-  settlement: { model: item.model, lane: "batch" },
+  reply: resultOf(
+    visit,
+    item,
+    lost("The provider did not answer when this turn's batch was created, and no such batch was found."),
+  ).reply,
 });

@@ -50,15 +50,15 @@ export function createAnthropicModel(options: AnthropicModelOptions = {}): Anthr
   const inFlight = new Set<CallInFlight>();
   let closed: Promise<void> | undefined;
   const secret = [options.apiKey, options.authToken].find((each) => each && each.length >= 8);
+  // A gateway may quote the key that it refuses.
+  const withoutKey = (message: string) => (secret ? message.replaceAll(secret, "[hidden]") : message);
   let markStyle: MarkStyle = client ? "blocks" : "top-level";
 
   const send = (prompt: Prompt, call: ModelCall, style: MarkStyle) =>
     new Promise<ModelOutcome>((resolve) => {
       const pending = new CallInFlight(call, totalTimeoutMs, (outcome) => {
         inFlight.delete(pending);
-        // A gateway may quote the key that it refuses.
-        if (outcome.kind === "fault" && secret)
-          outcome.message = outcome.message.replaceAll(secret, "[hidden]");
+        if (outcome.kind === "fault") outcome.message = withoutKey(outcome.message);
         resolve(outcome);
       });
       if (call.signal.aborted || closed) return pending.fail(closed ? CLOSED : ABORTED);
@@ -68,7 +68,7 @@ export function createAnthropicModel(options: AnthropicModelOptions = {}): Anthr
     });
 
   return {
-    batches: carrier.batchClient && new BatchApi(carrier.batchClient, idleTimeoutMs),
+    batches: carrier.batchClient && new BatchApi(carrier.batchClient, idleTimeoutMs, withoutKey),
     batchRequest: (prompt) => batchRequest(prompt, markStyle === "none" ? "none" : "blocks"),
 
     async call(prompt, call) {

@@ -12,7 +12,7 @@ export type RawClient = Pick<Anthropic, "get" | "post" | "delete">;
 
 const PATH = "/v1/messages/batches";
 const PAGE = 1000;
-const UPLOAD_MS = 600_000;
+export const UPLOAD_MS = 600_000;
 
 export const unbilled = (found: Cause): ModelFault => ({
   kind: "fault",
@@ -40,6 +40,16 @@ function outcomeOf({ result }: Result, simulated: boolean): ModelOutcome {
   return { kind: "fault", ...read, mayBeBilled: true, counts: accumulator.counts, surcharge, simulated };
 }
 
+/** A line that cannot be read must not hold up those after it. Its request then counts as one with no result. */
+function readLine(line: string, simulated: boolean) {
+  try {
+    const result: Result = JSON.parse(line);
+    return { id: result.custom_id, outcome: outcomeOf(result, simulated) };
+  } catch {
+    return undefined;
+  }
+}
+
 /** JSON text can hold characters at which Node's own line reader would split. */
 async function* linesOf(body: ReadableStream<Uint8Array>) {
   let rest = "";
@@ -57,6 +67,7 @@ export class BatchApi {
   constructor(
     private readonly client: () => RawClient,
     private readonly timeoutMs: number,
+    readonly withoutKey: (message: string) => string,
   ) {}
 
   create(requests: { custom_id: string; params: object }[], betas: string | undefined, signal: AbortSignal) {
@@ -103,9 +114,8 @@ export class BatchApi {
       .asResponse();
     const simulated = response.headers.get("runlease-simulated") === "true";
     for await (const line of response.body ? linesOf(response.body) : []) {
-      if (line.trim() === "") continue;
-      const result: Result = JSON.parse(line);
-      yield { id: result.custom_id, outcome: outcomeOf(result, simulated) };
+      const result = readLine(line, simulated);
+      if (result) yield result;
     }
   }
 

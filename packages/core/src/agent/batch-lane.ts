@@ -18,6 +18,8 @@ export interface BatchCall {
   price?: Price;
   /** It asks for a summary, in a prompt of so many messages. */
   summaryOf?: number;
+  /** The model only stands in for one that will be well again. */
+  isStandIn?: boolean;
 }
 
 /** A turn that is to wait for a batch, in place of being sent. */
@@ -25,6 +27,7 @@ export interface Joining {
   request: BatchRequest;
   call: BatchCall;
   settings: BatchSettings;
+  isRedisFull: boolean;
 }
 
 export interface BatchSettings {

@@ -15,12 +15,18 @@ export async function joinBatch(agent: Activation, prompt: Prompt, summarising?:
   if (!request) return agent.fail("INVALID_INPUT", NO_BATCHES);
   if (agent.run.isOpenToOlder) return agent.leaveOlderWorkers();
   const { model } = prompt;
-  const call = { model, price: prices.configured(model), summaryOf: summarising?.messages.length };
+  const call = {
+    model,
+    price: prices.configured(model),
+    summaryOf: summarising?.messages.length,
+    isStandIn: agent.models.isStandIn || undefined,
+  };
   const size = summarising ? sizeOfPrompt(prompt) : sizeOf(agent, prompt).whole;
   const reserved = await reserve(agent, prompt, size, summarising?.maxTokens, {
     request,
     call,
     settings: batches.settings,
+    isRedisFull: await agent.lookups.isRedisFull(),
   });
   if (reserved.verdict[0] !== "live") return withoutCall(agent, reserved, prompt);
   agent.lane = undefined;
@@ -35,7 +41,7 @@ export async function takeBatchReply(
   const { journal, models } = agent;
   const { model, maxTokens, clampedBy, summaryOf } = call;
   journal.consume(undefined);
-  models.resumeAt(model);
+  models.resumeAt(model, call.isStandIn ?? false);
   const prompt = promptOf(agent, model);
   const paid = { settlement, durationMs };
   if (summaryOf === undefined) return journalOutcome(agent, { prompt, maxTokens, clampedBy }, outcome, paid);

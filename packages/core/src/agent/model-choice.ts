@@ -60,7 +60,8 @@ export class ModelChoice {
   }
 
   /** The models before this one were passed over by an earlier claim. */
-  resumeAt(model: string): void {
+  resumeAt(model: string, canWait: boolean): void {
+    this.canWait = canWait;
     this.passed = Math.max(0, this.#models.indexOf(model));
   }
 

@@ -190,6 +190,8 @@ export interface Lookups {
   completion(digest: string): Promise<StoredCompletion | undefined>;
   /** Redis's. */
   nowMs(): Promise<number>;
+  /** Too full for new work. */
+  isRedisFull(): Promise<boolean>;
   newRef(): string;
   /** The token that a deferred call has had under this idempotency key, or else a new one. */
   tokenFor(idempotencyKey: string): Promise<string>;

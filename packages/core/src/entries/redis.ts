@@ -6,7 +6,15 @@ export { jobId, parseJobId, queuePrefix } from "../redis/job-queues.js";
 export { GLOBAL, shardOfSpace } from "../redis/keys.js";
 export { isUnavailable } from "../redis/redis-link.js";
 export { ALL_SCRIPTS } from "../redis/script.js";
-export { FULL_AT, memoryShare, parseInfo, ping, type ServerInfo, serverInfo } from "../redis/server-info.js";
+export {
+  FULL_AT,
+  isFull,
+  memoryShare,
+  parseInfo,
+  ping,
+  type ServerInfo,
+  serverInfo,
+} from "../redis/server-info.js";
 export { Store } from "../redis/store.js";
 export type { StoreSettings } from "../redis/store-settings.js";
 export { type Activity, type TroubleLog, Troubles } from "../redis/troubles.js";

@@ -168,6 +168,11 @@ const BUDGET_FIELDS = {
   /** Where the call is, if it waits for a batch. */
   batch: name,
   batchItem: name,
+  /** What the reply in its inbox cost, which is wasted if the run ends first. */
+  unreadCost: money,
+  unreadModel: name,
+  /** On a root: the name of its `owed` hash, which exists while turns that it gave up have no late reply. */
+  owes: name,
   /** Equal requests that it has answered while live. */
   hits: count,
   /** On a root, and on a sub-agent with a budget of its own, for all below it too. */
@@ -232,7 +237,11 @@ export const HASH_FIELDS = {
     ...{ queued: count, claimed: count, running: count },
     ...{ completed: count, failed: count, refused: count, cancelled: count },
     ...{ maxCost: money, spent: money, held: money, contended: FLAG },
+    /** When it first had a turn in a batch. That tells it from an erased group of the same name. */
+    firstBatchAt: time,
   },
+  /** `root` is the tree's latest, since a retry takes over what was spent. */
+  owed: { root: TEXT, turns: NUMBER },
   batch: {
     pool: TEXT,
     betas: name,
@@ -268,7 +277,8 @@ export const HASH_FIELDS = {
     tickAt: time,
     firedAt: time,
   },
-  shard: { order: count },
+  /** `unsentBytes` is what the requests that wait to go in a batch take. */
+  shard: { order: count, unsentBytes: count },
 };
 
 export type UsageFields = Shape<typeof USAGE_FIELDS>;

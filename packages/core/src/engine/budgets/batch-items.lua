@@ -11,7 +11,9 @@ local function readItem(batchId, itemId)
 end
 
 local function dropBody(itemId, item)
-  if call("UNLINK", base .. "batch-body:" .. itemId) == 1 then leaveShared(item.prefix) end
+  if call("UNLINK", base .. "batch-body:" .. itemId) == 0 then return end
+  leaveShared(item.prefix)
+  add(open(base .. "shard"), "unsentBytes", -item.bytes)
 end
 
 -- The run no longer waits for its batch. That is free until the batch is sent. After that the whole reservation is
@@ -27,7 +29,11 @@ local function leaveBatch(run)
     add(batch, "size", -1)
     return settle(run, { model = item.model, charge = { tokens = 0, nanoUsd = 0 } })
   end
-  item.abandonedOn = today
+  local root = rootOf(run)
+  root.owes = root.owes or refs[root]
+  local owed = owedBy(root)
+  owed.root, owed.turns = refs[root], (owed.turns or 0) + 1
+  item.abandonedOn, item.owes = today, root.owes
   call("HSET", itemsKey(batchId), itemId, cjson.encode(item))
   settle(run, { model = item.model, lane = "batch" })
   -- Nobody waits for it now, so a worker is to cancel it.

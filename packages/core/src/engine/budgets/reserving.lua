@@ -49,7 +49,11 @@ local function leftOf(holders, treeLimit, cap, spent, held)
   return left, free
 end
 
-local function reserveCall(run, plan)
+-- A call with less room than this waits for what late replies give back, where it would otherwise be cut off.
+local WORTH_TRYING_TOKENS = 2000
+
+-- `isBatched` calls hold their reservations for hours.
+local function reserveCall(run, plan, isBatched)
   local holders, caps = budgetHolders(run), sharedCaps(run)
   local tokensLeft, tokensFree = leftOf(holders, plan.maxTotalTokens, "capTokens", "spentTokens", "heldTokens")
   local costLeft, costFree = leftOf(holders, plan.maxCost, "capCost", "spentCost", "heldCost")
@@ -85,6 +89,11 @@ local function reserveCall(run, plan)
   if maxTokens < plan.maxTokens and plan.slackTokens > 0 and plan.slackTokens > maxTokens / 2 then
     return { "recount" }
   end
+  local root = holders[1]
+  if root.owes and owedBy(root).turns and ownRoom < math.min(plan.maxTokens, WORTH_TRYING_TOKENS) then
+    park(run, "budget", { "contending:tree:" .. refs[root] })
+    return { "parked" }
+  end
   if ownRoom < plan.minTokens then return { own == loop and "unbounded" or "exhausted", ownClamp } end
   if maxTokens < math.min(plan.minTokensIfShared, ownRoom) then
     return plan.isStandIn and { "exhausted", clamp } or waitAtCap(run, tightest)
@@ -92,15 +101,20 @@ local function reserveCall(run, plan)
 
   local line
   if tokensOf(own, maxTokens) > tokensFree or costOf(own, maxTokens) > costFree then
-    line = "contending:tree:" .. refs[holders[1]]
+    line = "contending:tree:" .. refs[root]
   end
   for _, cap in ipairs(caps) do
-    if not line and costOf(shared, maxTokens) > cap.left - (cap.account.held or 0) then
+    local held = cap.account.held or 0
+    -- Batches leave half of a space's money to its live runs.
+    local usable = isBatched and held > 0 and cap.subject == run.space and cap.left / 2 or cap.left
+    if not line and costOf(shared, maxTokens) > usable - held then
       line, cap.account.contended = "contending:space:" .. cap.subject, 1
     end
   end
   if line then
     park(run, "budget", { line })
+    -- Behind every priority of the live lane, since a batch's turn can be long in coming.
+    if isBatched then call("ZADD", base .. line, "INCR", 3e15, refs[run]) end
     -- If it was woken from another of these lines, that turn would be lost with nothing in flight to give the next.
     for _, cap in ipairs(caps) do
       if (cap.account.held or 0) == 0 then signalCap(cap.account, cap.subject) end

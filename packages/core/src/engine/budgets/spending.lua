@@ -86,6 +86,9 @@ local function groupOf(run)
   return name and open(ownedKey("group", run.space, name))
 end
 
+-- The turns that a tree left in batches. Each is charged its whole reservation until its late reply comes.
+local function owedBy(holder) return open(base .. "owed:" .. holder.owes) end
+
 local function reserve(run, tokens, cost)
   run.callTokens, run.callCost = tokens, cost
   for _, holder in ipairs(budgetHolders(run)) do

@@ -72,10 +72,9 @@ function handlers.live(subject)
   local run = openRun(id)
   if not run or ENDED[run.state] then return end
   run.lane = nil
-  if run.batchItem then
-    leaveBatch(run)
-    enqueue(run)
-  end
+  local isHeldByLane = run.batchItem or run.waiting == "budget" or (run.waiting == "capacity" and run.awaits == "memory")
+  if run.batchItem then leaveBatch(run) end
+  if isHeldByLane then enqueue(run) end
   local children = run.spawned and call("ZRANGE", runKey("children", run), from, from + BATCH - 1) or {}
   for _, child in ipairs(children) do schedule("live:" .. child .. ":0", now) end
   if #children == BATCH then schedule(goingLive(run, from + BATCH), now) end

@@ -154,6 +154,7 @@ append(args.entries)
 if args.consumed > 0 then
   call("LTRIM", runKey("inbox", run), args.consumed, -1)
   if add(run, "inbox", -args.consumed) == 0 then run.inbox = nil end
+  run.unreadCost, run.unreadModel = nil, nil
 end
 for _, digest in ipairs(args.closes or {}) do close(digest) end
 for _, digest in ipairs(args.withdraws or {}) do

@@ -1,6 +1,8 @@
--- @include redis/content engine/budgets/reserving engine/budgets/batch-items
+-- @include redis/content engine/budgets/reserving engine/budgets/batch-items engine/waits/awaiting
 -- A call of the batch lane is reserved like any other, and then gathered with others in place of being sent.
 local LONGEST_BATCH_MS = 25 * 3600000
+-- An unsent request is a second copy of its prompt. A Redis that is nearly full holds only so much of those.
+local UNSENT_BYTES_IF_FULL = 1000000
 
 local function sendNow(id, batch)
   call("DEL", batch.gathering)
@@ -36,22 +38,36 @@ local function joinBatch(run, plan, joining)
     run.lane = nil
     return { "live" }
   end
-  local verdict = reserveCall(run, plan)
+  if liveAt then call("ZADD", base .. "due", "LT", liveAt, goingLive(root)) end
+  local shard = open(base .. "shard")
+  local function lacksRoom() return joining.isRedisFull and (shard.unsentBytes or 0) > UNSENT_BYTES_IF_FULL end
+  if lacksRoom() then
+    parkFor(run, "capacity", "memory", 0)
+    return { "parked" }
+  end
+  if run.awaits == "memory" then
+    signalLine(awaitedLine(run), 2)
+    run.awaits = nil
+  end
+  local verdict = reserveCall(run, plan, true)
   if verdict[1] ~= "reserved" then return verdict end
 
   local id, batch = batchToJoin(run, joining, liveAt)
   local item = joining.call
   item.run, item.space, item.group, item.agent, item.rootAgent = refs[run], run.space, root.group, run.agent, run.rootAgent
   item.maxTokens, item.clampedBy, item.tokens, item.cost = verdict[2], verdict[3], run.callTokens, run.callCost
-  item.prefix, item.at = joining.prefix.digest, now
+  item.prefix, item.at, item.bytes = joining.prefix.digest, now, joining.ownBytes
+  local group = groupOf(run)
+  if group then group.firstBatchAt = group.firstBatchAt or now end
+  item.groupAt = group and group.firstBatchAt
+  add(shard, "unsentBytes", item.bytes)
   call("HSET", itemsKey(id), joining.id, cjson.encode(item))
   call("RPUSH", base .. "batch-order:" .. id, joining.id)
   keepShared(item.prefix, contentAt(joining.prefix.content))
   storeContent(base .. "batch-body:" .. joining.id, joining.body)
   batch.size, batch.wanted, batch.bytes = batch.size + 1, batch.wanted + 1, batch.bytes + joining.bytes
-  if batch.size >= joining.settings.maxRequests then sendNow(id, batch) end
+  if batch.size >= joining.settings.maxRequests or lacksRoom() then sendNow(id, batch) end
   run.batch, run.batchItem = id, joining.id
-  if liveAt then call("ZADD", base .. "due", "LT", liveAt, goingLive(root)) end
   park(run, "batch")
   return { "parked" }
 end

@@ -14,19 +14,31 @@ export function joiningArgs(
   codec: Codec,
   content: Content,
   space: string,
-  { request, call, settings }: Joining,
+  { request, call, settings, isRedisFull }: Joining,
 ) {
   const id = `rl_${randomBytes(16).toString("hex")}`;
   const { digest, encoded, json } = sharedValue(codec, space, request.shared);
+  const ownBytes = Buffer.byteLength(JSON.stringify(request.own));
   return {
-    ...{ id, call, settings, betas: request.betas },
+    ...{ id, call, settings, isRedisFull, ownBytes, betas: request.betas },
     prefix: { digest, content: content.add(encoded) },
     body: content.add(codec.encode(request.own, batchBodyPlace(id))),
-    bytes: Buffer.byteLength(json + JSON.stringify(request.own)) + ENVELOPE_BYTES,
+    bytes: Buffer.byteLength(json) + ownBytes + ENVELOPE_BYTES,
   };
 }
 
 export const JOINING = shaped<ReturnType<typeof joiningArgs>>(
-  ...(["id", "call", "betas", "prefix", "digest", "content", "body", "bytes"] as const),
+  ...([
+    "id",
+    "call",
+    "betas",
+    "prefix",
+    "digest",
+    "content",
+    "body",
+    "bytes",
+    "ownBytes",
+    "isRedisFull",
+  ] as const),
   ...(["settings", "gatherMs", "liveBeforeDeadlineMs", "maxRequests", "maxBytes"] as const),
 );

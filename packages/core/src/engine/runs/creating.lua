@@ -13,12 +13,14 @@ end
 local CARRIED = {
   "turns", "toolCalls", "input", "cacheRead", "cacheWrite", "output", "reasoning", "cost", "basis", "unmetered",
   "spentTokens", "spentCost", "workedMs", "model", "setup", "simulated", "turnAt", "doubts", "spawned",
-  "searches", "models", "compactions", "compactedAt",
+  "searches", "models", "compactions", "compactedAt", "owes",
 }
 
 local function inheritJournal(run, spec)
   local old = openRun(spec.retryOf) or {}
   for _, name in ipairs(CARRIED) do run[name] = old[name] end
+  local owed = run.owes and base .. "owed:" .. run.owes
+  if owed and call("EXISTS", owed) == 1 then open(owed).root = spec.id end
   if run.setup then call("HINCRBY", base .. "setup:" .. run.setup, "users", 1) end
   for _, digest in ipairs(spec.completions or {}) do
     if call("HGET", completionKey(digest), "run") == spec.retryOf then takeCompletion(run, digest) end

@@ -79,7 +79,7 @@ end
 -- What only a live run needs. Dropping it keeps a finished run small.
 local LIVE_FIELDS = {
   "asks", "failures", "losses", "failed", "refusals", "awaits", "heldTokens", "heldCost", "liveChildren",
-  "childrenStopped", "journalBytes", "awaitedTools", "refusedAt", "hits",
+  "childrenStopped", "journalBytes", "awaitedTools", "refusedAt", "hits", "unreadCost", "unreadModel",
 }
 
 local function finish(run)
@@ -96,6 +96,10 @@ local function finish(run)
   if run.deadline then unschedule("deadline:" .. id) end
   if run.deadline and run.lane then unschedule(goingLive(run)) end
   if run.hits then countHits(run, run.hits) end
+  if run.unreadCost then
+    book(run, run.unreadModel, "batch", { wasted = run.unreadCost })
+    count(run.unreadCost, "interruptedCost", boundedLabel("model", run.unreadModel, 50))
+  end
   if run.asks then
     unschedule("expiry:" .. id)
     listApproval(run, false)

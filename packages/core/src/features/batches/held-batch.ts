@@ -34,7 +34,7 @@ export interface BatchItem extends BatchCall {
 export interface ItemResult {
   item: BatchItem;
   settlement?: Settlement;
-  /** Without one, the run asks again. */
+  /** Without one, the run asks again at no attempt. */
   reply?: BatchReply;
 }
 

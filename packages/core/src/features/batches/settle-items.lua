@@ -10,7 +10,7 @@ end
 
 local function openGroup(item)
   local key = item.group and ownedKey("group", item.space, item.group)
-  return key and call("EXISTS", key) == 1 and open(key)
+  return key and call("EXISTS", key) == 1 and open(key).firstBatchAt == item.groupAt and open(key)
 end
 
 local function isMeteredNow(holder)
@@ -35,9 +35,19 @@ local function noteAbandoned(item)
   add(batch, "wanted", -1)
 end
 
+-- The root that the item's reservation is charged to, if it is still retained. Its runs may wait for this.
+local function payOwed(item)
+  if not item.owes then return nil end
+  local owed = owedBy(item)
+  local root = openRun(owed.root)
+  signalLine("contending:tree:" .. owed.root, 2)
+  if add(owed, "turns", -1) == 0 then discard(base .. "owed:" .. item.owes) end
+  return root
+end
+
 -- The item was charged its whole reservation when its run gave it up. A finished run's record stays as it is.
 local function correct(item, settlement)
-  local charge = settlement.charge
+  local charge, root = settlement.charge, payOwed(item)
   if not charge then return end
   local spare, run, group = item.cost - charge.nanoUsd, openRun(item.run), openGroup(item)
   if item.abandonedOn == today then refund(spaceToday(item.space), "budget", item.space, spare) end
@@ -45,11 +55,12 @@ local function correct(item, settlement)
     refund(group, "cap", item.space .. SEP .. item.group, spare)
     isMeteredNow(group)
   end
-  if run and not ENDED[run.state] then
-    for _, holder in ipairs(budgetHolders(run)) do
-      add(holder, "spentTokens", charge.tokens - item.tokens)
-      add(holder, "spentCost", -spare)
-    end
+  local isLive = run and not ENDED[run.state]
+  for _, holder in ipairs(isLive and budgetHolders(run) or { root }) do
+    add(holder, "spentTokens", charge.tokens - item.tokens)
+    add(holder, "spentCost", -spare)
+  end
+  if isLive then
     local above = run
     while above do
       isMeteredNow(above)
@@ -64,13 +75,20 @@ local function correct(item, settlement)
   countSpending(item, settlement)
 end
 
+local function wakeWith(run, reply)
+  -- It goes before any steering, which the model had not seen.
+  if reply then run.inbox = call("LPUSH", runKey("inbox", run), contentAt(reply)) end
+  enqueue(run)
+end
+
 local function deliver(run, result)
   run.batch, run.batchItem = nil, nil
   add(batch, "wanted", -1)
   settle(run, result.settlement)
-  -- It goes before any steering, which the model had not seen.
-  if result.reply then run.inbox = call("LPUSH", runKey("inbox", run), contentAt(result.reply)) end
-  enqueue(run)
+  if not result.settlement.interrupted then
+    run.unreadCost, run.unreadModel = result.settlement.costNanoUsd, result.settlement.model
+  end
+  wakeWith(run, result.reply)
 end
 
 for _, result in ipairs(args.results) do
@@ -80,7 +98,7 @@ for _, result in ipairs(args.results) do
     local run = not args.onlyDropsBodies and waitingRun(result.id, item)
     if run and not result.settlement then
       leaveBatch(run)
-      enqueue(run)
+      wakeWith(run, result.reply)
     elseif result.settlement then
       if not (run or item.abandonedOn) then noteAbandoned(item) end
       if run then deliver(run, result) else correct(item, result.settlement) end
