@@ -1,13 +1,15 @@
 import { reply } from "runlease/testing";
 import { describe, expect, test } from "vitest";
 import { expireLeases } from "../faults/helpers.js";
-import { expectNoBatchKeys, QUICK_BATCHES } from "../support/batches.js";
+import { expectNoBatchKeys, heldBatches, QUICK_BATCHES } from "../support/batches.js";
 import { withCleanup } from "../support/cleanup.js";
 import { startFleet } from "../support/fleet.js";
 import { sonnetUsd } from "../support/long-runs.js";
 import { startRedis } from "../support/redis.js";
 import type { Command } from "../support/redis-proxy.js";
 import { controlOf, startRedisProxy } from "../support/redis-proxy.js";
+
+import { until } from "../support/until.js";
 
 const redis = await startRedis();
 let fleets = 0;
@@ -165,4 +167,32 @@ test("a batch that shows only after its turn was sent again is still counted, as
     },
   ]);
   expect((await client.groups.get("g")).spentUsd).toEqual(usd);
+});
+
+test("a worker that stalls while it reads a batch's requests cannot undo what its successor has sent", async () => {
+  const held = heldBatches();
+  const scene = await startScene(held);
+  let stage = "reading";
+  const proxy = await startRedisProxy(redis, (command) => {
+    const { wantsBodies, results } = controlOf(command) ?? {};
+    if (stage === "stalled" && results) return { afterReply: () => (stage = "answered") };
+    if (stage !== "reading" || !wantsBodies) return;
+    stage = "stalled";
+    return "hold";
+  });
+  await scene.worker({ redis: proxy.url, leaseMs: 60_000 });
+  await until(() => stage === "stalled");
+  const [due] = await redis.client.keys(`${scene.store.prefix}:*:batches:*`);
+  await redis.client.zadd(due, 0, (await redis.client.zrange(due, 0, 0))[0]);
+  await scene.worker();
+  await until(
+    async () =>
+      scene.api.batches.length > 0 &&
+      (await redis.client.keys(`${scene.store.prefix}:*:batch-body:*`)).length === 0,
+  );
+
+  proxy.release();
+  await until(() => stage === "answered");
+  held.endAll();
+  await expectWhole(scene);
 });

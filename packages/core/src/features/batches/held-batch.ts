@@ -81,13 +81,14 @@ const readItems = defineScript(readItemsLua, {
 const settleItems = defineScript(settleItemsLua, {
   args: {
     id: TEXT,
+    token: TEXT,
     results: {
       ...shaped<{ id: string; settlement?: Settlement; reply?: number }[]>(),
       reads: ["reply", "settlement", ...(SETTLEMENT.reads ?? [])],
     },
     onlyDropsBodies: BOOLEAN,
   },
-  reply: shaped<null>(),
+  reply: shaped<"ok" | "lost">(),
 });
 
 const ITEMS_PER_SCRIPT = 50;
@@ -170,7 +171,14 @@ export class HeldBatch {
         ...result,
         reply: reply === undefined ? reply : content.add(reply),
       }));
-      await store.run(shard, settleItems, { id: this.id, results: args, onlyDropsBodies }, content);
+      const { id, token } = this.lease;
+      const status = await store.run(
+        shard,
+        settleItems,
+        { id, token, results: args, onlyDropsBodies },
+        content,
+      );
+      if (status === "lost") throw new BatchLostError();
     }
   }
 

@@ -1,7 +1,9 @@
 -- @include redis/content engine/budgets/batch-items
 -- Says what became of some of a batch's items. An item goes when it is settled, so none counts twice.
--- Bound: 50 items.
+-- Out: "ok" or "lost". Bound: 50 items.
 local batch = openBatch(args.id)
+-- A worker that has lost the batch could take for unsent what its successor has sent.
+if batch.holder ~= args.token then return "lost" end
 
 local function waitingRun(itemId, item)
   local run = openRun(item.run)
@@ -107,3 +109,4 @@ for _, result in ipairs(args.results) do
     end
   end
 end
+return "ok"
