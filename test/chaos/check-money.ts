@@ -166,10 +166,14 @@ export function* fleetTotals(evidence: Evidence, audit: ReturnType<typeof auditU
   const stored = ever.filter(({ runRef }) => !erased.has(runRef));
   const outcomes = ["completed", "failed", "refused", "cancelled"];
   const { live, batch } = dueByLane(evidence);
-  const pairs: [name: string, label: string, expected: number][] = [
+  // A counter cannot take back a lost batch's turn, as a live run's record does once its cost is known.
+  const takenBack = Object.values(evidence.journals)
+    .flat()
+    .filter((entry) => entry.type === "fault" && entry.cause === "batch_lost").length;
+  const pairs: [name: string, label: string, expected: number, slack?: number][] = [
     ...TYPES.map((type): any => ["tokens_total", `type="${METRIC_TYPES[type]}"`, live[type] + batch[type]]),
     ["cost_usd_total", "", costUsd(live, prices) + costUsd(batch, prices, true)],
-    ["unmetered_calls_total", "", audit.unmetered],
+    ["unmetered_calls_total", "", audit.unmetered, takenBack],
     ...outcomes.map((outcome): any => ["runs_finished_total", `outcome="${outcome}"`, inState(outcome)]),
     ...["queued", "claimed", "running", ...outcomes].map((s): any => [
       "runs",
@@ -178,9 +182,9 @@ export function* fleetTotals(evidence: Evidence, audit: ReturnType<typeof auditU
     ]),
   ];
   const rule = "totals equal the bill";
-  for (const [name, label, expected] of pairs) {
+  for (const [name, label, expected, slack = 0] of pairs) {
     const value = metric(name, label);
-    if (Math.abs(value - expected) > ROUNDING_USD) {
+    if (value < expected - ROUNDING_USD || value > expected + slack + ROUNDING_USD) {
       yield { rule, detail: `runlease_${name}{${label}} is ${value}, and the records give ${expected}` };
     }
   }

@@ -30,7 +30,7 @@ local function leaveBatch(run)
     return settle(run, { model = item.model, charge = { tokens = 0, nanoUsd = 0 } })
   end
   local root = rootOf(run)
-  root.owes = root.owes or refs[root]
+  root.owes = root.owes or itemId
   local owed = owedBy(root)
   owed.root, owed.turns = refs[root], (owed.turns or 0) + 1
   item.abandonedOn, item.owes = today, root.owes
