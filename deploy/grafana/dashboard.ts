@@ -140,7 +140,7 @@ const money = () => [
     "{{model}}": `${rate(`runlease_tokens_total{${SPACE},type="cache_read"}`, "model")} / ${rate(`runlease_tokens_total{${SPACE},type!="output"}`, "model")}`,
   }).max(1),
   chart("Spend an hour by lane", USD, "Over all spaces. A batch is counted when it is collected.", {
-    live: `3600 * (${rate("runlease_cost_usd_total")} - ${rate("runlease_batch_cost_usd_total")})`,
+    "both lanes": `3600 * ${rate("runlease_cost_usd_total")}`,
     batch: `3600 * ${rate("runlease_batch_cost_usd_total")}`,
   }),
   chart(

@@ -46,7 +46,12 @@ test("the kinds, their fields, and each field's type and optionality are the spe
     return [option.shape.kind.value, fields];
   });
   expect(kinds).toHaveLength(7);
-  expect(Object.fromEntries(kinds)).toEqual(specified("RunEvent"));
+  const { Usage, ...others } = specified("RunEvent");
+  // Its readers ignore a new optional field, which is how a compaction is shown.
+  expect(Object.fromEntries(kinds)).toEqual({
+    ...others,
+    Usage: { ...Usage, compaction: { Optional: "string" } },
+  });
 });
 
 test("the reference lines decode to the specified record, and encode to the same bytes", () => {

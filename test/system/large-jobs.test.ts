@@ -157,7 +157,7 @@ test("a turn of very many children and questions is taken in pieces, and each ru
 });
 
 test("a conversation that drops very many exchanges at once keeps none of their content", async () => {
-  const fleet = await start({ script: "done", config: { maxSessionBytes: 2000 } });
+  const fleet = await start({ script: "done", config: { maxSessionBytes: 2000, compaction: false } });
   const messages = Array.from({ length: 1000 }, (_, at) => ({
     role: at % 2 ? "assistant" : "user",
     content: `${at}`,

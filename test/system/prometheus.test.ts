@@ -1,12 +1,14 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { shardOfSpace } from "@runlease/core/redis";
-import { fault, inOrder, reply } from "runlease/testing";
+import { fault, inOrder, reply, serverTool } from "runlease/testing";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { QUICK_BATCHES } from "../support/batches.js";
 import { tempDir } from "../support/cleanup.js";
 import { latch, metric, startFleet } from "../support/fleet.js";
 import { startHttpApi } from "../support/http-api.js";
+import { filler } from "../support/long-runs.js";
 import { ROOT, runProcess } from "../support/process.js";
 import { PROMETHEUS_DIR, promtool, startPrometheus } from "../support/prometheus.js";
 import { startRedis } from "../support/redis.js";
@@ -53,6 +55,23 @@ test("Prometheus's key can only read, is kept while it works, and is replaced on
 const usage = { input: 200, cacheRead: 3000, cacheWrite: 500, output: 100 };
 const done = reply.text("done", { usage });
 
+const READER = {
+  name: "reader",
+  model: "claude-gone",
+  fallbackModels: ["claude-sonnet-5-6"],
+  tools: ["find", "web_search"],
+  serverTools: [{ type: "web_search_20260318", name: "web_search" }],
+  compaction: { atTokens: 2000 },
+};
+
+/** In batches, it falls back, searches, and says enough to be summarised. */
+function reading({ body, turn, isSummary }) {
+  if (body.model === READER.model) return fault.http(404, { message: "model: none" });
+  if (turn > 3 || isSummary) return "done";
+  const said = { type: "text" as const, text: filler("Notes", 1000) };
+  return reply.blocks([...serverTool.search("valves", []), said, { type: "tool_use", name: "find" }]);
+}
+
 /** What goes wrong once in each round of traffic. */
 const mishaps = () => ({
   "server error": inOrder(fault.http(500), done),
@@ -68,7 +87,7 @@ test("Prometheus scrapes a live fleet, and every panel has something to show", a
   const fleet = await startFleet({
     redis: await startRedis({ args: ["--maxmemory", "200mb"] }),
     store: { shards: 2 },
-    config: { agents: [{ name: "finder", tools: ["find"] }] },
+    config: { agents: [{ name: "finder", tools: ["find"] }, READER], batch: QUICK_BATCHES },
     tools: {
       find: {},
       broken: { execute: () => Promise.reject(new Error("no")) },
@@ -106,6 +125,16 @@ test("Prometheus scrapes a live fleet, and every panel has something to show", a
     await until(
       async () => (await prometheus.query('runlease_tool_duration_seconds_count{tool="find"}'))[0] === round,
     );
+  }
+
+  api.script(reading);
+  for (const round of [1, 2]) {
+    await client.wait(await submit("read", { agent: "reader", lane: "batch" }));
+    const isScraped = async (name: string) =>
+      (await prometheus.query(`sum(${name})`))[0] ===
+      metric(await (await worker.get("/metrics")).text(), name);
+    await until(() => isScraped("runlease_compactions_total"));
+    await until(async () => (await prometheus.query("sum(runlease_runs_finished_total)"))[0] === 14 + round);
   }
 
   // Two runs share a long prompt, and the first is answered only once the second has waited for the cache.

@@ -150,7 +150,8 @@ describe.for(RELEASES)("beside %s", (commit) => {
         attempts: 1,
         modelTurns: 2,
       });
-      if (task.startsWith("old")) expect(await oldClient.wait(runRef)).toEqual(record);
+      const { lane, models, compactions, ...asReleased } = record;
+      if (task.startsWith("old")) expect(await oldClient.wait(runRef)).toEqual(asReleased);
     }
     expect(effects.map(({ args }) => args.task).sort()).toEqual(all.map(({ task }) => task).sort());
     expect(api.requests).toHaveLength(2 * all.length);

@@ -178,6 +178,7 @@ export class Engine {
       batches: {
         settings: config.batch,
         requestFor: (prompt) => model.batches && model.batchRequest(prompt),
+        onOutcome: (prompt, outcome) => this.metrics.countOutcome(prompt, outcome),
       },
       gate: new FleetGate({
         store,

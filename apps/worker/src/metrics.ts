@@ -1,5 +1,5 @@
 import { isServerCall } from "@runlease/contract";
-import type { AgentTool, Model } from "@runlease/core/agent";
+import type { AgentTool, Model, ModelOutcome, Prompt } from "@runlease/core/agent";
 import { ProcessRegistry } from "@runlease/core/service";
 import { Counter, Gauge, Histogram } from "prom-client";
 
@@ -111,15 +111,21 @@ export class WorkerMetrics {
         };
         const outcome = await inner.call(prompt, { ...call, onFirstToken });
         if (outcome.kind === "reply") this.turns.observe(labels(true), secondsSince(startMs));
-        else if (outcome.fault !== "aborted") this.errors.inc({ ...labels(false), type: outcome.type });
-        for (const { name } of outcome.kind === "reply" ? outcome.content.filter(isServerCall) : []) {
-          // Code execution has several names, such as bash_code_execution.
-          const tool = prompt.serverTools?.find((offered) => String(name).endsWith(offered.name));
-          this.serverCalls.inc({ tool: tool?.name ?? "other" });
-        }
+        this.countOutcome(prompt, outcome);
         return outcome;
       },
     };
+  }
+
+  /** Of a call in either lane. */
+  countOutcome(prompt: Prompt, outcome: ModelOutcome): void {
+    if (outcome.kind === "fault" && outcome.fault !== "aborted")
+      this.errors.inc({ model: this.modelLabel(prompt.model, false), type: outcome.type });
+    for (const { name } of outcome.kind === "reply" ? outcome.content.filter(isServerCall) : []) {
+      // Code execution has several names, such as bash_code_execution.
+      const tool = prompt.serverTools?.find((offered) => String(name).endsWith(offered.name));
+      this.serverCalls.inc({ tool: tool?.name ?? "other" });
+    }
   }
 
   measureTool(inner: AgentTool): AgentTool {

@@ -29,7 +29,7 @@ export interface Conversation {
   /** The results that came after the last assistant message. */
   toolResults: SimulatedToolResult[];
   /** It asks for a summary of the conversation, and is no turn. */
-  isSummary: boolean;
+  isSummary?: boolean;
 }
 
 /** One call to `/v1/messages`. It is logged on arrival, and the later fields fill in as it goes. */

@@ -41,6 +41,7 @@ export interface BatchLane {
   settings: BatchSettings;
   /** Undefined if the provider has no batches. */
   requestFor(prompt: Prompt): BatchRequest | undefined;
+  onOutcome(prompt: Prompt, outcome: ModelOutcome): void;
 }
 
 /** What a batch gave, in the run's inbox. Whoever collected it has settled it already. */

@@ -43,6 +43,7 @@ export async function takeBatchReply(
   journal.consume(undefined);
   models.resumeAt(model, call.isStandIn ?? false);
   const prompt = promptOf(agent, model);
+  agent.host.batches.onOutcome(prompt, outcome);
   const paid = { settlement, durationMs };
   if (summaryOf === undefined) return journalOutcome(agent, { prompt, maxTokens, clampedBy }, outcome, paid);
 
