@@ -162,10 +162,11 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
   const groupCap = { usd: groupCapUsd, runs: grouped, untilSerial: dailyCap.untilSerial };
   await capGroup(100_000);
   const isReleased = async () => !/waiting_for="budget"\} [1-9]/.test(await fleetMetrics());
-  if (isMoving) {
+  // A run with little budget left can wait again, for the 100 s in which its next lost batch is looked for.
+  for (let isWaiting = isMoving; isWaiting; ) {
     // The checker names the runs that were never let go.
-    await until(isReleased, { timeoutMs: 120_000, intervalMs: 200 }).catch(() => {});
-    await workDownTo(0);
+    const wasReleased = await until(isReleased, { timeoutMs: 240_000, intervalMs: 200 }).catch(() => false);
+    isWaiting = (await workDownTo(0)) && wasReleased && !(await isReleased());
   }
 
   await Promise.all(completing);

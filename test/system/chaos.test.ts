@@ -10,7 +10,7 @@ const chaos = (...args: string[]) =>
 it.concurrent("resumes unaided after Redis has been down for 30 s, at the default lease", () =>
   outliveOutage({ outageMs: 30_000 }));
 
-describe.concurrent("the chaos run", () => {
+describe.concurrent("the chaos run", { timeout: 900_000 }, () => {
   it("finds nothing lost and nothing doubled", async ({ expect }) => {
     const { code, stdout, stderr } = await chaos("--runs", "400");
     expect(stdout, stderr).toMatch(/^PASSED/m);
