@@ -7,7 +7,7 @@ import { startRedis } from "../support/redis.js";
 import type { Command } from "../support/redis-proxy.js";
 import { controlOf, startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
-import { expireLeases } from "./helpers.js";
+import { expireLeases, killWorkerAt } from "./helpers.js";
 
 const ON_CRASH = { lookup: "retry", refund: "ask", notify: "report" } as const;
 const NAMES = Object.keys(ON_CRASH) as (keyof typeof ON_CRASH)[];
@@ -82,23 +82,11 @@ async function crashAt(order: number, side: "before" | "after") {
   const scene = await startScene();
   const { fleet, isWrite } = scene;
   let landed: number | undefined;
-  async function kill() {
-    const victim = await starting;
-    victim.kill("SIGKILL");
-    await victim.exited;
-    return "drop-reply";
-  }
-  const proxy = await startRedisProxy(redis, async (command) => {
-    if (!isWrite(command) || placeOf(command).order < order) return;
-    if (landed !== undefined) return "drop";
+  await killWorkerAt(fleet, LONG_LEASE_MS, side, (command) => {
+    if (!isWrite(command) || placeOf(command).order < order) return false;
     landed = placeOf(command)[side];
-    if (side === "after") return { afterReply: kill };
-    await kill();
-    return "drop";
+    return true;
   });
-  const starting = fleet.spawnWorker({ redis: proxy.url, leaseMs: LONG_LEASE_MS });
-  expect(await (await starting).exited).toMatchObject({ signal: "SIGKILL" });
-  await proxy.stop();
   scene.hasCrashed = true;
   return { ...scene, landed };
 }

@@ -1,6 +1,6 @@
 import { reply } from "runlease/testing";
 import { describe, expect, test } from "vitest";
-import { expireLeases } from "../faults/helpers.js";
+import { expireLeases, killWorkerAt } from "../faults/helpers.js";
 import { expectNoBatchKeys, heldBatches, QUICK_BATCHES } from "../support/batches.js";
 import { withCleanup } from "../support/cleanup.js";
 import { startFleet } from "../support/fleet.js";
@@ -104,24 +104,7 @@ describe.concurrent("a worker killed", { timeout: 240_000 }, () => {
 
   test.for(points)("%s %s pays for no turn twice, and strands no run", async ([side, place], { expect }) => {
     const scene = await startScene();
-    let isDead = false;
-    async function kill() {
-      const victim = await starting;
-      victim.kill("SIGKILL");
-      await victim.exited;
-      return "drop-reply";
-    }
-    const proxy = await startRedisProxy(redis, async (command) => {
-      if (isDead) return "drop";
-      if (scene.placeOf(command) !== place) return;
-      isDead = true;
-      if (side === "after") return { afterReply: kill };
-      await kill();
-      return "drop";
-    });
-    const starting = scene.spawnWorker({ redis: proxy.url, leaseMs: 8000 });
-    expect(await (await starting).exited).toMatchObject({ signal: "SIGKILL" });
-    await proxy.stop();
+    await killWorkerAt(scene, 8000, side, (command) => scene.placeOf(command) === place);
     await expireLeases(scene);
     await scene.worker({ leaseMs: 8000 });
     await expectWhole(scene, expect);

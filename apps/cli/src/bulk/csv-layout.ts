@@ -16,7 +16,7 @@ export interface GivenLayout {
   headerLine?: number;
 }
 
-export const DELIMITERS = [",", ";", "\t", "|"];
+const DELIMITERS = [",", ";", "\t", "|"];
 const SAMPLE_CHARS = 256 * 1024;
 const MAX_TITLES = 10;
 

@@ -61,13 +61,13 @@ export async function find(visit: Visit): Promise<unknown> {
   if (found === "undecided" || missingMs < patienceMs(visit)) return batch.update({ againInMs: pollMs });
   if (found === "unseen") return giveUp(visit);
 
-  const items = await batch.items();
   if (batch.fields.wanted > 0) {
+    const items = await batch.items();
     onEvent("lost");
     log.warn({ requests: items.length }, "a batch was not found, so its turns are sent again");
     await batch.settle(items.map((item) => notFound(visit, item)));
   }
   const isOver = missingMs >= KEEPS_LOOKING * patienceMs(visit);
-  if (isOver) await batch.settle(items.map(unsent));
+  if (isOver) await batch.settle((await batch.items()).map(unsent));
   return batch.update({ isDone: isOver, againInMs: pollMs });
 }

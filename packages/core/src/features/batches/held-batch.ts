@@ -121,10 +121,6 @@ export class HeldBatch {
       : (nextInMs ?? undefined);
   }
 
-  get id() {
-    return this.lease.id;
-  }
-
   /** False if `size` was not met. With nothing to change, it renews the lease. */
   async update({ set = {}, clear = [], ...rest }: BatchUpdate = {}): Promise<boolean> {
     const status = await this.store.run(this.shard, update, { ...this.lease, set, clear, ...rest });
@@ -195,7 +191,7 @@ export class HeldBatch {
       const [next, items]: NonNullable<typeof readItems.reply.value> = await this.store.run(
         this.shard,
         readItems,
-        { id: this.id, from, wantsBodies },
+        { id: this.lease.id, from, wantsBodies },
       );
       for (const [id, json, body] of items) yield { item: { ...JSON.parse(json), id } as BatchItem, body };
       from = next;
