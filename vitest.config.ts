@@ -15,6 +15,7 @@ export default defineConfig({
   plugins: [luaForVite, threadsForVite],
   resolve: {
     alias: {
+      "runlease/http": join(ROOT, "packages/client/src/http.ts"),
       "runlease/testing": join(ROOT, "apps/library/src/testing.ts"),
       runlease: join(ROOT, "apps/library/src/index.ts"),
     },

@@ -16,12 +16,33 @@ function resolveDeclaration(specifier, importer) {
   return path.replace(/\.js$/, ".d.ts");
 }
 
+const HTTP_ENTRY = "packages/client/src/http.ts";
+const ENTRIES = ["apps/library/src/index.ts", "apps/library/src/testing.ts", HTTP_ENTRY];
+
+function copyReached(entries, emitted, folder) {
+  const reached = new Set(entries.map((entry) => entry.replace(/\.ts$/, ".d.ts")));
+  for (const file of reached) {
+    const text = readFileSync(join(emitted, file), "utf8").replace(
+      COMMENT_OR_IMPORT,
+      (match, keyword, specifier) => {
+        const target = specifier && resolveDeclaration(specifier, file);
+        if (!target) return match;
+        reached.add(target);
+        const path = relative(dirname(file), target).replace(/\.d\.ts$/, ".js");
+        return `${keyword}"${path.startsWith(".") ? path : `./${path}`}"`;
+      },
+    );
+    const output = join(folder, file);
+    mkdirSync(dirname(output), { recursive: true });
+    writeFileSync(output, text);
+  }
+}
+
 /** Writes the declarations that the public entries reach, importing each other by relative path. */
 export function buildDeclarations(folder = join(DIST, "types")) {
   const emitted = mkdtempSync(join(tmpdir(), "runlease-types-"));
   try {
     const tsc = join(ROOT, "node_modules/.bin/tsc");
-    const entries = ["apps/library/src/index.ts", "apps/library/src/testing.ts"];
     const compilerOptions = {
       ...{ noEmit: false, declaration: true, emitDeclarationOnly: true, rootDir: ROOT, outDir: emitted },
       typeRoots: [join(ROOT, "node_modules/@types")],
@@ -30,27 +51,15 @@ export function buildDeclarations(folder = join(DIST, "types")) {
     const project = {
       extends: join(ROOT, "tsconfig.base.json"),
       compilerOptions,
-      files: entries.map((entry) => join(ROOT, entry)),
+      files: ENTRIES.map((entry) => join(ROOT, entry)),
     };
     writeFileSync(join(emitted, "tsconfig.json"), JSON.stringify(project));
     execFileSync(tsc, ["-p", emitted], { cwd: ROOT, stdio: "inherit" });
 
-    const reached = new Set(entries.map((entry) => entry.replace(/\.ts$/, ".d.ts")));
-    for (const file of reached) {
-      const text = readFileSync(join(emitted, file), "utf8").replace(
-        COMMENT_OR_IMPORT,
-        (match, keyword, specifier) => {
-          const target = specifier && resolveDeclaration(specifier, file);
-          if (!target) return match;
-          reached.add(target);
-          const path = relative(dirname(file), target).replace(/\.d\.ts$/, ".js");
-          return `${keyword}"${path.startsWith(".") ? path : `./${path}`}"`;
-        },
-      );
-      const output = join(folder, file);
-      mkdirSync(dirname(output), { recursive: true });
-      writeFileSync(output, text);
-    }
+    copyReached(ENTRIES, emitted, folder);
+    // TypeScript takes a declaration's module format from the nearest package.json.
+    copyReached([HTTP_ENTRY], emitted, join(folder, "commonjs"));
+    writeFileSync(join(folder, "commonjs/package.json"), '{ "type": "commonjs" }\n');
   } finally {
     rmSync(emitted, { recursive: true });
   }

@@ -9,7 +9,7 @@ export const LAYERS = [
   ...["spaces", "keys", "agents", "gates", "callbacks", "fleet", "reading", "sessions"].map(
     (name) => `features/${name}`,
   ),
-  ...["submissions", "approvals", "completions", "groups", "tasks", "batches"].map(
+  ...["submissions", "approvals", "completions", "groups", "tasks", "batches", "chat"].map(
     (name) => `features/${name}`,
   ),
   ...["client", "service", "entries"],

@@ -7,7 +7,9 @@ const DECLARATION =
 /** The declarations of `names`, and of all that they mention, in order of name. Comments and paths are left out. */
 export function signaturesOf(typesFolder: string, names: string[]) {
   const byName = new Map<string, string>();
-  const files = readdirSync(typesFolder, { recursive: true }).filter((file) => file.endsWith(".d.ts"));
+  const files = readdirSync(typesFolder, { recursive: true }).filter(
+    (file) => file.endsWith(".d.ts") && !file.startsWith("commonjs"),
+  );
   for (const file of files.sort()) {
     const source = readFileSync(join(typesFolder, file), "utf8")
       .replace(/^\s*\/\*\*[\s\S]*?\*\/\n|^\s+private .*\n/gm, "")

@@ -77,6 +77,12 @@ const NO_AGENTS = { otherAgent: "none" } as const;
 const PUBLIC = ["GET /healthz", "GET /readyz", "GET /openapi.json"];
 /** Its token is its credential: see deferred.test.ts. */
 const BY_TOKEN = "POST /v1/completions";
+const CHAT = [
+  "POST /v1/chat",
+  "GET /v1/chat/{id}/stream",
+  "GET /v1/chat/{id}/messages",
+  "POST /v1/chat/{id}/cancel",
+];
 const RULES: Record<string, Rule> = {
   "POST /v1/runs": owned("submit", {
     stranger: 403,
@@ -107,6 +113,12 @@ const RULES: Record<string, Rule> = {
     body: () => ({ messages: ["user", "assistant"].map((role) => ({ role, content: "hello" })) }),
   }),
   "DELETE /v1/sessions/{id}": inSpace("admin", { status: 204 }),
+  "POST /v1/tokens": owned("submit", {
+    stranger: 403,
+    otherAgent: 403,
+    status: 201,
+    body: (space) => ({ agent: "owner", sessionId: "thing", space }),
+  }),
   "GET /v1/tasks": inSpace("read", { otherAgent: 200 }),
   "GET /v1/tasks/{id}": inSpace("read"),
   "PUT /v1/tasks/{id}": inSpace("admin", { body: () => ({ request: { task: "t" } }) }),
@@ -146,11 +158,16 @@ test("every route has a rule here", async () => {
   const routes = Object.entries<object>(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
   );
-  expect(routes.sort()).toEqual([...PUBLIC, BY_TOKEN, ...Object.keys(RULES)].sort());
+  expect(routes.sort()).toEqual([...PUBLIC, BY_TOKEN, ...CHAT, ...Object.keys(RULES)].sort());
 });
 
 test.each(PUBLIC)("%s needs no key", async (route) => {
   expect((await call(route, { key: "" })).status).toBe(200);
+});
+
+test.each(CHAT)("%s takes no API key, not even the admin's", async (route) => {
+  for (const key of ["", undefined, await keyFor(["*"], ["admin"])])
+    expect((await call(route.replace("{id}", "thing"), { key })).status).toBe(401);
 });
 
 // A key of one space and a key of several take different paths through the lists.
@@ -184,7 +201,8 @@ test.each(Object.entries(RULES))("%s", async (pattern, rule) => {
   const before = await contents();
 
   const wrongSecret = owners[0].slice(0, -64) + "0".repeat(64);
-  for (const key of ["", "nonsense", wrongSecret, expired]) {
+  const { token } = await client.tokens.create({ agent: "owner", sessionId: "thing", space });
+  for (const key of ["", "nonsense", wrongSecret, expired, token]) {
     expect(await ask(key)).toMatchObject({
       status: 401,
       headers: { "www-authenticate": "Bearer" },

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { SETTINGS } from "@runlease/library/setup";
 import * as runlease from "runlease";
+import * as http from "runlease/http";
 import * as testing from "runlease/testing";
 import { expect, test } from "vitest";
 import { buildDeclarations } from "../../scripts/declarations.mjs";
@@ -24,6 +25,8 @@ function typesOf(entry) {
   return lists.flatMap(([, list, one]) => (list ?? one).match(/\w+/g));
 }
 
+const PUBLIC_TYPES = ["apps/library/src/index.ts", "packages/contract/src/public-types.ts"].flatMap(typesOf);
+
 const lines = (groups) =>
   Object.entries(groups)
     .flatMap(([prefix, names]) => (names as string[]).toSorted().map((name) => `${prefix}${name}\n`))
@@ -35,7 +38,9 @@ test("the exports", async () => {
   const parts = Object.entries(client).map(([name, part]) => [`client.${name}.`, methodsOf(part)]);
   const text = lines({
     "runlease: ": Object.keys(runlease),
-    "runlease: type ": [...new Set(typesOf("apps/library/src/index.ts"))],
+    "runlease: type ": [...new Set(PUBLIC_TYPES)],
+    "runlease/http: ": Object.keys(http),
+    "runlease/http: type ": typesOf("packages/client/src/http.ts"),
     "client.": methodsOf(client),
     ...Object.fromEntries(parts),
     "runlease/testing: ": Object.keys(testing),
@@ -58,7 +63,10 @@ test("the OpenAPI schema", async () => {
 test("the type signatures", async () => {
   const folder = tempDir();
   buildDeclarations(folder);
-  const types = ["apps/library/src/index.ts", "packages/simulator/src/entries/index.ts"].flatMap(typesOf);
+  const types = [
+    ...PUBLIC_TYPES,
+    ...["packages/client/src/http.ts", "packages/simulator/src/entries/index.ts"].flatMap(typesOf),
+  ];
   const text = signaturesOf(folder, [...Object.keys(runlease), ...Object.keys(testing), ...types]);
   expect(text).not.toMatch(/^missing: /m);
   await expect(text).toMatchFileSnapshot("../compat/snapshots/signatures.txt");

@@ -16,13 +16,14 @@ import { addRun } from "./commands/run.js";
 import { addSpaces } from "./commands/spaces.js";
 import { addSubmit } from "./commands/submit.js";
 import { addTasks } from "./commands/tasks.js";
+import { addTokens } from "./commands/tokens.js";
 import { addUsage } from "./commands/usage.js";
 import { addWorkers } from "./commands/workers.js";
 
 const SECTIONS = {
   "Runs:": [addRun, addSubmit, addGet, addList, addEvents, addCancel, addRetry, addGroups],
   "Decisions:": [addApprovals, addDecisions, addComplete],
-  "Operation:": [addAgents, addTasks, addSpaces, addKeys, addUsage, addWorkers, addDoctor],
+  "Operation:": [addAgents, addTasks, addSpaces, addKeys, addTokens, addUsage, addWorkers, addDoctor],
 };
 
 /** Adds the commands that call the producer. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Api } from "@runlease/client";
+import { persist } from "@runlease/client";
 import { RunleaseError } from "@runlease/contract";
 
 const FIRST_PAUSE_MS = 100;
@@ -36,14 +37,8 @@ export class Patience {
   }
 
   /** Only for a call that is safe to repeat. */
-  async call<Answer>(send: () => Promise<Answer>): Promise<Answer> {
-    for (;;) {
-      try {
-        return await send();
-      } catch (error) {
-        await this.endure(error);
-      }
-    }
+  call<Answer>(send: () => Promise<Answer>): Promise<Answer> {
+    return persist(this, send);
   }
 }
 

@@ -18,16 +18,17 @@ async function dispatcher(): Promise<Dispatcher> {
 }
 
 /** Node's fetch refuses some ports, resolves an id such as "..", and ends a stream that is silent for five minutes. */
-const plainFetch: Fetch = async (url, { method, ...init }) => {
+const plainFetch: Fetch = async (url, { method, redirect, ...init }) => {
   const { origin } = new URL(url);
   const request = { origin, path: url.slice(origin.length), method: method as Dispatcher.HttpMethod };
-  const { statusCode, body } = await (await dispatcher()).request({
+  const { statusCode, headers, body } = await (await dispatcher()).request({
     ...request,
     ...init,
     headersTimeout: 0,
     bodyTimeout: 0,
   });
-  return { status: statusCode, body: Readable.toWeb(body) as Response["body"] };
+  const get = (name: string) => headers[name]?.toString() ?? null;
+  return { status: statusCode, headers: { get }, body: Readable.toWeb(body) as Response["body"] };
 };
 
 const advice = {

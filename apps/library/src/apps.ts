@@ -40,7 +40,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Worker>
 /** Starts the HTTP API in this process. What the options leave out comes from the environment. */
 export async function createProducer(options: ProducerOptions = {}): Promise<Producer> {
   const settings = {
-    ...withSettings(withStoreSettings(options), "port", "host", "adminKey"),
+    ...withSettings(withStoreSettings(options), "port", "host", "adminKey", "corsOrigins"),
     proxy: options.proxy ?? proxySettings(),
     log: options.log ?? (await jsonLogger()),
   };

@@ -15,7 +15,8 @@ function refuse(options: object, names: string[], fix: (name: string) => string)
 
 /** An address under another library's name would be ignored, and the default Redis used in its place. */
 export function checkAddressOption(options: StoreOptions): void {
-  const fix = 'This connects straight to Redis: give its address as { redis: "redis://host:6379" }.';
+  const fix =
+    'This connects straight to Redis: give its address as { redis: "redis://host:6379" }. For a producer\'s URL, import createClient from "runlease/http".';
   if (typeof options === "string") throw invalid(`The options must be an object. ${fix}`);
   if (options.redis === undefined) refuse(options, ADDRESSES, () => fix);
 }

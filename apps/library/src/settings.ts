@@ -38,6 +38,7 @@ export const SETTINGS = {
   host: ["RUNLEASE_HOST", nonBlank],
   port: ["RUNLEASE_PORT", port],
   adminKey: ["RUNLEASE_ADMIN_KEY", headerValue],
+  corsOrigins: ["RUNLEASE_CORS_ORIGINS", nonBlank],
 
   config: ["RUNLEASE_CONFIG", nonBlank],
   concurrency: ["RUNLEASE_CONCURRENCY", wholeNumber(1, 100_000)],
@@ -72,7 +73,7 @@ export function setting<Name extends SettingName>(name: Name): Settings[Name] {
 }
 
 /** Fills in the named options that were left out. A variable that is not needed is not read. */
-export function withSettings<Options extends Pick<Settings, Name>, Name extends SettingName>(
+export function withSettings<Options extends Partial<Record<Name, unknown>>, Name extends SettingName>(
   options: Options,
   ...names: Name[]
 ): Options {

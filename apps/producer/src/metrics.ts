@@ -1,6 +1,6 @@
 import type { Troubles } from "@runlease/core/redis";
 import { ProcessRegistry } from "@runlease/core/service";
-import { Gauge, Histogram } from "prom-client";
+import { Counter, Gauge, Histogram } from "prom-client";
 
 export type ProducerMetrics = ReturnType<typeof createMetrics>;
 
@@ -22,5 +22,11 @@ export function createMetrics(troubles: Troubles) {
     labelNames: ["route"],
     registers,
   });
-  return { registry, requestSeconds, openStreams };
+  const chatMessages = new Counter({
+    name: "runlease_chat_messages_total",
+    help: "End users' messages that were taken, by what each did.",
+    labelNames: ["effect"],
+    registers,
+  });
+  return { registry, requestSeconds, openStreams, chatMessages };
 }

@@ -6,6 +6,7 @@ import { Deployment } from "@runlease/core/features";
 import type { Logger } from "@runlease/core/logging";
 import { loggable, markHandled } from "@runlease/core/logging";
 import { defaultLogger, startMaintenance } from "@runlease/core/service";
+import { parseOrigins } from "./auth/cors.js";
 import { isLoopback } from "./auth/loopback.js";
 import { createApp } from "./http/app.js";
 import type { Api } from "./http/context.js";
@@ -17,6 +18,8 @@ export interface ProducerOptions extends StoreOptions {
   host?: string;
   /** Turns authentication on, and may do everything. */
   adminKey?: string;
+  /** The origins whose pages may call the chat routes, as a list or with commas between. None by default. */
+  corsOrigins?: string | string[];
   log?: Logger;
 }
 
@@ -59,14 +62,22 @@ async function listen(app: Api, host: string, port: number): Promise<string> {
 
 /** Starts the HTTP API. While Redis is down it starts all the same, and is unready. */
 export async function createProducer(options: ProducerOptions = {}): Promise<Producer> {
-  const { port = 7420, host = "127.0.0.1", adminKey: givenKey, log = defaultLogger(), ...settings } = options;
+  const {
+    port = 7420,
+    host = "127.0.0.1",
+    adminKey: givenKey,
+    corsOrigins,
+    log = defaultLogger(),
+    ...settings
+  } = options;
   // A secret read from a file ends in a newline, and an empty variable means that none is set.
   const adminKey = givenKey?.trim() || undefined;
   checkExposure(host, adminKey, log);
+  const origins = parseOrigins(corsOrigins);
 
   const store = new Deployment(settings, { log, isService: true, onWarning: (warning) => log.warn(warning) });
   const maintenance = startMaintenance(store, { log });
-  const app = createApp({ store, adminKey, log });
+  const app = createApp({ store, adminKey, origins, log });
 
   let closing: Promise<void> | undefined;
   let onClosing = () => {};

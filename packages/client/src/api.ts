@@ -1,5 +1,7 @@
-import type { ErrorCode } from "@runlease/contract";
-import { messageOf, RunleaseError } from "@runlease/contract";
+import type { EventSourceMessage } from "eventsource-parser";
+import { createParser } from "eventsource-parser";
+import type { Advice, Head } from "./failures.js";
+import { foreign, served, timedOut, tryParse, unreachable } from "./failures.js";
 import type { Query } from "./urls.js";
 import { withQuery } from "./urls.js";
 
@@ -10,6 +12,10 @@ export interface Call {
   query?: Query;
   body?: unknown;
   headers?: Record<string, string | undefined>;
+  /** In place of the API key. */
+  token?: string;
+  /** A field that the answer is sure to have, which tells it from another service's JSON. */
+  has?: string;
   /** How long the producer may take to answer. With 0, any time. */
   answerMs?: number;
   signal?: AbortSignal;
@@ -18,32 +24,38 @@ export interface Call {
 /** As much of `fetch` as is used. */
 export type Fetch = (
   url: string,
-  init: { method: string; headers: Record<string, string>; body?: string; signal: AbortSignal },
-) => Promise<Pick<Response, "status" | "body">>;
+  init: {
+    method: string;
+    headers: Record<string, string>;
+    body?: string;
+    redirect: "manual";
+    signal: AbortSignal;
+  },
+) => Promise<Head & Pick<Response, "body">>;
 
 export interface ApiOptions {
   url: string;
   apiKey?: string;
+  headers?: Record<string, string>;
   fetch?: Fetch;
-  /** What to tell a person, in the terms of the program that they are using. */
-  advice?: Partial<Record<"unreachable" | "unauthorized" | "foreign", string>>;
+  answerMs?: number;
+  advice?: Advice;
 }
 
-/** For an answer's first byte. A long poll asks for less. */
+/** For an answer's first byte, and for each pause within one that is no stream. */
 const ANSWER_MS = 60_000;
+/** Three keep-alive comments. */
+const EVENT_SILENCE_MS = 45_000;
 
-function tryParse(text: string) {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** The producer's HTTP API. Every failure is a RunleaseError, and one that may pass is UNAVAILABLE. */
+/**
+ * The producer's HTTP API. Every failure is a RunleaseError, and one that may pass is UNAVAILABLE. A call that is
+ * aborted throws its signal's reason.
+ */
 export class Api {
   /** Without a password or a trailing slash. */
   readonly url: string;
+  readonly advice: Advice | undefined;
+  readonly answerMs: number;
   /** Tells a producer that has gone away from an address that was never right. */
   hasAnswered = false;
   readonly #options: ApiOptions;
@@ -51,6 +63,8 @@ export class Api {
   constructor(options: ApiOptions) {
     const { origin, pathname } = new URL(options.url);
     this.url = origin + pathname.replace(/\/+$/, "");
+    this.advice = options.advice;
+    this.answerMs = options.answerMs ?? ANSWER_MS;
     this.#options = options;
   }
 
@@ -59,21 +73,20 @@ export class Api {
     return (await this.exchange<Answer>(to, how)).answer;
   }
 
-  async exchange<Answer>(to: Route, how?: Call): Promise<{ status: number; answer: Answer }> {
-    const { status, chunks } = await this.#open(to, how, ANSWER_MS);
+  async exchange<Answer>(to: Route, how: Call = {}): Promise<{ status: number; answer: Answer }> {
+    const { head, chunks } = await this.#open(to, how, this.answerMs);
     const answer = tryParse(await joined(chunks));
-    if (answer === undefined && status !== 204) throw this.#foreign(status);
-    return { status, answer };
+    const isEmpty = head.status === 204 && !how.has;
+    const isOurs = !to.startsWith("DELETE") && (how.has ? how.has in Object(answer) : answer !== undefined);
+    if (!isEmpty && !isOurs) throw foreign(this, head);
+    this.hasAnswered = true;
+    return { status: head.status, answer };
   }
 
-  /** A streamed answer's text as it arrives. It throws if the stream breaks off. */
-  async *stream(to: Route, how?: Call): AsyncGenerator<string> {
-    yield* (await this.#open(to, how, 0)).chunks;
-  }
-
+  /** The lines of JSON Lines as they arrive. It throws if the stream breaks off. */
   async *lines(to: Route, how?: Call): AsyncGenerator<string> {
     let rest = "";
-    for await (const text of this.stream(to, how)) {
+    for await (const text of this.#stream(to, how, "application/x-ndjson", 0)) {
       const lines = text.split("\n");
       lines[0] = rest + lines[0];
       rest = lines.pop() ?? "";
@@ -81,78 +94,92 @@ export class Api {
     }
   }
 
-  /** `silenceMs` is the longest pause within the answer. With 0, any. */
-  async #open(
-    to: Route,
-    { query = {}, body, headers, answerMs = ANSWER_MS, signal }: Call = {},
-    silenceMs: number,
-  ) {
-    const { apiKey, advice, fetch: send = fetch } = this.#options;
-    const [method = "", path = ""] = to.split(" ");
+  /** The same for server-sent events, in batches as they arrive. The first is empty, and a 204 has none. */
+  async *events(to: Route, how?: Call): AsyncGenerator<EventSourceMessage[]> {
+    const arrived: EventSourceMessage[] = [];
+    const parser = createParser({ onEvent: (event) => arrived.push(event) });
+    for await (const text of this.#stream(to, how, "text/event-stream", EVENT_SILENCE_MS)) {
+      parser.feed(text);
+      yield arrived.splice(0);
+    }
+  }
+
+  async *#stream(to: Route, how: Call | undefined, contentType: string, silenceMs: number) {
+    const { head, chunks, leave } = await this.#open(to, how, silenceMs);
+    if (head.status !== 204 && !head.headers.get("content-type")?.startsWith(contentType)) {
+      leave();
+      throw foreign(this, head);
+    }
+    this.hasAnswered = true;
+    if (head.status === 204) return;
+    yield* chunks;
+  }
+
+  #headers({ headers, body, token = this.#options.apiKey }: Call) {
     const given = Object.entries({
+      ...this.#options.headers,
       ...headers,
-      authorization: apiKey && `Bearer ${apiKey}`,
-      "content-type": body === undefined ? undefined : "application/json",
-    }).filter((header): header is [string, string] => Boolean(header[1]));
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...(body !== undefined && { "content-type": "application/json" }),
+    }).flatMap(([name, value]) => (value ? [[name.toLowerCase(), value]] : []));
+    return Object.fromEntries(given);
+  }
+
+  /** `silenceMs` is the longest pause within the answer. With 0, any. */
+  async #open(to: Route, how: Call = {}, silenceMs: number) {
+    const { query = {}, body, answerMs = this.answerMs, signal } = how;
+    const { fetch: send = fetch } = this.#options;
+    const [method = "", path = ""] = to.split(" ");
+    signal?.throwIfAborted();
     const aborter = new AbortController();
-    const within = <Result>(ms: number, step: Promise<Result>) => {
-      const timer =
-        ms > 0 ? setTimeout(() => aborter.abort(new Error(`no answer in ${ms} ms`)), ms) : undefined;
-      return step.catch((error) => this.#lost(error)).finally(() => clearTimeout(timer));
+    const leave = () => aborter.abort(signal?.reason);
+    const within = async <Result>(ms: number, step: () => Promise<Result>) => {
+      const timer = ms > 0 ? setTimeout(() => aborter.abort(timedOut(this, ms)), ms) : undefined;
+      signal?.addEventListener("abort", leave);
+      try {
+        signal?.throwIfAborted();
+        return await step();
+      } catch (error) {
+        signal?.throwIfAborted();
+        throw aborter.signal.aborted ? aborter.signal.reason : unreachable(this, error, this.hasAnswered);
+      } finally {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", leave);
+      }
     };
+    // A redirect that is followed would turn a POST into a GET, and a submission into a list.
     const init = {
       method,
-      headers: Object.fromEntries(given),
+      headers: this.#headers(how),
       body: JSON.stringify(body),
-      signal: signal ? AbortSignal.any([signal, aborter.signal]) : aborter.signal,
+      redirect: "manual" as const,
     };
-    const { status, body: stream } = await within(answerMs, send(this.url + withQuery(path, query), init));
+    const url = this.url + withQuery(path, query);
+    const head = await within(answerMs, () => send(url, { ...init, signal: aborter.signal }));
 
-    async function* read() {
-      const reader = stream?.getReader();
+    async function* read(pauseMs: number) {
+      const reader = head.body?.getReader();
       const utf8 = new TextDecoder();
       let isDone = false;
       try {
+        yield "";
         while (reader && !isDone) {
-          const { done, value } = await within(silenceMs, reader.read());
+          const { done, value } = await within(pauseMs, () => reader.read());
           isDone = done;
           if (value) yield utf8.decode(value, { stream: true });
         }
       } finally {
         // The caller has stopped reading.
-        if (reader && !isDone) aborter.abort();
+        if (reader && !isDone) leave();
       }
     }
 
-    if (status >= 300) {
-      const { code, message } = tryParse(await joined(read()))?.error ?? {};
-      if (typeof code !== "string" || typeof message !== "string") throw this.#foreign(status);
-      this.hasAnswered = true;
-      throw new RunleaseError(code as ErrorCode, sentences(message, status === 401 && advice?.unauthorized), {
-        status,
-      });
-    }
-    this.hasAnswered = true;
-    return { status, chunks: read() };
-  }
-
-  #lost(cause: unknown): never {
-    const why = typeof Object(cause).code === "string" ? Object(cause).code : messageOf(cause);
-    const message = this.hasAnswered
-      ? `The connection to the producer at ${this.url} was lost (${why}).`
-      : sentences(`Cannot reach the producer at ${this.url} (${why}).`, this.#options.advice?.unreachable);
-    throw new RunleaseError("UNAVAILABLE", message, { cause });
-  }
-
-  /** An answer from something else, such as a proxy in front of the producer. */
-  #foreign(status: number) {
-    const code = status === 429 ? "LIMIT_REACHED" : status >= 500 ? "UNAVAILABLE" : "NOT_FOUND";
-    const message = `${this.url} answered HTTP ${status}, and not as a runlease producer does.`;
-    return new RunleaseError(code, sentences(message, this.#options.advice?.foreign), { status });
+    if (head.status >= 200 && head.status < 300) return { head, chunks: read(silenceMs), leave };
+    const error = served(this, head, await joined(read(this.answerMs)));
+    this.hasAnswered ||= error !== undefined;
+    throw error ?? foreign(this, head);
   }
 }
-
-const sentences = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" ");
 
 async function joined(chunks: AsyncIterable<string>) {
   let text = "";

@@ -1,5 +1,6 @@
 import type { Json } from "./json.js";
-import type { RunErrorCode, RunState, WaitingFor } from "./record.js";
+import type { RunErrorCode, WaitingFor } from "./record.js";
+import type { RunState } from "./states.js";
 
 /** The body of a callback. */
 export interface CallbackEvent {

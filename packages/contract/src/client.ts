@@ -1,4 +1,5 @@
 import type { AgentDetails, AgentInfo } from "./agents.js";
+import type { ChatChunk, ChatInput, ChatPage, ChatQuery, ChatToken, TokenSettings } from "./chat.js";
 import type { Completed, Completion } from "./completions.js";
 import type { Approval, Decision, Steering } from "./decisions.js";
 import type { RunEventLine } from "./event-lines.js";
@@ -86,6 +87,23 @@ export interface AgentsClient {
   delete(name: string): Promise<void>;
 }
 
+export interface TokensClient {
+  /** A token for one end user's conversation with one agent. It works only for `chat`. */
+  create(settings: TokenSettings): Promise<ChatToken>;
+}
+
+/** A conversation as its end user sees it. The token is the only credential, and errors are fit to show. */
+export interface ChatClient {
+  /** The answer, as the AI SDK's UI message stream. Leaving the loop cancels nothing. */
+  send(token: string, message: ChatInput, options?: { signal?: AbortSignal }): AsyncGenerator<ChatChunk>;
+  /** The answer that is under way, from its start, or nothing if none is. */
+  stream(token: string, options?: { signal?: AbortSignal }): AsyncGenerator<ChatChunk>;
+  /** The conversation, without the answer that `stream` would give. */
+  messages(token: string, query?: ChatQuery): Promise<ChatPage>;
+  /** Stops the answers that are under way or waiting. */
+  cancel(token: string): Promise<{ cancelled: number }>;
+}
+
 export interface GroupsClient {
   get(group: string, options?: InSpace): Promise<Group>;
   /** Replaces its cap. The group need have no run yet. */
@@ -140,11 +158,13 @@ export interface TasksClient {
 /** A method for each route of the producer. Failures are RunleaseErrors. */
 export interface Client {
   readonly agents: AgentsClient;
+  readonly chat: ChatClient;
   readonly groups: GroupsClient;
   readonly keys: KeysClient;
   readonly sessions: SessionsClient;
   readonly spaces: SpacesClient;
   readonly tasks: TasksClient;
+  readonly tokens: TokensClient;
   /** Stores a run, or returns the retained run of an equal request. */
   submit<Schema = undefined, Agent extends AgentRef = never>(
     request: AnyRequest<Schema, Agent>,

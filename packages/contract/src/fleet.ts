@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { poolSchema } from "./input.js";
 import { pricesSchema } from "./prices.js";
-import { OUTCOMES, WAITING_KINDS } from "./record.js";
+import { WAITING_KINDS } from "./record.js";
+import { OUTCOMES } from "./states.js";
 
 export const workerInfoSchema = z.object({
   id: z.string(),

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { STATES, usageSchema } from "./record.js";
+import { usageSchema } from "./record.js";
+import { STATES } from "./states.js";
 
 export const groupSettingsSchema = z.strictObject({
   maxCostUsd: z

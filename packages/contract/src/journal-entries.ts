@@ -83,6 +83,8 @@ export interface TurnEntry {
   container?: string;
   /** Of what server tools brought in. */
   label?: Label;
+  /** In a conversation: the ids of the calls whose arguments and result its end user may see. */
+  visible?: string[];
 }
 
 /** What a run's state keeps through a compaction, so that a resume needs no earlier entry. */
@@ -256,6 +258,8 @@ export interface DecisionEntry {
   result?: Json;
   /** Of the tool whose result this supplies. */
   label?: Label;
+  /** Of the chat message that gave this answer. */
+  messageId?: string;
 }
 
 export interface SteerEntry {

@@ -3,7 +3,7 @@ import { nameSchema, parseInput } from "./input.js";
 import type { TimedEntry } from "./journal-entries.js";
 import type { Message } from "./messages.js";
 import type { RunRecord } from "./record.js";
-import { STATES } from "./record.js";
+import { STATES } from "./states.js";
 
 export const pageSchema = z.strictObject({
   space: nameSchema.optional(),

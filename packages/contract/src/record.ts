@@ -4,10 +4,9 @@ import { anyJson, jsonObject } from "./input.js";
 import type { Json } from "./json.js";
 import { labelSchema } from "./label.js";
 import { acceptedRequestSchema, LANES, PRIORITIES } from "./request.js";
+import { OUTCOMES, STATES } from "./states.js";
 import { WITHHELD_REASONS } from "./tokens.js";
 
-export const OUTCOMES = ["completed", "failed", "refused", "cancelled"] as const;
-export const STATES = ["queued", "claimed", "running", ...OUTCOMES] as const;
 export const RUN_ERROR_CODES = [
   "INVALID_INPUT",
   "LIMIT_REACHED",
@@ -33,14 +32,10 @@ export const WAITING_KINDS = [
 ] as const;
 const TRIGGER_SOURCES = ["api", "manual", "schedule", "external_webhook", "after_task"] as const;
 
-export type RunOutcome = (typeof OUTCOMES)[number];
-export type RunState = (typeof STATES)[number];
 export type RunErrorCode = (typeof RUN_ERROR_CODES)[number];
 export type DecisionKind = (typeof DECISION_KINDS)[number];
 export type WaitingKind = (typeof WAITING_KINDS)[number];
 export type TriggerSource = (typeof TRIGGER_SOURCES)[number];
-
-export const isTerminal = (state: RunState): state is RunOutcome => OUTCOMES.some((end) => end === state);
 
 export const isDecisionKind = (kind: WaitingKind): kind is DecisionKind =>
   DECISION_KINDS.some((each) => each === kind);
@@ -60,7 +55,7 @@ export const usageSchema = z.object({
 });
 
 /** The provider's own shape, whose other fields depend on `type`. */
-const citationSchema = z
+export const citationSchema = z
   .object({
     type: z.string(),
     cited_text: z.string().optional(),
@@ -79,7 +74,7 @@ export const pendingCallSchema = toolCallSchema.extend({
   idempotencyKey: z.string().optional().describe("The key that an interrupted call ran with."),
 });
 
-const waitingForSchema = z.object({
+export const waitingForSchema = z.object({
   kind: z.enum(WAITING_KINDS),
   until: z.string().optional(),
   calls: z.array(pendingCallSchema).optional(),

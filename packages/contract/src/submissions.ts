@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { ErrorCode } from "./errors.js";
 import { timeSchema } from "./input.js";
 import { limitsSchema } from "./limits.js";
-import type { RunState } from "./record.js";
 import { LANES } from "./request.js";
+import type { RunState } from "./states.js";
 
 export interface Accepted {
   runRef: string;

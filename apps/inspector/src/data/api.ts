@@ -28,8 +28,8 @@ export const apiWith = (key: string | null) =>
 
 function explained(error: unknown): never {
   if (error instanceof RunleaseError && error.status === 401) keyEvents.dispatchEvent(new Event("refused"));
-  // Only a request that got no answer has a cause.
-  if (!(error instanceof RunleaseError) || !error.cause) throw error;
+  if (!(error instanceof RunleaseError) || !["unreachable", "timeout"].includes(error.reason ?? ""))
+    throw error;
   throw new RunleaseError(
     error.code,
     "The producer does not answer. Check that it is running, and your connection.",
@@ -43,9 +43,9 @@ export const json = async <Data>(url: string, call?: Call) => (await send<Data>(
 export const post = async <Data>(url: string, body?: unknown) =>
   (await send<Data>("POST", url, { body })).answer;
 
-export async function* stream(url: string, call: Call): AsyncGenerator<string> {
+export async function* stream(url: string, call: Call) {
   try {
-    yield* apiWith(storedKey()).stream(`GET /${url}`, call);
+    yield* apiWith(storedKey()).events(`GET /${url}`, call);
   } catch (error) {
     explained(error);
   }

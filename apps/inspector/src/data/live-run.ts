@@ -1,8 +1,7 @@
+import type { EventSourceMessage } from "@runlease/client";
 import { route } from "@runlease/client";
 import type { JournalLine, RunRecord } from "@runlease/contract";
 import { RunleaseError } from "@runlease/contract";
-import type { EventSourceMessage } from "eventsource-parser";
-import { createParser } from "eventsource-parser";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { json, stream, withFilters } from "./api.js";
 import { POLL_MS, useIsVisible } from "./polling.js";
@@ -56,7 +55,7 @@ class RunWatch {
 
   private get isOver() {
     const { run, error } = this.seen;
-    return !!run?.outcome || (error instanceof RunleaseError && error.status === 404);
+    return !!run?.outcome || (error instanceof RunleaseError && error.code === "NOT_FOUND");
   }
 
   private show(change: Partial<Seen>) {
@@ -76,16 +75,12 @@ class RunWatch {
 
   private async listen(signal: AbortSignal) {
     const headers = this.lastEventId ? { "last-event-id": this.lastEventId } : undefined;
-    const chunks = stream(`${this.url}/stream`, { signal, headers });
-    const events: EventSourceMessage[] = [];
-    const parser = createParser({ onEvent: (event) => events.push(event) });
     let isFirst = true;
-    for await (const text of chunks) {
+    for await (const events of stream(`${this.url}/stream`, { signal, headers })) {
       // A new stream sends the live text from its start.
       if (isFirst) this.show({ liveText: "" });
       isFirst = false;
-      parser.feed(text);
-      for (const event of events.splice(0)) await this.hear(event);
+      for (const event of events) await this.hear(event);
     }
   }
 

@@ -2,8 +2,15 @@ import { timingSafeEqual } from "node:crypto";
 import type { Scope } from "@runlease/contract";
 import { EVERY_SPACE, RunleaseError } from "@runlease/contract";
 import { sha256 } from "@runlease/core/agent";
-import type { StoredApiKey } from "@runlease/core/features";
-import { findApiKey, hasExpired, idOfKey } from "@runlease/core/features";
+import type { Chat, StoredApiKey } from "@runlease/core/features";
+import {
+  findApiKey,
+  hasExpired,
+  idOfKey,
+  isChatToken,
+  openChat,
+  tokenExpired,
+} from "@runlease/core/features";
 import type { Store } from "@runlease/core/redis";
 
 export interface Caller {
@@ -16,11 +23,14 @@ export interface Caller {
   expiresAt?: string;
   /** Only for a stored key, which can be revoked. */
   keyId?: string;
+  /** Only for the admin key. */
+  adminHash?: string;
+  /** Only for an end user's token, whose `keyId` is that of the key that made it. */
+  chat?: Chat;
 }
 
 export const NOBODY: Caller = { name: "nobody", scopes: [], spaces: [] };
 const ANONYMOUS: Caller = { name: "anonymous", scopes: ["admin"] };
-const ADMIN: Caller = { name: "admin", scopes: ["admin"] };
 
 export const hasScope = ({ scopes }: Caller, scope: Scope) =>
   scopes.includes(scope) || scopes.includes("admin");
@@ -32,7 +42,9 @@ const MAX_CACHED = 1000;
 
 const isSameHash = (a: string, b: string) => timingSafeEqual(Buffer.from(a), Buffer.from(b));
 
-export const keyRefused = () =>
+const bearerOf = (authorization: string) => /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? "";
+
+const keyRefused = () =>
   new RunleaseError("UNAUTHORIZED", "This API key is not known. It may be mistyped, or have been revoked.");
 
 /** Tells who holds a key. */
@@ -52,20 +64,27 @@ export class Callers {
   }
 
   async identify(authorization = ""): Promise<Caller> {
+    const key = bearerOf(authorization);
+    if (isChatToken(key))
+      throw new RunleaseError(
+        "UNAUTHORIZED",
+        "This is an end user's token, which works only on the chat routes.",
+      );
     if (this.adminHash === undefined) return ANONYMOUS;
-    const [, key] = /^Bearer +(.+)$/i.exec(authorization) ?? [];
     if (!key) {
       throw new RunleaseError("UNAUTHORIZED", 'Send an API key in the header "Authorization: Bearer <key>".');
     }
     const hash = sha256(key);
-    if (isSameHash(hash, this.adminHash)) return ADMIN;
+    if (isSameHash(hash, this.adminHash)) return { name: "admin", scopes: ["admin"], adminHash: hash };
 
     const keyId = idOfKey(key);
     const stored = keyId && (await this.find(keyId));
     if (!stored || !isSameHash(hash, stored.sha256)) throw keyRefused();
     const { name, scopes, spaces, agents, expiresAt } = stored.info;
     if (hasExpired(this.store, stored.info))
-      throw new RunleaseError("UNAUTHORIZED", `This API key expired at ${expiresAt}. Ask for a new one.`);
+      throw new RunleaseError("UNAUTHORIZED", `This API key expired at ${expiresAt}. Ask for a new one.`, {
+        reason: "expired",
+      });
     return {
       name,
       scopes,
@@ -76,8 +95,20 @@ export class Callers {
     };
   }
 
+  /** The token is what selects the conversation, so it is needed even where keys are not. */
+  async identifyEndUser(authorization = ""): Promise<Caller> {
+    const chat = await openChat(this.store, bearerOf(authorization), this.adminHash);
+    return { ...NOBODY, keyId: chat.keyId, chat };
+  }
+
+  /** Why a caller who was let in may no longer go on, if that is so. */
+  async lapseOf({ keyId, chat }: Caller): Promise<RunleaseError | undefined> {
+    if (chat && chat.expiresAtMs <= this.store.agreement.nowMs) return tokenExpired();
+    return keyId && (await this.isRevoked(keyId)) ? keyRefused() : undefined;
+  }
+
   /** A key that has expired counts as revoked. */
-  async isRevoked(keyId: string): Promise<boolean> {
+  private async isRevoked(keyId: string): Promise<boolean> {
     const stored = await this.find(keyId);
     return !stored || hasExpired(this.store, stored.info);
   }

@@ -5,11 +5,12 @@ import type { FastifyInstance } from "fastify";
 import type { AgentRule } from "./agent-rules.js";
 import { notForAgents } from "./agent-rules.js";
 import type { Caller, Callers } from "./callers.js";
-import { hasScope, keyRefused, NOBODY } from "./callers.js";
+import { hasScope, NOBODY } from "./callers.js";
+import { isOriginAllowed } from "./cors.js";
 import { refuseForeign } from "./loopback.js";
 import type { SpaceRule } from "./space-rules.js";
 
-export type Access = "public" | { scopes: Scope[]; space: SpaceRule; agent: AgentRule };
+export type Access = "public" | "end-user" | { scopes: Scope[]; space: SpaceRule; agent: AgentRule };
 
 declare module "fastify" {
   interface FastifyContextConfig {
@@ -29,6 +30,7 @@ export const needs = (
   access: { scopes: [scope].flat(), space, agent },
 });
 export const PUBLIC: { access: Access } = { access: "public" };
+export const END_USER: { access: Access } = { access: "end-user" };
 
 /** The one place where access is checked, for every route that is added after it. */
 export function guardRoutes(app: FastifyInstance, callers: Callers, store: Store): void {
@@ -45,11 +47,15 @@ export function guardRoutes(app: FastifyInstance, callers: Callers, store: Store
   });
 
   // Before the body is read, so that a stranger cannot make us hold one.
-  app.addHook("onRequest", async (request) => {
+  app.addHook("onRequest", async (request, reply) => {
     request.caller = NOBODY;
-    if (!callers.needsKeys) refuseForeign(request.headers);
+    if (!callers.needsKeys) refuseForeign(request.headers, isOriginAllowed(reply));
     const { access } = request.routeOptions.config;
     if (access === "public") return;
+    if (access === "end-user") {
+      request.caller = await callers.identifyEndUser(request.headers.authorization);
+      return;
+    }
     request.caller = await callers.identify(request.headers.authorization);
     // Only the answer to an unknown route has no access.
     if (access && !access.scopes.some((scope) => hasScope(request.caller, scope))) {
@@ -62,8 +68,8 @@ export function guardRoutes(app: FastifyInstance, callers: Callers, store: Store
 
   app.addHook("preHandler", async (request) => {
     // A body can take minutes to arrive, and the key may have been revoked meanwhile.
-    const { keyId } = request.caller;
-    if (keyId && (await callers.isRevoked(keyId))) throw keyRefused();
+    const lapse = await callers.lapseOf(request.caller);
+    if (lapse) throw lapse;
     const { access } = request.routeOptions.config;
     if (typeof access !== "object") return;
     const { spaces, agents } = request.caller;

@@ -12,15 +12,17 @@ export function isLoopback(host: string): boolean {
   return LOOPBACK.check(host, version === 4 ? "ipv4" : "ipv6");
 }
 
+export class ForeignHeaderError extends RunleaseError {}
+
 const foreign = (header: string) =>
-  new RunleaseError(
+  new ForeignHeaderError(
     "FORBIDDEN",
-    `This producer has no authentication, so it refuses a foreign ${header} header. Call it on localhost, or set RUNLEASE_ADMIN_KEY.`,
+    `This producer has no authentication, so it refuses a foreign ${header} header. Call it on localhost, or set RUNLEASE_ADMIN_KEY. A chat's page goes in RUNLEASE_CORS_ORIGINS.`,
   );
 
 /** A web page can reach loopback through its visitor's browser, directly or by pointing its own name there. */
-export function refuseForeign({ host = "", origin }: IncomingHttpHeaders): void {
+export function refuseForeign({ host = "", origin }: IncomingHttpHeaders, isOriginAllowed: boolean): void {
   const [, ipv6, name = ""] = /^(?:\[(.+)\]|([^:]+))(?::\d+)?$/.exec(host) ?? [];
   if (!isLoopback(ipv6 ?? name)) throw foreign("Host");
-  if (origin !== undefined && origin !== `http://${host}`) throw foreign("Origin");
+  if (!isOriginAllowed && origin !== undefined && origin !== `http://${host}`) throw foreign("Origin");
 }

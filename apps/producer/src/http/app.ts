@@ -5,6 +5,7 @@ import type { Logger } from "@runlease/core/logging";
 import { fastify } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { Callers } from "../auth/callers.js";
+import { allowOrigins } from "../auth/cors.js";
 import { guardRoutes } from "../auth/guard.js";
 import { createMetrics } from "../metrics.js";
 import type { Api, Routes } from "./context.js";
@@ -13,6 +14,7 @@ import { acceptInput } from "./input.js";
 import { describeRoutes } from "./openapi.js";
 import { agentRoutes } from "./routes/agents.js";
 import { approvalRoutes } from "./routes/approvals.js";
+import { chatRoutes } from "./routes/chat.js";
 import { completionRoutes } from "./routes/completions.js";
 import { diagnosisRoutes } from "./routes/diagnosis.js";
 import { fleetRoutes } from "./routes/fleet.js";
@@ -37,6 +39,7 @@ const ROUTES: Routes[] = [
   completionRoutes,
   agentRoutes,
   sessionRoutes,
+  chatRoutes,
   taskRoutes,
   groupRoutes,
   spaceRoutes,
@@ -51,10 +54,12 @@ const ROUTES: Routes[] = [
 export function createApp({
   store,
   adminKey,
+  origins,
   log,
 }: {
   store: Deployment;
   adminKey?: string;
+  origins: string[];
   log: Logger;
 }): Api {
   const callers = new Callers(store, adminKey);
@@ -80,6 +85,7 @@ export function createApp({
     clientErrorHandler: answerBrokenHttp,
   }).withTypeProvider<ZodTypeProvider>();
 
+  allowOrigins(app, origins);
   traffic.watch(app);
   guardRoutes(app, callers, store);
   acceptInput(app);

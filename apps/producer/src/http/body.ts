@@ -14,6 +14,7 @@ import {
   tooLarge,
 } from "@runlease/contract";
 import type { FastifyRequest } from "fastify";
+import { CHAT_ROUTE } from "../auth/cors.js";
 import { wrongContentType } from "./errors.js";
 
 export const BULK_ROUTE = "/v1/runs/bulk";
@@ -38,7 +39,8 @@ export function parseBody({ headers, routeOptions }: FastifyRequest, bytes: Buff
       `The body has more than its limit of ${MAX_IMPORTED_VALUES} JSON values. Send less at once.`,
     );
   }
-  return parseText(bytes);
+  // No number in a chat's body is read.
+  return url === CHAT_ROUTE ? parseSyntax(new TextDecoder().decode(bytes)) : parseText(bytes);
 }
 
 /** An item of a large bulk call. It is parsed when its turn comes, so that they are never all in memory. */
@@ -76,15 +78,18 @@ function parseLargeBulk(bytes: Buffer): unknown {
   return { ...body, runs };
 }
 
-function parseText(bytes: Buffer, isBulk = false): unknown {
-  // The decoder drops a leading BOM. JSON.parse makes __proto__ an ordinary key.
-  const text = new TextDecoder().decode(bytes);
-  let body: unknown;
+function parseSyntax(text: string): unknown {
   try {
-    body = JSON.parse(text);
+    return JSON.parse(text);
   } catch (error) {
     throw invalid(`The body is not valid JSON: ${messageOf(error).toWellFormed()}. Correct its syntax.`);
   }
+}
+
+function parseText(bytes: Buffer, isBulk = false): unknown {
+  // The decoder drops a leading BOM. JSON.parse makes __proto__ an ordinary key.
+  const text = new TextDecoder().decode(bytes);
+  const body = parseSyntax(text);
   checkLossless(text, {
     onlyNumbers: true,
     onRounding(problem, path) {

@@ -1,9 +1,11 @@
 import { STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
 import { invalid, RunleaseError } from "@runlease/contract";
+import { forEndUser } from "@runlease/core/features";
 import type { Logger } from "@runlease/core/logging";
 import { loggable } from "@runlease/core/logging";
 import type { ConnectionError, FastifyError, FastifyReply, FastifyRequest } from "fastify";
+import { ForeignHeaderError } from "../auth/loopback.js";
 
 const RETRY_AFTER_SECONDS: Record<number, number> = { 429: 5, 503: 1 };
 
@@ -33,17 +35,33 @@ function translated(error: FastifyError, request: FastifyRequest): RunleaseError
 }
 
 const FAULT = { status: 500, code: "INTERNAL", message: "The producer met a fault of its own. See its log." };
+const CHAT_FAULT = { ...FAULT, message: "Something went wrong. Try again in a moment." };
+
+/** The chat's handlers word their own errors. Of those that come before them, a mistake in the request is told. */
+function forChat(error: RunleaseError, request: FastifyRequest, log: Logger): RunleaseError {
+  const isOwnMistake = request.caller?.chat
+    ? error.code === "INVALID_INPUT"
+    : error instanceof ForeignHeaderError;
+  const shown = isOwnMistake ? error : (forEndUser(error) as RunleaseError);
+  if (shown.cause instanceof RunleaseError)
+    log.warn({ route: request.routeOptions.url, error: { code: shown.code } }, "chat refused");
+  return shown;
+}
 
 export const errorHandler =
   (log: Logger) => (error: FastifyError, request: FastifyRequest, reply: FastifyReply) => {
-    const known = translated(error, request);
-    if (!known) log.error({ route: request.routeOptions.url, error: loggable(error) }, "request failed");
-    const { status, code, message } = known ?? FAULT;
+    const isChat = request.routeOptions.config?.access === "end-user";
+    const found = translated(error, request);
+    if (!found) log.error({ route: request.routeOptions.url, error: loggable(error) }, "request failed");
+    const known = found && isChat ? forChat(found, request, log) : found;
+    const { status, code, message } = known ?? (isChat ? CHAT_FAULT : FAULT);
+    const reason = known?.reason;
     if (status === 401) reply.header("www-authenticate", "Bearer");
-    if (status in RETRY_AFTER_SECONDS) reply.header("retry-after", RETRY_AFTER_SECONDS[status]);
+    if (status in RETRY_AFTER_SECONDS && reason !== "message-cap")
+      reply.header("retry-after", RETRY_AFTER_SECONDS[status]);
     // Closing on a client that is still sending would show it a reset in place of this answer.
     if (status === 413) reply.removeHeader("connection");
-    reply.code(status).type("application/json").send({ error: { code, message } });
+    reply.code(status).type("application/json").send({ error: { code, message, reason } });
   };
 
 export function unknownRoute({ method, url }: FastifyRequest): never {
@@ -51,6 +69,7 @@ export function unknownRoute({ method, url }: FastifyRequest): never {
   throw new RunleaseError(
     "NOT_FOUND",
     `There is no route ${method} ${path}. They are listed in /openapi.json.`,
+    { reason: "no-route" },
   );
 }
 

@@ -16,12 +16,17 @@ const transform: SwaggerTransform = (document) => {
   const { url, schema } = jsonSchemaTransform(document);
   const { config, bodyLimit = MAX_SMALL_BODY_BYTES } = document.route;
   const scopes = typeof config?.access === "object" ? config.access.scopes : undefined;
+  const isChat = config?.access === "end-user";
   const own = schema.response as Record<number, { description?: string } | undefined>;
   const response = {
     400: failure("INVALID_INPUT: the message names the field and the fix."),
     ...(scopes && {
       401: failure("UNAUTHORIZED: the key is missing, unknown, expired or revoked."),
       403: failure("FORBIDDEN: the key lacks the scope or the space."),
+    }),
+    ...(isChat && {
+      401: failure("UNAUTHORIZED: the token is missing, unknown, expired or revoked."),
+      403: failure("FORBIDDEN or REFUSED: the conversation can take no message from this token."),
     }),
     ...(url.includes(":") && { 404: failure("NOT_FOUND: it does not exist, or it is another space's.") }),
     ...(schema.body !== undefined && { 413: failure(`INVALID_INPUT: the body is past ${bodyLimit} bytes.`) }),
@@ -32,7 +37,8 @@ const transform: SwaggerTransform = (document) => {
   };
   const isBodyOptional = document.schema.body instanceof z.ZodOptional || undefined;
   const extensions = { "x-scopes": scopes, "x-optional-body": isBodyOptional };
-  return { url, schema: { ...schema, ...extensions, response, security: scopes ? [{ apiKey: [] }] : [] } };
+  const security = scopes ? [{ apiKey: [] }] : isChat ? [{ endUserToken: [] }] : [];
+  return { url, schema: { ...schema, ...extensions, response, security } };
 };
 
 type Operation = { "x-optional-body"?: boolean; requestBody?: { required: boolean } };
@@ -58,6 +64,7 @@ export function describeRoutes(app: FastifyInstance): void {
             description:
               "Needed when the producer has an admin key. Any one of a route's x-scopes, or admin, will do.",
           },
+          endUserToken: { type: "http", scheme: "bearer", description: "From POST /v1/tokens." },
         },
       },
     },

@@ -1,33 +1,76 @@
-import { anyRequestSchema, HTTP_STATUS, jsonObject, recordSchema } from "@runlease/contract";
+import * as contract from "@runlease/contract";
 import { z } from "zod";
+import { ANSWERS } from "./answers.js";
 
-const errorSchema = z.object({
-  error: z.object({
-    code: z.enum([...Object.keys(HTTP_STATUS), "INTERNAL"]),
-    message: z.string().describe("Names the cause and the fix."),
-  }),
-});
+// Every shape has a name in the OpenAPI document, which generated clients give to its class.
 
-const messageSchema = z.object({
-  role: z.enum(["user", "assistant"]),
-  content: z.array(jsonObject).describe("Content blocks, as the Messages API has them."),
-});
+const SENT = {
+  RunRequest: contract.anyRequestSchema,
+  Limits: contract.limitsSchema,
+  Attachment: contract.attachmentSchema,
+  RetryOptions: contract.retrySchema,
+  Steering: contract.steeringSchema,
+  Decision: contract.decisionSchema,
+  Completion: contract.completionSchema,
+  SessionImport: contract.sessionImportSchema,
+  ImportedMessage: contract.importedMessageSchema,
+  TokenSettings: contract.tokenSettingsSchema,
+  TaskDefinition: contract.anyDefinitionSchema,
+  Schedule: contract.scheduleSchema,
+  Trigger: contract.triggerSchema,
+  GroupSettings: contract.groupSettingsSchema,
+  SpaceSettings: contract.spaceSettingsSchema,
+  KeySettings: contract.keySettingsSchema,
+};
 
-/** The shapes that several routes share, each described once in the OpenAPI document. */
-const NAMED = { Run: recordSchema, RunRequest: anyRequestSchema, Message: messageSchema, Error: errorSchema };
+const ANSWERED = {
+  Run: contract.recordSchema,
+  AcceptedRequest: contract.acceptedRequestSchema,
+  // These two have no defaults, and so are the same on the way in and out.
+  Limits: contract.limitsSchema,
+  Schedule: contract.scheduleSchema,
+  AttachmentSummary: contract.attachmentSummarySchema,
+  Usage: contract.usageSchema,
+  Citation: contract.citationSchema,
+  WaitingFor: contract.waitingForSchema,
+  PendingCall: contract.pendingCallSchema,
+  Approval: contract.approvalSchema,
+  Completed: contract.completedSchema,
+  AgentInfo: contract.agentInfoSchema,
+  AgentDetails: contract.agentDetailsSchema,
+  ChatToken: contract.chatTokenSchema,
+  ChatMessage: contract.chatMessageSchema,
+  Task: contract.taskSchema,
+  Group: contract.groupSchema,
+  Space: contract.spaceSchema,
+  ApiKey: contract.apiKeySchema,
+  NewApiKey: contract.newApiKeySchema,
+  Overview: contract.overviewSchema,
+  WorkerInfo: contract.workerInfoSchema,
+  GateState: contract.gateStateSchema,
+  UsageRow: contract.usageRowSchema,
+  Finding: contract.findingSchema,
+  ...ANSWERS,
+};
+
+type Named = typeof SENT & typeof ANSWERED;
+
+const uri = (name: string) => `#/components/schemas/${name}`;
+
+function described(shapes: Record<string, z.ZodType>, io: "input" | "output") {
+  const registry = z.registry<{ id: string }>();
+  for (const [id, shape] of Object.entries(shapes)) registry.add(shape, { id });
+  const { schemas } = z.toJSONSchema(registry, { io, uri });
+  return Object.entries(schemas).map(([name, { $schema, $id, ...json }]) => [name, json]);
+}
 
 export const namedSchemas = () =>
-  Object.fromEntries(
-    Object.entries(NAMED).map(([name, schema]) => {
-      const { $schema, ...json } = z.toJSONSchema(schema, { io: name === "RunRequest" ? "input" : "output" });
-      return [name, json];
-    }),
-  );
+  Object.fromEntries([...described(ANSWERED, "output"), ...described(SENT, "input")]);
 
-/** Stands for a named shape in a body or a response. It has the shape's type, and checks nothing. */
-export const named = <Name extends keyof typeof NAMED>(name: Name, description?: string) =>
-  z.unknown().meta({ $ref: `#/components/schemas/${name}`, description }) as z.ZodType<
-    z.output<(typeof NAMED)[Name]>
+/** Stands for a named shape in a body or a response. It checks nothing, and a body has the shape's type. */
+export const named = <Name extends keyof Named>(name: Name, description?: string) =>
+  z.unknown().meta({ $ref: uri(name), description }) as z.ZodType<
+    Name extends keyof typeof SENT ? z.output<Named[Name]> : unknown
   >;
 
 export const noContent = (description: string) => z.undefined().describe(description);

@@ -5,7 +5,6 @@ import type { Logger } from "@runlease/core/logging";
 import { loggable, unlessAborted } from "@runlease/core/logging";
 import type { FastifyInstance, FastifyReply } from "fastify";
 import type { Callers } from "../auth/callers.js";
-import { keyRefused } from "../auth/callers.js";
 import type { ProducerMetrics } from "../metrics.js";
 
 const RECHECK_KEYS_MS = 1000;
@@ -51,7 +50,7 @@ export class Traffic {
     });
   }
 
-  /** For a stream or a long poll. Fires when the caller leaves, its key is revoked, or the producer closes. */
+  /** For a stream or a long poll. Fires when the caller leaves, its key or token ends, or the producer closes. */
   hold(reply: FastifyReply): AbortSignal {
     if (this.closing) return AbortSignal.abort(shuttingDown());
     if (reply.raw.destroyed) return AbortSignal.abort(callerLeft);
@@ -88,10 +87,9 @@ export class Traffic {
 
   private dropRevoked() {
     for (const [{ request }, controller] of this.held) {
-      const { keyId } = request.caller;
-      if (keyId === undefined) continue;
-      this.callers.isRevoked(keyId).then(
-        (isRevoked) => isRevoked && controller.abort(keyRefused()),
+      if (!request.caller.keyId && !request.caller.chat) continue;
+      this.callers.lapseOf(request.caller).then(
+        (lapse) => lapse && controller.abort(lapse),
         // While Redis is down a stream has nothing to tell, so it may stay open.
         () => {},
       );

@@ -1,7 +1,6 @@
-import type { JsonObject, JsonSchema } from "@runlease/contract";
-import { isJsonObject, listOf, messageOf } from "@runlease/contract";
-import type { StandardSchema } from "@runlease/core/schema";
-import { isStandardSchema, isZodSchema, schemaProblem, toJsonSchema } from "@runlease/core/schema";
+import type { JsonObject, JsonSchema, StandardSchema } from "@runlease/contract";
+import { isJsonObject, isStandardSchema, isZodSchema, listOf, messageOf } from "@runlease/contract";
+import { schemaProblem, toJsonSchema } from "@runlease/core/schema";
 import { z } from "zod";
 
 export interface ToolInput {

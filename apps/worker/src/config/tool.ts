@@ -20,6 +20,8 @@ export interface ToolPolicy<Args = AnyArgs> {
   onCrash?: OnCrash;
   /** The confidentiality of what the tool returns. */
   label?: Label;
+  /** Whether a chat's end user sees its arguments and results, and not only its name. */
+  visible?: boolean;
   /** 60,000 by default. */
   timeoutMs?: number;
 }
@@ -54,6 +56,7 @@ export const policyFields = {
     .optional(),
   onCrash: z.enum(["ask", "retry", "report"], 'must be "ask", "retry" or "report"').optional(),
   label: labelSchema.optional(),
+  visible: z.boolean("must be true or false").optional(),
   timeoutMs: durationMs.optional(),
 };
 

@@ -44,6 +44,7 @@ function toTool(name: string, listed: ListedTool, { config, connection, share }:
     onCrash: own?.onCrash ?? config.onCrash ?? (listed.isRepeatable ? "retry" : "ask"),
     needsApproval: own?.needsApproval ?? config.needsApproval,
     label: own?.label ?? config.label,
+    visible: own?.visible ?? config.visible,
     timeoutMs,
     share,
     async execute(args, { signal, idempotencyKey }) {

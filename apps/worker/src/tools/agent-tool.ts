@@ -1,9 +1,8 @@
-import type { Json } from "@runlease/contract";
+import type { Json, StandardSchema } from "@runlease/contract";
 import { isJsonObject, messageOf, shorten } from "@runlease/contract";
 import type { AgentTool, Checker, ToolCaller, ToolCheck } from "@runlease/core/agent";
 import { faultsIfRoom, faultsIn } from "@runlease/core/agent";
 import { placeOf } from "@runlease/core/logging";
-import type { StandardSchema } from "@runlease/core/schema";
 import { hasPatterns, isCutShort, pinSchema, readArguments } from "@runlease/core/schema";
 import type { Logger } from "pino";
 import { z } from "zod";
@@ -104,6 +103,7 @@ export function toAgentTool(
     instructions: tool.instructions,
     onCrash: tool.onCrash ?? "ask",
     label: tool.label ?? [],
+    isVisible: tool.visible,
     version: tool.version,
     deferred: tool.deferred === true ? {} : tool.deferred || undefined,
     share: tool.share,

@@ -1,5 +1,5 @@
-import type { Clamp, PromptMend } from "@runlease/contract";
-import { shorten } from "@runlease/contract";
+import type { Block, Clamp, PromptMend } from "@runlease/contract";
+import { isToolUse, shorten } from "@runlease/contract";
 import type { Paid, Settlement } from "../usage/settlement.js";
 import type { Activation, StepResult } from "./activation.js";
 import type { Summarising } from "./compact.js";
@@ -25,6 +25,13 @@ export interface Reservation {
 }
 
 const MAX_BILLED_WAITS = 10;
+
+/** Journalled, since a conversation outlasts its runs' setups and the producer has no config. */
+function visibleCalls({ run, host }: Activation, content: Block[]) {
+  if (run.request.sessionId === undefined) return undefined;
+  const calls = content.filter(isToolUse).filter(({ name }) => host.tools.get(name)?.isVisible);
+  return calls.length > 0 ? calls.map(({ id }) => id) : undefined;
+}
 
 function journalReply(
   agent: Activation,
@@ -57,6 +64,7 @@ function journalReply(
       lane: settlement.lane,
       container: reply.container,
       label: broughtInLabel(agent, content),
+      visible: visibleCalls(agent, content),
     },
     { settlement },
   );

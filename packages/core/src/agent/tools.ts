@@ -50,6 +50,8 @@ export interface AgentTool {
   instructions?: string;
   onCrash: OnCrash;
   label: Label;
+  /** A chat's end user sees its arguments and results. */
+  isVisible?: boolean;
   version?: string;
   /** `run` only starts the work, and the result comes later. */
   deferred?: { timeoutMs?: number };

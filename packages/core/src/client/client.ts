@@ -6,6 +6,7 @@ import type {
   AnyResult,
   Approval,
   BulkResult,
+  ChatClient,
   Client,
   Completed,
   Completion,
@@ -32,6 +33,7 @@ import type {
   Steering,
   StreamEvent,
   TasksClient,
+  TokensClient,
   Transcript,
   UsageQuery,
   UsageRow,
@@ -44,6 +46,7 @@ import { readRun, WHOLE_RUN } from "../engine/runs/read-runs.js";
 import { RedisAgentsClient } from "../features/agents/agents-client.js";
 import { decide, listApprovals, steer } from "../features/approvals/deciding.js";
 import type { Deployment, StoreOptions } from "../features/callbacks/deployment.js";
+import { RedisChatClient, RedisTokensClient } from "../features/chat/chat-client.js";
 import { complete } from "../features/completions/completing.js";
 import { readUsage } from "../features/fleet/ledger.js";
 import { readOverview } from "../features/fleet/overview.js";
@@ -68,21 +71,25 @@ export type ClientOptions = Omit<StoreOptions, "webhookSecret" | "proxy">;
 /** The client straight on Redis, which the producer's routes also use. */
 export class RedisClient implements Client {
   readonly agents: AgentsClient;
+  readonly chat: ChatClient;
   readonly groups: GroupsClient;
   readonly keys: KeysClient;
   readonly sessions: SessionsClient;
   readonly spaces: SpacesClient;
   readonly tasks: TasksClient;
+  readonly tokens: TokensClient;
   readonly #store: Deployment;
 
   constructor(store: Deployment) {
     this.#store = store;
     this.agents = new RedisAgentsClient(store);
+    this.chat = new RedisChatClient(store);
     this.groups = new RedisGroupsClient(store);
     this.keys = new RedisKeysClient(store);
     this.sessions = new RedisSessionsClient(store);
     this.spaces = new RedisSpacesClient(store);
     this.tasks = new RedisTasksClient(store);
+    this.tokens = new RedisTokensClient(store);
   }
 
   async submit<Schema = undefined, Agent extends AgentRef = never>(request: AnyRequest<Schema, Agent>) {

@@ -11,6 +11,12 @@ export {
   isOwnBatch,
 } from "../features/batches/held-batch.js";
 export { Deployment, type StoreOptions } from "../features/callbacks/deployment.js";
+export { ChatError, forEndUser, hidingInside, tokenExpired } from "../features/chat/chat-errors.js";
+export { createToken } from "../features/chat/creating-tokens.js";
+export { type Chunks, resumeChat } from "../features/chat/following.js";
+export { chatMessages } from "../features/chat/history.js";
+export { cancelChat, sendChat } from "../features/chat/sending.js";
+export { type Chat, isChatToken, openChat } from "../features/chat/stored-tokens.js";
 export { complete, readCompletion, tokenFor } from "../features/completions/completing.js";
 export { readUsage } from "../features/fleet/ledger.js";
 export { countProbe, type PoolLoad, readTotals, type Total } from "../features/fleet/totals.js";

@@ -4,4 +4,4 @@ export { pinSchema } from "../schema/prepare.js";
 export { schemaProblem } from "../schema/schema-check.js";
 export { follow } from "../schema/schema-index.js";
 export { findFaults, hasPatterns, isCutShort } from "../schema/validate.js";
-export { isStandardSchema, isZodSchema, type StandardSchema, toJsonSchema } from "../schema/zod-schema.js";
+export { toJsonSchema } from "../schema/zod-schema.js";

@@ -9,7 +9,7 @@ const TAG_BYTES = 16;
 /** This process cannot read the content, as when it lacks the key. Nothing is wrong with what is stored. */
 export class UnreadableError extends RunleaseError {
   constructor(message: string, options?: ErrorOptions, code: ErrorCode = "UNAVAILABLE") {
-    super(code, message, options);
+    super(code, message, { ...options, reason: "unreadable" });
   }
 }
 

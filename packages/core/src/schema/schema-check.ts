@@ -1,8 +1,7 @@
 import type { JsonSchema } from "@runlease/contract";
-import { shorten } from "@runlease/contract";
+import { isZodSchema, shorten } from "@runlease/contract";
 import { childPath } from "./keywords.js";
 import { prepare } from "./prepare.js";
-import { isZodSchema } from "./zod-schema.js";
 
 const MAX_DEPTH = 200;
 

@@ -1,33 +1,5 @@
-import { invalid, messageOf, RunleaseError } from "@runlease/contract";
+import { standardToJsonSchema } from "@runlease/contract";
 import { z } from "zod";
-
-interface ZodLike {
-  _zod?: { run?: unknown };
-  _def?: unknown;
-  safeParse?: unknown;
-  "~standard"?: {
-    vendor?: string;
-    validate?: unknown;
-    jsonSchema?: { input(options: { target: string }): unknown };
-  };
-}
-
-/** By shape, since the caller's zod may be another copy than ours. Parsed JSON holds no function, so never passes. */
-export const isZodSchema = (value: unknown): value is z.core.$ZodType =>
-  typeof (value as ZodLike | undefined)?._zod?.run === "function";
-
-/** What is used of https://standardschema.dev. */
-export interface StandardSchema {
-  "~standard": { validate(value: unknown): StandardResult | Promise<StandardResult> };
-}
-
-interface StandardResult {
-  value?: unknown;
-  issues?: readonly { message: string; path?: readonly (PropertyKey | { key: PropertyKey })[] }[];
-}
-
-export const isStandardSchema = (value: unknown): value is StandardSchema =>
-  typeof (value as ZodLike | undefined)?.["~standard"]?.validate === "function";
 
 /** Before 4.2, each copy of zod kept descriptions in a registry of its own, which only its schemas can read. */
 const ownMetadata = Object.assign(z.registry<z.core.GlobalMeta>(), {
@@ -35,30 +7,8 @@ const ownMetadata = Object.assign(z.registry<z.core.GlobalMeta>(), {
     schema.meta?.() ?? z.globalRegistry.get(schema),
 });
 
-/** The JSON Schema of what a zod 4 schema, or another Standard Schema, accepts. Anything else is returned as it is. */
-export function toJsonSchema(schema: unknown): unknown {
-  const like = schema as ZodLike | undefined;
-  const converter = like?.["~standard"]?.jsonSchema;
-  const vendor = isZodSchema(schema) ? "zod" : like?.["~standard"]?.vendor;
-  if (!isZodSchema(schema) && typeof converter?.input !== "function") {
-    if (like?._def && typeof like.safeParse === "function") {
-      throw invalid('A zod 3 schema cannot be converted to JSON Schema. Use zod 4, or import from "zod/v4".');
-    }
-    if (!isStandardSchema(schema)) return schema;
-    const fix =
-      vendor === "valibot"
-        ? "Wrap it in toStandardJsonSchema from @valibot/to-json-schema."
-        : "Convert it first.";
-    throw invalid(`This ${vendor} schema gives no JSON Schema. ${fix}`);
-  }
-  try {
-    const converted =
-      converter?.input({ target: "draft-2020-12" }) ??
-      z.toJSONSchema(schema as z.core.$ZodType, { io: "input", metadata: ownMetadata });
-    return JSON.parse(JSON.stringify(converted));
-  } catch (cause) {
-    const fix = `Use only types that JSON has, such as ${vendor === "zod" ? "z.iso.datetime()" : "a string"} for a date.`;
-    const message = `The ${vendor} schema cannot be converted to JSON Schema: ${messageOf(cause)}. ${fix}`;
-    throw new RunleaseError("INVALID_INPUT", message, { cause });
-  }
-}
+const convertZod = (schema: unknown) =>
+  z.toJSONSchema(schema as z.core.$ZodType, { io: "input", metadata: ownMetadata });
+
+/** The JSON Schema of what any zod 4 schema, or another Standard Schema, accepts. Anything else is returned as it is. */
+export const toJsonSchema = (schema: unknown) => standardToJsonSchema(schema, convertZod);

@@ -1,4 +1,4 @@
-import { agentDetailsSchema, agentInfoSchema, agentNameSchema } from "@runlease/contract";
+import { agentNameSchema } from "@runlease/contract";
 import { RedisAgentsClient } from "@runlease/core/features";
 import { z } from "zod";
 import { byHandler } from "../../auth/agent-rules.js";
@@ -19,7 +19,7 @@ export const agentRoutes: Routes = (api, { store, client }) => {
       operationId: "listAgents",
       summary: "List the published agents, each at its current version",
       tags,
-      response: { 200: z.object({ agents: z.array(agentInfoSchema) }).describe("By name.") },
+      response: { 200: named("AgentList", "By name.") },
     },
     handler: ({ caller }) => new RedisAgentsClient(store, caller.agents).list(),
   });
@@ -31,7 +31,7 @@ export const agentRoutes: Routes = (api, { store, client }) => {
       summary: "Read an agent, with its versions",
       tags,
       params,
-      response: { 200: agentDetailsSchema.describe("The agent.") },
+      response: { 200: named("AgentDetails", "The agent.") },
     },
     handler: ({ params: { name }, caller }) => new RedisAgentsClient(store, caller.agents).get(name),
   });

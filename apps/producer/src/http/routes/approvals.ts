@@ -1,6 +1,5 @@
-import { approvalSchema, decisionSchema, nameSchema, pageSchema } from "@runlease/contract";
+import { nameSchema, pageSchema } from "@runlease/contract";
 import { decide, listApprovals } from "@runlease/core/features";
-import { z } from "zod";
 import { byHandler, ofAgentsRun } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
 import { ofRun, perItem } from "../../auth/space-rules.js";
@@ -19,9 +18,7 @@ export const approvalRoutes: Routes = (api, { store }) => {
       tags,
       querystring: pageSchema,
       response: {
-        200: z
-          .object({ approvals: z.array(approvalSchema), nextCursor: z.string().optional() })
-          .describe("A page. limit counts runs, each of which may wait for several calls."),
+        200: named("ApprovalPage", "A page. limit counts runs, each of which may wait for several calls."),
       },
     },
     handler: ({ query, caller }) => listApprovals(store, query, caller),
@@ -34,7 +31,7 @@ export const approvalRoutes: Routes = (api, { store }) => {
       summary: "Approve, deny or resolve a call",
       tags,
       params: runParams.extend({ callId: nameSchema }),
-      body: decisionSchema,
+      body: named("Decision"),
       response: {
         200: named("Run", "The decision is stored, or was already."),
         409: named("Error", "CONFLICT: the call has expired, or was decided otherwise."),

@@ -1,4 +1,3 @@
-import { completedSchema, completionSchema } from "@runlease/contract";
 import { complete } from "@runlease/core/features";
 import { PUBLIC } from "../../auth/guard.js";
 import type { Routes } from "../context.js";
@@ -11,9 +10,9 @@ export const completionRoutes: Routes = (api, { store }) => {
       operationId: "completeCall",
       summary: "Give the outcome of a deferred tool call",
       tags: ["runs"],
-      body: completionSchema,
+      body: named("Completion"),
       response: {
-        200: completedSchema.describe("The outcome is stored, or was already."),
+        200: named("Completed", "The outcome is stored, or was already."),
         404: named("Error", "NOT_FOUND: no call has this token."),
         409: named("Error", "CONFLICT: it has another outcome, has timed out, or its run has ended."),
       },

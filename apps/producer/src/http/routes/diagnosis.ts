@@ -1,9 +1,8 @@
-import { findingSchema } from "@runlease/contract";
-import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { wholeFleet } from "../../auth/space-rules.js";
 import { diagnose } from "../../diagnosis/diagnose.js";
 import type { Routes } from "../context.js";
+import { named } from "../shapes.js";
 
 export const diagnosisRoutes: Routes = (api, { store }) => {
   api.get("/v1/diagnosis", {
@@ -12,7 +11,7 @@ export const diagnosisRoutes: Routes = (api, { store }) => {
       operationId: "getDiagnosis",
       summary: "Check Redis, the workers and waiting runs, as runlease doctor does",
       tags: ["fleet"],
-      response: { 200: z.object({ findings: z.array(findingSchema) }).describe("Also when Redis is down.") },
+      response: { 200: named("Diagnosis", "Also when Redis is down.") },
     },
     handler: async () => ({ findings: await diagnose(store) }),
   });

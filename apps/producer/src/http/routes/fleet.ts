@@ -1,16 +1,9 @@
-import {
-  gateStateSchema,
-  overviewQuerySchema,
-  overviewSchema,
-  scaleSchema,
-  workerInfoSchema,
-} from "@runlease/contract";
+import { overviewQuerySchema, scaleSchema } from "@runlease/contract";
 import { fleetMetrics, METRICS_CONTENT_TYPE } from "@runlease/core/service";
-import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { wholeFleet } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
-import { sentAs } from "../shapes.js";
+import { named, sentAs } from "../shapes.js";
 
 const tags = ["fleet"];
 const config = needs("read", wholeFleet);
@@ -24,7 +17,7 @@ export const fleetRoutes: Routes = (api, { store, client, metrics }) => {
       summary: "Read the backlog, the workers, and up to a day of throughput and spend",
       tags,
       querystring: overviewQuerySchema,
-      response: { 200: overviewSchema.describe("The fleet now.") },
+      response: { 200: named("Overview", "The fleet now.") },
     },
     handler: ({ query }) => client.overview(query),
   });
@@ -35,7 +28,7 @@ export const fleetRoutes: Routes = (api, { store, client, metrics }) => {
       operationId: "listWorkers",
       summary: "List the live workers",
       tags,
-      response: { 200: z.object({ workers: z.array(workerInfoSchema) }).describe("The workers.") },
+      response: { 200: named("WorkerList", "The workers.") },
     },
     handler: () => client.workers(),
   });
@@ -46,7 +39,7 @@ export const fleetRoutes: Routes = (api, { store, client, metrics }) => {
       operationId: "listGates",
       summary: "Read each model's quota, pause and held calls",
       tags,
-      response: { 200: z.object({ gates: z.array(gateStateSchema) }).describe("One for each model in use.") },
+      response: { 200: named("GateList", "One for each model in use.") },
     },
     handler: () => client.gates(),
   });
@@ -59,9 +52,7 @@ export const fleetRoutes: Routes = (api, { store, client, metrics }) => {
       tags,
       querystring: scaleSchema,
       response: {
-        200: z
-          .object({ demand: z.number() })
-          .describe("Running and runnable runs, and batches that are due."),
+        200: named("Scale", "Running and runnable runs, and batches that are due."),
       },
     },
     handler: ({ query }) => client.scale(query),

@@ -1,6 +1,5 @@
-import { groupSchema, groupSettingsSchema, inSpaceSchema, parseInput, retrySchema } from "@runlease/contract";
+import { inSpaceSchema, parseInput, retrySchema } from "@runlease/contract";
 import { groupNotFound } from "@runlease/core/features";
-import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { inQuery } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
@@ -10,7 +9,7 @@ import { JSON_LINES, sendStream } from "../streams.js";
 
 const ofGroup = inQuery(groupNotFound);
 const common = { tags: ["groups"], params: idParams, querystring: inSpaceSchema };
-const response = { 200: groupSchema.describe("The group.") };
+const response = { 200: named("Group", "The group.") };
 
 export const groupRoutes: Routes = (api, { client: { groups }, traffic }) => {
   api.get("/v1/groups/:id", {
@@ -25,7 +24,7 @@ export const groupRoutes: Routes = (api, { client: { groups }, traffic }) => {
       operationId: "putGroup",
       summary: "Replace a group's cap, also before it has a run",
       ...common,
-      body: groupSettingsSchema,
+      body: named("GroupSettings"),
       response: { ...response, 409: named("Error", "CONFLICT: a worker of an older release is live.") },
     },
     handler: ({ params, query, body }) => groups.put(params.id, body, query),
@@ -48,9 +47,9 @@ export const groupRoutes: Routes = (api, { client: { groups }, traffic }) => {
       operationId: "retryGroup",
       summary: "Retry a group's failed runs",
       ...common,
-      body: retrySchema.optional(),
+      body: named("RetryOptions").optional(),
       response: {
-        200: groupSchema.extend({ retried: z.number() }).describe("The group, and how many were retried."),
+        200: named("RetriedGroup", "The group, and how many were retried."),
         429: named("Error", "LIMIT_REACHED: the space's queue filled up. Ask again for the rest."),
       },
     },

@@ -1,13 +1,4 @@
-import {
-  apiKeySchema,
-  EVERY_SPACE,
-  keySettingsSchema,
-  newApiKeySchema,
-  parseInput,
-  RunleaseError,
-  SCOPES,
-} from "@runlease/contract";
-import { z } from "zod";
+import { EVERY_SPACE, keySettingsSchema, parseInput, RunleaseError, SCOPES } from "@runlease/contract";
 import { byHandler } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
 import { covers, ofKey, ofNewKey, perItem } from "../../auth/space-rules.js";
@@ -25,7 +16,7 @@ export const keyRoutes: Routes = (api, { client: { keys }, callers }) => {
       summary: "Read what the caller's own key may do",
       tags,
       response: {
-        200: z.object(keySettingsSchema.shape).describe("Its name, spaces, scopes, agents and expiry."),
+        200: named("Caller", "Its name, spaces, scopes, agents and expiry."),
       },
     },
     handler: async ({ caller: { name, spaces = [EVERY_SPACE], scopes, agents, expiresAt } }) => ({
@@ -43,9 +34,9 @@ export const keyRoutes: Routes = (api, { client: { keys }, callers }) => {
       operationId: "createKey",
       summary: "Make an API key",
       tags,
-      body: keySettingsSchema,
+      body: named("KeySettings"),
       response: {
-        201: newApiKeySchema.describe("The new key."),
+        201: named("NewApiKey", "The new key."),
         429: named("Error", "LIMIT_REACHED: there are too many keys."),
       },
     },
@@ -67,7 +58,7 @@ export const keyRoutes: Routes = (api, { client: { keys }, callers }) => {
       operationId: "listKeys",
       summary: "List the API keys that reach no further than the caller's",
       tags,
-      response: { 200: z.object({ keys: z.array(apiKeySchema) }).describe("Newest first.") },
+      response: { 200: named("KeyList", "Newest first.") },
     },
     handler: async ({ caller }) => ({
       keys: (await keys.list()).keys.filter(({ spaces }) => covers(caller, spaces)),

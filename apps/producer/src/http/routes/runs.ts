@@ -26,16 +26,6 @@ const nowSchema = z.strictObject({
   nowMs: z.coerce.number("must be a time in epoch milliseconds").optional().describe("What age counts to."),
 });
 
-const viewSchema = z.object({
-  $NAME: z.string(),
-  $UI: z.string().describe("The URL of the run's page in the inspector."),
-  cancel: z.string().describe("The URL to POST to."),
-  run: named("Run"),
-  terminal: z.boolean(),
-  age: z.string(),
-  usageLine: z.string(),
-});
-
 export const runRoutes: Routes = (api, { store, client, traffic }) => {
   api.get("/v1/runs", {
     config: needs("read", perItem, byHandler),
@@ -45,9 +35,7 @@ export const runRoutes: Routes = (api, { store, client, traffic }) => {
       tags,
       querystring: listSchema,
       response: {
-        200: z
-          .object({ runs: z.array(named("Run")), nextCursor: z.string().optional() })
-          .describe("A page. There is more while it has a nextCursor, however short it is."),
+        200: named("RunPage", "A page. There is more while it has a nextCursor, however short it is."),
       },
     },
     handler: ({ query, caller }) => list(store, query, caller),
@@ -83,7 +71,7 @@ export const runRoutes: Routes = (api, { store, client, traffic }) => {
       tags,
       params: runParams,
       querystring: nowSchema,
-      response: { 200: viewSchema.describe("The view.") },
+      response: { 200: named("RunView", "The view.") },
     },
     handler: async ({ params, query, protocol, host, headers }) =>
       viewOf(

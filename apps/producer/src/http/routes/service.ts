@@ -3,6 +3,7 @@ import { z } from "zod";
 import { PUBLIC } from "../../auth/guard.js";
 import { prefixOf } from "../addresses.js";
 import type { Routes } from "../context.js";
+import { named } from "../shapes.js";
 
 const tags = ["service"];
 
@@ -14,7 +15,7 @@ export const serviceRoutes: Routes = (api, { store }) => {
       operationId: "getHealth",
       summary: "Whether the process is alive",
       tags,
-      response: { 200: z.object({ status: z.string() }).describe("It is, whatever the state of Redis.") },
+      response: { 200: named("Health", "It is, whatever the state of Redis.") },
     },
     handler: async () => ({ status: "ok" }),
   });
@@ -26,7 +27,7 @@ export const serviceRoutes: Routes = (api, { store }) => {
       operationId: "getReadiness",
       summary: "Whether it can serve requests",
       tags,
-      response: { 200: z.object({ status: z.string() }).describe("Every shard has just answered.") },
+      response: { 200: named("Health", "Every shard has just answered.") },
     },
     async handler() {
       await ping(store);

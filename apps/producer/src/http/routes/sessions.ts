@@ -1,6 +1,5 @@
-import { inSpaceSchema, labelSchema, MAX_BODY_BYTES, sessionImportSchema } from "@runlease/contract";
+import { inSpaceSchema, MAX_BODY_BYTES } from "@runlease/contract";
 import { sessionNotFound } from "@runlease/core/features";
-import { z } from "zod";
 import { ofAgentsSession } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
 import { inQuery } from "../../auth/space-rules.js";
@@ -12,14 +11,7 @@ const ofSession = inQuery(sessionNotFound);
 const common = { tags: ["sessions"], params: idParams, querystring: inSpaceSchema };
 const busy = named("Error", "CONFLICT: the session has a live run.");
 
-const sessionSchema = z
-  .object({
-    sessionId: z.string(),
-    space: z.string(),
-    messages: z.array(named("Message")),
-    label: labelSchema.optional(),
-  })
-  .describe("The conversation.");
+const sessionSchema = named("Session", "The conversation.");
 
 export const sessionRoutes: Routes = (api, { client: { sessions } }) => {
   api.get("/v1/sessions/:id", {
@@ -40,7 +32,7 @@ export const sessionRoutes: Routes = (api, { client: { sessions } }) => {
       operationId: "putSession",
       summary: "Import a conversation, in place of any that is stored",
       ...common,
-      body: sessionImportSchema,
+      body: named("SessionImport"),
       response: { 200: sessionSchema, 409: busy },
     },
     handler: ({ params, query, body }) => sessions.put(params.id, body, query),

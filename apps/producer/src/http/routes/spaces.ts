@@ -1,13 +1,14 @@
-import { nameSchema, spaceSchema, spaceSettingsSchema } from "@runlease/contract";
+import { nameSchema } from "@runlease/contract";
 import { z } from "zod";
 import { needs } from "../../auth/guard.js";
 import { inPath } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
+import { named } from "../shapes.js";
 
 const common = {
   tags: ["spaces"],
   params: z.object({ space: nameSchema }),
-  response: { 200: spaceSchema.describe("The space's settings and load.") },
+  response: { 200: named("Space", "The space's settings and load.") },
 };
 
 export const spaceRoutes: Routes = (api, { client: { spaces } }) => {
@@ -23,7 +24,7 @@ export const spaceRoutes: Routes = (api, { client: { spaces } }) => {
       operationId: "putSpace",
       summary: "Replace all of a space's settings",
       ...common,
-      body: spaceSettingsSchema,
+      body: named("SpaceSettings"),
     },
     handler: ({ params, body }) => spaces.put(params.space, body),
   });

@@ -1,11 +1,4 @@
-import {
-  MAX_BODY_BYTES,
-  MAX_BULK_RUNS,
-  parseInput,
-  RunleaseError,
-  retrySchema,
-  STATES,
-} from "@runlease/contract";
+import { MAX_BODY_BYTES, MAX_BULK_RUNS, parseInput, RunleaseError } from "@runlease/contract";
 import { submitterTrace } from "@runlease/core/engine";
 import { retry, submit, submitBulk } from "@runlease/core/features";
 import { z } from "zod";
@@ -24,13 +17,6 @@ const bulkSchema = z.strictObject({
   runs: z
     .array(named("RunRequest"), "must be a list of requests")
     .max(MAX_BULK_RUNS, `must be at most ${MAX_BULK_RUNS} requests. Send the rest in another call.`),
-});
-
-const acceptedSchema = z.object({
-  runRef: z.string(),
-  state: z.enum(STATES),
-  deduplicated: z.boolean(),
-  agentVersion: z.string().optional(),
 });
 
 const refusals = {
@@ -82,9 +68,7 @@ export const submissionRoutes: Routes = (api, { store }) => {
       tags,
       body: bulkSchema,
       response: {
-        200: z
-          .object({ results: z.array(z.union([acceptedSchema, named("Error")])) })
-          .describe("An answer for each request, in order."),
+        200: named("BulkResults", "An answer for each request, in order."),
       },
     },
     async handler({ body, caller, headers }) {
@@ -115,7 +99,7 @@ export const submissionRoutes: Routes = (api, { store }) => {
       summary: "Go on from a finished run's journal, in a new run",
       tags,
       params: runParams,
-      body: retrySchema.optional(),
+      body: named("RetryOptions").optional(),
       response: {
         200: named("Run", "The successor that it already has."),
         201: named("Run", "Its new successor."),

@@ -1,12 +1,5 @@
 import type { Task, TaskDefinition } from "@runlease/contract";
-import {
-  anyDefinitionSchema,
-  inSpaceSchema,
-  RunleaseError,
-  taskQuerySchema,
-  taskSchema,
-  triggerSchema,
-} from "@runlease/contract";
+import { inSpaceSchema, RunleaseError, taskQuerySchema } from "@runlease/contract";
 import { submitterTrace } from "@runlease/core/engine";
 import type { Deployment } from "@runlease/core/features";
 import { hookNotFound, isWithinReach, startTask, taskNotFound } from "@runlease/core/features";
@@ -31,7 +24,7 @@ const ofHook: SpaceRule = (request, store) =>
   inQuery((space) => hookNotFound(space, slugParams.parse(request.params).slug))(request, store);
 
 const triggered = {
-  body: triggerSchema.optional(),
+  body: named("Trigger").optional(),
   response: {
     200: named(
       "Run",
@@ -62,7 +55,7 @@ export const taskRoutes: Routes = (api, { store, client: { tasks } }) => {
       tags,
       querystring: taskQuerySchema,
       response: {
-        200: z.object({ tasks: z.array(taskSchema), nextCursor: z.string().optional() }).describe("A page."),
+        200: named("TaskPage", "A page."),
       },
     },
     async handler({ query, caller }) {
@@ -88,9 +81,9 @@ export const taskRoutes: Routes = (api, { store, client: { tasks } }) => {
       operationId: "putTask",
       summary: "Create or replace a task",
       ...common,
-      body: anyDefinitionSchema as z.ZodType<TaskDefinition>,
+      body: named("TaskDefinition") as z.ZodType<TaskDefinition>,
       response: {
-        200: taskSchema.describe("The task. Its version has risen if the definition differs."),
+        200: named("Task", "The task. Its version has risen if the definition differs."),
         409: named("Error", "CONFLICT: another task has this webhook slug."),
       },
     },
@@ -103,7 +96,7 @@ export const taskRoutes: Routes = (api, { store, client: { tasks } }) => {
       operationId: "getTask",
       summary: "Read a task",
       ...common,
-      response: { 200: taskSchema.describe("The task.") },
+      response: { 200: named("Task", "The task.") },
     },
     async handler({ params, query, caller }) {
       const task = await tasks.get(params.id, query);

@@ -1,11 +1,5 @@
 import type { StreamEvent } from "@runlease/contract";
-import {
-  encodeRunEventLine,
-  isTerminal,
-  journalQuerySchema,
-  runEventSchema,
-  steeringSchema,
-} from "@runlease/contract";
+import { encodeRunEventLine, isTerminal, journalQuerySchema, runEventSchema } from "@runlease/contract";
 import { parseEventId } from "@runlease/core/features";
 import { z } from "zod";
 import { ofAgentsRun } from "../../auth/agent-rules.js";
@@ -17,19 +11,6 @@ import { named, noContent, sentAs } from "../shapes.js";
 import { EVENT_STREAM, JSON_LINES, sendStream } from "../streams.js";
 
 const tags = ["runs"];
-
-const transcriptSchema = z.object({
-  systemInstruction: z.string().optional(),
-  messages: z.array(named("Message")),
-});
-
-const journalSchema = z.object({
-  entries: z.array(
-    z.object({ type: z.string(), atMs: z.number(), estimatedCostUsd: z.number().optional() }).meta({
-      additionalProperties: true,
-    }),
-  ),
-});
 
 const followSchema = z.strictObject({
   follow: z.enum(["true", "false"]).optional().describe("Stay open until the Terminal event."),
@@ -51,7 +32,7 @@ export const transcriptRoutes: Routes = (api, { client, traffic }) => {
       summary: "Read a run's transcript",
       tags,
       params: runParams,
-      response: { 200: transcriptSchema.describe("A Session event's digest is the SHA-256 of these bytes.") },
+      response: { 200: named("Transcript", "A Session event's digest is the SHA-256 of these bytes.") },
     },
     handler: ({ params }) => client.messages(params.ref),
   });
@@ -63,7 +44,7 @@ export const transcriptRoutes: Routes = (api, { client, traffic }) => {
       summary: "Add messages that a live run reads at its next turn",
       tags,
       params: runParams,
-      body: steeringSchema,
+      body: named("Steering"),
       response: {
         200: named("Run", "The messages are stored."),
         409: named("Error", "CONFLICT: the run has ended."),
@@ -81,7 +62,7 @@ export const transcriptRoutes: Routes = (api, { client, traffic }) => {
       tags,
       params: runParams,
       querystring: journalQuerySchema,
-      response: { 200: journalSchema.describe("Oldest first. An entry's other fields depend on its type.") },
+      response: { 200: named("Journal", "Oldest first. An entry's other fields depend on its type.") },
     },
     handler: ({ params, query }) => client.journal(params.ref, query),
   });

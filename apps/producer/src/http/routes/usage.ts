@@ -1,10 +1,10 @@
-import { usageQuerySchema, usageRowSchema } from "@runlease/contract";
+import { usageQuerySchema } from "@runlease/contract";
 import { readUsage } from "@runlease/core/features";
-import { z } from "zod";
 import { byHandler } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
 import { perItem } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
+import { named } from "../shapes.js";
 
 export const usageRoutes: Routes = (api, { store }) => {
   api.get("/v1/usage", {
@@ -15,9 +15,7 @@ export const usageRoutes: Routes = (api, { store }) => {
       tags: ["fleet"],
       querystring: usageQuerySchema,
       response: {
-        200: z
-          .object({ rows: z.array(usageRowSchema) })
-          .describe("Of the spaces and agents that the key reaches."),
+        200: named("Ledger", "Of the spaces and agents that the key reaches."),
       },
     },
     handler: ({ query, caller }) => readUsage(store, query, caller),

@@ -59,10 +59,14 @@ export async function waitForRun(
 export async function* followRun(
   store: Store,
   runRef: string,
-  { signal, onText }: { signal?: AbortSignal; onText?(text: CallText): void },
+  {
+    signal,
+    onText,
+    wantsPrompt,
+  }: { signal?: AbortSignal; onText?(text: CallText): void; wantsPrompt?: boolean },
 ): AsyncGenerator<RunWithJournal | undefined> {
   const shard = await store.shardOfRun(runRef);
-  let run: RunWithJournal = await readRun(store, runRef, { journalFrom: 0, wantsPrompt: !!onText });
+  let run: RunWithJournal = await readRun(store, runRef, { journalFrom: 0, wantsPrompt });
   if (isTerminal(run.fields.state)) return yield run;
 
   const bell = new Bell();

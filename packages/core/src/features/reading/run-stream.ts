@@ -1,52 +1,13 @@
 import type { StreamEvent } from "@runlease/contract";
 import { invalid, isTerminal, STATES } from "@runlease/contract";
 import type { RunWithJournal } from "../../engine/runs/read-runs.js";
-import type { CallText } from "../../engine/runs/run-watch.js";
 import { emptyState } from "../../journal/agent-state.js";
 import { apply } from "../../journal/state.js";
 import type { Exchange } from "../../journal/transcript.js";
 import { exchangeMessages, plainMessage } from "../../journal/transcript.js";
 import type { Store } from "../../redis/store.js";
 import { followRun } from "./following.js";
-
-/** The text of the model call in flight, and how much of it the reader has. It never holds more than that. */
-class LiveText {
-  private current: CallText | undefined;
-  private shown = { call: "", length: 0 };
-  /** Calls that began at or before this journal index are over. */
-  private endedAt = -1;
-
-  /** A reader that resumes may still hold text from before. */
-  constructor(isResumed: boolean) {
-    if (isResumed) this.shown.length = 1;
-  }
-
-  readonly hear = (text: CallText) => {
-    this.current = text;
-  };
-
-  /** Text waits until the reader has had every entry that came before it. */
-  *unseen(entriesRead: number): Generator<StreamEvent> {
-    const { current } = this;
-    if (!current || current.entries > entriesRead || current.entries <= this.endedAt) return;
-    if (current.call !== this.shown.call) yield* this.drop();
-    const text = current.text.slice(this.shown.length);
-    this.shown = { call: current.call, length: current.text.length };
-    if (text) yield { event: "delta", data: { text } };
-  }
-
-  *end(index: number, becameMessage: boolean): Generator<StreamEvent> {
-    yield* this.unseen(index);
-    this.endedAt = index;
-    if (becameMessage) this.shown.length = 0;
-    yield* this.drop();
-  }
-
-  *drop(): Generator<StreamEvent> {
-    if (this.shown.length > 0) yield { event: "reset", data: {} };
-    this.shown = { call: "", length: 0 };
-  }
-}
+import { endsCall, LiveText } from "./live-text.js";
 
 /** Differs whenever a watcher should be told of the state. */
 const stateMark = ({ fields }: RunWithJournal) =>
@@ -84,7 +45,7 @@ export async function* runStream(
     yield { event: "state", id: `${sent.messages}-${sent.mark}`, data: run.record };
   }
 
-  for await (const run of followRun(store, runRef, { signal, onText: text.hear })) {
+  for await (const run of followRun(store, runRef, { signal, onText: text.hear, wantsPrompt: true })) {
     if (run) {
       exchange ??= { id: runRef, request: run.body.request, attachments: run.files, entries: [] };
       for (const entry of run.journal) {
@@ -92,7 +53,7 @@ export async function* runStream(
         state = apply(state, entry);
         // The messages that a resuming reader already has end no text of its own.
         const isNews = before + 1 >= sent.messages;
-        if (isNews && (entry.type === "turn" || entry.type === "fault" || entry.type === "lost")) {
+        if (isNews && endsCall(entry)) {
           yield* text.end(entriesRead, state.messages.length > before);
         }
         entriesRead++;

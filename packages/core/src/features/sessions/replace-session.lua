@@ -23,7 +23,9 @@ end
 local hadExchanges = setAside(key("exchanges"), "exchanges")
 local hadRuns = not imported and setAside(ownedKey("index:session", args.space, args.session), "runs")
 call("DEL", key("label"))
-if not (imported or hadExchanges or hadRuns) then return "missing" end
+-- Whoever has a token for the old conversation must not reach the next one of its name.
+local hadTokens = call("UNLINK", base .. "chat:" .. args.digest) == 1
+if not (imported or hadExchanges or hadRuns or hadTokens) then return "missing" end
 discardAfter(args.id, args.delayMs)
 if imported then
   call("RENAME", asideKey(imported.id, "exchanges"), key("exchanges"))

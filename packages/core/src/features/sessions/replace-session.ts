@@ -14,6 +14,7 @@ import type { Store } from "../../redis/store.js";
 import discardLua from "./discard.lua";
 import replaceSessionLua from "./replace-session.lua";
 import stageImportLua from "./stage-import.lua";
+import { sessionDigest } from "./stored-sessions.js";
 
 const stage = defineScript(stageImportLua, {
   args: { id: TEXT, offset: NUMBER, exchanges: shaped<{ id: string; entry: number }[]>("id", "entry") },
@@ -25,6 +26,7 @@ const replace = defineScript(replaceSessionLua, {
   args: {
     space: TEXT,
     session: TEXT,
+    digest: TEXT,
     id: TEXT,
     delayMs: NUMBER,
     imported: optional(shaped<{ id: string; count: number; label?: number }>("id", "count", "label")),
@@ -86,7 +88,12 @@ export async function replaceSession(
     label: from.label && content.add(encodeSessionLabel(store.codec, name, from.label)),
   };
   const id = randomUUID();
-  const status = await store.run(shard, replace, { ...name, id, delayMs: CALLER_MS, imported }, content);
+  const status = await store.run(
+    shard,
+    replace,
+    { ...name, digest: sessionDigest(name), id, delayMs: CALLER_MS, imported },
+    content,
+  );
   if (status === "replaced") await discard(store, shard, id);
   else if (imported) await discard(store, shard, imported.id);
   if (status === "lapsed")

@@ -1,6 +1,6 @@
-import type { Label, Recap } from "@runlease/contract";
+import type { Entry, Label, Recap } from "@runlease/contract";
 import type { SessionReading } from "../../agent/ports.js";
-import type { SessionName } from "../../engine/state/stored-run.js";
+import type { SessionName, StoredRequest } from "../../engine/state/stored-run.js";
 import { decodeBody, decodeFiles, decodeJournal, labelPlace } from "../../engine/state/stored-run.js";
 import type { Conversation } from "../../journal/history.js";
 import { failedUnanswered } from "../../journal/history.js";
@@ -13,6 +13,7 @@ import type { TextOrLength } from "../../redis/pieces.js";
 import { ErasedError, wholeList, wholeText } from "../../redis/pieces.js";
 import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
+import { sha256 } from "../../request/request-hash.js";
 import readSessionLua from "./read-session.lua";
 
 type StoredExchange = [
@@ -31,6 +32,17 @@ const read = defineScript(readSessionLua, {
 
 const EXCHANGES_PER_SCRIPT = 200;
 
+/** Stands for a conversation in its tokens, which need not tell its name. */
+export const sessionDigest = ({ space, session }: SessionName) =>
+  sha256(owned("session", space, session)).slice(0, 32);
+
+/** The ids of its finished runs, or of its live ones, in order. */
+export async function sessionRuns(store: Store, name: SessionName, list: "exchanges" | "line") {
+  const shard = await store.shardOfSpace(name.space);
+  const key = store.key(shard, owned(`session:${list}`, name.space, name.session));
+  return store.command(shard, (redis) => redis.lrange(key, 0, -1));
+}
+
 export async function readSessionLabel(store: Store, name: SessionName): Promise<Label> {
   const shard = await store.shardOfSpace(name.space);
   const key = store.key(shard, owned("session:label", name.space, name.session));
@@ -38,20 +50,21 @@ export async function readSessionLabel(store: Store, name: SessionName): Promise
   return label ? store.codec.decode(label, labelPlace(name)) : [];
 }
 
-async function wholeExchange(
-  store: Store,
-  shard: number,
-  id: string,
-  stored: StoredExchange,
-): Promise<Exchange> {
-  const { codec } = store;
-  const [body, files, from, to, first] = stored;
+type Reader<Read> = (store: Store, shard: number, id: string, stored: StoredExchange) => Promise<Read>;
+
+const entriesOf: Reader<Entry[]> = async (store, shard, id, [, , from, to, first]) => {
   if (to === 0) throw new ErasedError();
-  const entries = decodeJournal(
-    codec,
+  return decodeJournal(
+    store.codec,
     id,
     await wholeList(store, shard, { key: `journal:${id}`, from, to }, first),
   );
+};
+
+const wholeExchange: Reader<Exchange> = async (store, shard, id, stored) => {
+  const { codec } = store;
+  const [body, files] = stored;
+  const entries = await entriesOf(store, shard, id, stored);
   const opening = entries.find((entry) => entry.type === "history")?.opening;
   const request = opening ? null : await wholeText(store, shard, `request:${id}`, body);
   return {
@@ -60,20 +73,45 @@ async function wholeExchange(
     attachments: decodeFiles(codec, id, await wholeText(store, shard, `files:${id}`, files)),
     entries,
   };
-}
+};
 
 /** Yields each of these exchanges, unless it has left the conversation since its id was read. */
-async function* readExchanges(store: Store, shard: number, wanted: string[], isWhole: boolean) {
+async function* readEach<Read>(
+  store: Store,
+  shard: number,
+  wanted: string[],
+  isWhole: boolean,
+  reader: Reader<Read>,
+) {
   for (const ids = [...wanted]; ids.length > 0; ) {
     for (const stored of await store.run(shard, read, { ids: ids.slice(0, EXCHANGES_PER_SCRIPT), isWhole })) {
       try {
-        yield await wholeExchange(store, shard, ids.shift() ?? "", stored);
+        yield await reader(store, shard, ids.shift() ?? "", stored);
       } catch (error) {
         if (!(error instanceof ErasedError)) throw error;
       }
     }
   }
 }
+
+const readExchanges = (store: Store, shard: number, ids: string[], isWhole: boolean) =>
+  readEach(store, shard, ids, isWhole, wholeExchange);
+
+/** A finished run as its conversation keeps it, without its files. An imported part has no body. */
+export interface KeptRun {
+  runRef: string;
+  body?: StoredRequest;
+  journal: Entry[];
+}
+
+const keptRun: Reader<KeptRun> = async (store, shard, runRef, stored) => {
+  const journal = await entriesOf(store, shard, runRef, stored);
+  const body = await wholeText(store, shard, `request:${runRef}`, stored[0]);
+  return { runRef, journal, body: body ? decodeBody(store.codec, runRef, body) : undefined };
+};
+
+export const readKeptRuns = (store: Store, shard: number, ids: string[]) =>
+  readEach(store, shard, ids, true, keptRun);
 
 /** Reads from the newest run back, as far as the last summary. */
 export async function readSession(
@@ -83,10 +121,9 @@ export async function readSession(
 ): Promise<Conversation> {
   const { without = [], ownRecap, isWhole = false } = reading;
   const shard = await store.shardOfSpace(name.space);
-  const key = store.key(shard, owned("session:exchanges", name.space, name.session));
   // The label only grows, so read after the ids it covers them all.
   const [listed, label] = await Promise.all([
-    store.command(shard, (redis) => redis.lrange(key, 0, -1)),
+    sessionRuns(store, name, "exchanges"),
     readSessionLabel(store, name),
   ]);
   const ids = listed.filter((id) => !without.includes(id));
