@@ -32,7 +32,7 @@ export interface PublishedAgent extends AgentDefinition {
   pool: string;
 }
 
-const workersSchema = z.number().describe("How many live workers hold this version.");
+const workersSchema = z.int().describe("How many live workers hold this version.");
 
 export const agentInfoSchema = z.object({
   name: z.string(),
@@ -44,7 +44,7 @@ export const agentInfoSchema = z.object({
   pool: z.string(),
   task: z.string().optional().describe("Without one, a request must bring its own."),
   model: z.string(),
-  systemBytes: z.number().optional().describe("The size of its system prompt."),
+  systemBytes: z.int().optional().describe("The size of its system prompt."),
   tools: z.array(z.string()),
   subAgents: z.array(z.string()),
   limits: limitsSchema,

@@ -55,7 +55,7 @@ export const attachmentSchema = z
 
 export const attachmentSummarySchema = z.object({
   ...described,
-  size: z.number().optional().describe("In bytes."),
+  size: z.int().optional().describe("In bytes."),
   digest: z.string().optional().describe("The SHA-256 of the bytes, in hex."),
 });
 

@@ -9,14 +9,14 @@ export const workerInfoSchema = z.object({
   pool: z.string(),
   status: z.enum(["ready", "unready", "draining"]),
   reason: z.string().optional().describe("Why it is unready."),
-  concurrency: z.number(),
-  running: z.number(),
+  concurrency: z.int(),
+  running: z.int(),
   model: z.string(),
   prices: pricesSchema.optional().describe("Those that its config sets."),
   tools: z.array(z.string()),
   toolVersions: z.record(z.string(), z.string()).optional().describe("Of the tools that have one."),
   agents: z.array(z.object({ name: z.string(), version: z.string() })).optional(),
-  form: z.number().optional().describe("The newest form of run that it takes. Absent means 1."),
+  form: z.int().optional().describe("The newest form of run that it takes. Absent means 1."),
   encryptionKeyIds: z.array(z.string()),
   startedAt: z.string(),
   lastSeenAt: z.string(),
@@ -31,7 +31,7 @@ export const gateStateSchema = z.object({
     .enum(["throttled", "overloaded"])
     .optional()
     .describe("While paused or restarting: whether the provider answered 429 or 529."),
-  waiting: z.number().describe("Calls that are held at the gate, in all workers."),
+  waiting: z.int().describe("Calls that are held at the gate, in all workers."),
   limits: z
     .object({
       requestsPerMinute: z.number().optional(),
@@ -45,7 +45,7 @@ export type GateState = z.infer<typeof gateStateSchema>;
 
 export const minuteSchema = z.object({
   at: z.string().describe("The start of the minute."),
-  finished: z.record(z.enum(OUTCOMES), z.number()),
+  finished: z.record(z.enum(OUTCOMES), z.int()),
   estimatedCostUsd: z.number(),
 });
 
@@ -60,13 +60,13 @@ export const overviewSchema = z.object({
   pools: z.array(
     z.object({
       pool: z.string(),
-      running: z.number(),
-      runnable: z.number().describe("Runs that lack only a free slot."),
+      running: z.int(),
+      runnable: z.int().describe("Runs that lack only a free slot."),
       oldestRunnableMs: z.number(),
-      dueBatches: z.number().optional().describe("Batches that a worker is to send or look at now."),
+      dueBatches: z.int().optional().describe("Batches that a worker is to send or look at now."),
     }),
   ),
-  waiting: z.partialRecord(z.enum(WAITING_KINDS), z.number()).describe("Runs, by the kind of waitingFor."),
+  waiting: z.partialRecord(z.enum(WAITING_KINDS), z.int()).describe("Runs, by the kind of waitingFor."),
   workers: z.array(workerInfoSchema),
   gates: z.array(gateStateSchema),
   history: z.array(minuteSchema).describe("Oldest first, without idle minutes."),

@@ -14,7 +14,7 @@ export const groupSettingsSchema = z.strictObject({
 export const groupSchema = z.object({
   group: z.string(),
   space: z.string(),
-  counts: z.record(z.enum(STATES), z.number()),
+  counts: z.record(z.enum(STATES), z.int()),
   usage: usageSchema.describe("Without the runs that it reused."),
   ...groupSettingsSchema.shape,
   spentUsd: z.number().optional().describe("What counts against maxCostUsd."),

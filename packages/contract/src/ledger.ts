@@ -28,11 +28,11 @@ export const usageRowSchema = z.object({
   agent: z.string().optional().describe("Absent for the runs of no agent."),
   model: z.string().optional(),
   lane: z.enum(LANES).optional(),
-  inputTokens: z.number().describe("Includes cache reads and writes."),
-  cachedInputTokens: z.number(),
-  cacheWriteTokens: z.number(),
-  outputTokens: z.number(),
-  webSearches: z.number(),
+  inputTokens: z.int().describe("Includes cache reads and writes."),
+  cachedInputTokens: z.int(),
+  cacheWriteTokens: z.int(),
+  outputTokens: z.int(),
+  webSearches: z.int(),
   estimatedCostUsd: usd("Without the unpriced and the unmetered calls."),
   savedByCacheUsd: usd(
     "Against plain input in the same lane. Negative if writes cost more than reads saved.",
@@ -40,9 +40,9 @@ export const usageRowSchema = z.object({
   savedByBatchUsd: usd("Against the same tokens at live prices."),
   savedByDeduplicationUsd: usd("What the runs cost that answered a further, equal request."),
   wastedUsd: usd("The part of the cost that bought no reply, or one that was discarded."),
-  unmeteredCalls: z.number().describe("Calls that may have been billed and reported no counts."),
+  unmeteredCalls: z.int().describe("Calls that may have been billed and reported no counts."),
   unmeteredMaxUsd: usd("The most that those can have cost."),
-  unpricedCalls: z.number().describe("Calls whose tokens are here, and whose cost is not."),
+  unpricedCalls: z.int().describe("Calls whose tokens are here, and whose cost is not."),
 });
 
 export type UsageQuery = Omit<z.input<typeof usageQuerySchema>, "groupBy"> & {

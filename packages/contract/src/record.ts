@@ -41,17 +41,17 @@ export const isDecisionKind = (kind: WaitingKind): kind is DecisionKind =>
   DECISION_KINDS.some((each) => each === kind);
 
 export const usageSchema = z.object({
-  inputTokens: z.number().optional().describe("Includes cache reads and writes."),
-  cachedInputTokens: z.number().optional(),
-  cacheWriteTokens: z.number().optional(),
-  outputTokens: z.number().optional(),
-  reasoningTokens: z.number().optional().describe("Part of outputTokens."),
-  totalTokens: z.number().optional(),
-  webSearches: z.number().optional().describe("Those that the provider ran and charged for."),
+  inputTokens: z.int().optional().describe("Includes cache reads and writes."),
+  cachedInputTokens: z.int().optional(),
+  cacheWriteTokens: z.int().optional(),
+  outputTokens: z.int().optional(),
+  reasoningTokens: z.int().optional().describe("Part of outputTokens."),
+  totalTokens: z.int().optional(),
+  webSearches: z.int().optional().describe("Those that the provider ran and charged for."),
   costUsd: z.number().optional().describe("Only ever a figure that the provider reported."),
   estimatedCostUsd: z.number().optional(),
   estimateWithheldReason: z.enum(WITHHELD_REASONS).optional(),
-  unmeteredCalls: z.number().optional().describe("Calls that may have been billed and reported no counts."),
+  unmeteredCalls: z.int().optional().describe("Calls that may have been billed and reported no counts."),
 });
 
 /** The provider's own shape, whose other fields depend on `type`. */
@@ -114,7 +114,7 @@ export const recordSchema = z.object({
   cancelRequestedAt: z.string().optional(),
   claim: z.object({ runner: z.string(), leaseUntil: z.string() }).optional(),
   waitingFor: waitingForSchema.optional(),
-  attempts: z.number(),
+  attempts: z.int(),
 
   outcome: z.enum(OUTCOMES).optional(),
   result: anyJson.optional(),
@@ -145,16 +145,16 @@ export const recordSchema = z.object({
     .optional()
     .describe("Those that have answered, in the order of their first reply."),
   simulated: z.boolean().optional().describe("True when the simulated API answered, not a model."),
-  modelTurns: z.number(),
-  toolCalls: z.number(),
-  compactions: z.number().optional().describe("How often its context was shed or summarised."),
+  modelTurns: z.int(),
+  toolCalls: z.int(),
+  compactions: z.int().optional().describe("How often its context was shed or summarised."),
   usage: usageSchema.optional(),
   usageCoverage: z.enum(["direct", "including-descendants"]),
 
   parentRef: z.string().optional(),
   retryOf: z.string().optional(),
   taskId: z.string().optional(),
-  taskVersion: z.number().optional(),
+  taskVersion: z.int().optional(),
   triggerSource: z.enum(TRIGGER_SOURCES),
   triggerParameters: jsonObject.optional(),
   isEncrypted: z.boolean(),

@@ -14,8 +14,8 @@ export const spaceSettingsSchema = z.strictObject({
 export const spaceSchema = z.object({
   space: z.string(),
   ...spaceSettingsSchema.shape,
-  queued: z.number(),
-  running: z.number().describe("Runs that count against maxConcurrent."),
+  queued: z.int(),
+  running: z.int().describe("Runs that count against maxConcurrent."),
   spentTodayUsd: z.number().describe("What counts against maxCostUsdPerDay."),
 });
 

@@ -85,7 +85,7 @@ export const anyDefinitionSchema = definitionSchema.extend({
 export const statusFields = {
   id: z.string(),
   space: z.string(),
-  version: z.number(),
+  version: z.int(),
   createdAt: z.string(),
   updatedAt: z.string(),
   nextRunAt: z.string().optional().describe("The schedule's next tick."),

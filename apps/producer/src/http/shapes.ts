@@ -48,6 +48,7 @@ const ANSWERED = {
   Overview: contract.overviewSchema,
   WorkerInfo: contract.workerInfoSchema,
   GateState: contract.gateStateSchema,
+  GateLimits: contract.gateStateSchema.shape.limits,
   UsageRow: contract.usageRowSchema,
   Finding: contract.findingSchema,
   ...ANSWERS,
