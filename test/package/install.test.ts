@@ -1,22 +1,13 @@
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { tempDir } from "../support/cleanup.js";
-import { succeed } from "../support/installing.js";
+import { startExample } from "../support/examples.js";
+import { copyCheckout, succeed } from "../support/installing.js";
 import { ROOT, runProcess, spawnProcess } from "../support/process.js";
 
 const { devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
-
-/** What a commit of the working tree would hold. Building there leaves this checkout's dist/ alone. */
-async function copyCheckout() {
-  const copy = tempDir();
-  const files = await succeed(ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
-  for (const file of files.split("\0")) {
-    if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(copy, file));
-  }
-  return copy;
-}
 
 async function makeTarball() {
   const copy = await copyCheckout();
@@ -69,7 +60,7 @@ describe.each([
       .filter((entry) => entry.isFile())
       .map((entry) => join(entry.parentPath, entry.name).slice(installed.length + 1));
     const expected =
-      /^(package\.json|LICENSE|README\.md|dist\/([^/]+\.js|types\/.+\.d\.ts|inspector\/.+)|node_modules\/.+)$/;
+      /^(package\.json|LICENSE|README\.md|dist\/([^/]+\.c?js|types\/(.+\.d\.ts|commonjs\/package\.json)|inspector\/.+)|node_modules\/.+)$/;
     expect(files.filter((file) => !expected.test(file) || /^dist\/.*\.test[.-]/.test(file))).toEqual([]);
     expect(files).toEqual(expect.arrayContaining(["LICENSE", "dist/inspector/index.html"]));
   });
@@ -84,6 +75,41 @@ describe.each([
 
     dev.kill("SIGTERM");
     expect(await dev.exited).toEqual({ code: 0, signal: null });
+  });
+
+  test("the main job runs through import, require and Python, as their pages show", async () => {
+    const { url } = await startExample("next-chat");
+    const programOf = (page: string, language: string) =>
+      readFileSync(join(ROOT, "docs", page), "utf8")
+        .split(`\`\`\`${language}\n`)[1]
+        .split("```")[0];
+    writeFileSync(join(project, "main.mjs"), programOf("http-client.md", "js"));
+    writeFileSync(join(project, "main.cjs"), programOf("http-client.md", "cjs"));
+    writeFileSync(join(project, "main.py"), programOf("python.md", "python"));
+    await succeed(project, "python3", "-m", "venv", "venv");
+    await succeed(project, "venv/bin/pip", "install", join(await copyCheckout(), "clients/python"));
+    for (const [command, ...args] of [
+      [process.execPath, "main.mjs"],
+      [process.execPath, "--no-experimental-require-module", "main.cjs"],
+      ["venv/bin/python", "main.py"],
+    ]) {
+      const ran = await runProcess(command, args, { RUNLEASE_URL: url }, { cwd: project });
+      expect(ran).toEqual({ code: 0, stdout: "billing\n", stderr: "" });
+    }
+  }, 300_000);
+
+  test("the HTTP client's types hold for import and for require", async () => {
+    const source = `
+      import type { Client } from "runlease/http";
+      import { createClient } from "runlease/http";
+      export const client: Client = createClient({ url: "" });
+      client.submit({ task: 5 });`;
+    for (const file of ["use.mts", "use.cts"]) {
+      writeFileSync(join(project, file), source);
+      const args = ["--noEmit", "--strict", "--module", "node16", "--types", "node", file];
+      const { stdout } = await runProcess(join(ROOT, "node_modules/.bin/tsc"), args, {}, { cwd: project });
+      expect(stdout.match(/^\S+?\(\d+/gm), stdout).toEqual([`${file}(5`]);
+    }
   });
 
   test("what init writes passes its test", async () => {

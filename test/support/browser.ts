@@ -16,7 +16,7 @@ export async function startBrowser() {
    * A page with storage of its own. Whatever is left in `problems` fails the test: console errors and
    * warnings, uncaught errors, policy violations, alerts, and requests to any other origin.
    */
-  return async function openPage(url: string) {
+  return async function openPage(url: string, ...otherOrigins: string[]) {
     const context = await browser.newContext();
     const page = await context.newPage();
     page.setDefaultTimeout(30_000);
@@ -25,7 +25,7 @@ export async function startBrowser() {
     page.on("pageerror", (error) => problems.push(String(error)));
     page.on("dialog", (dialog) => problems.push(`alert: ${dialog.message()}`) && dialog.dismiss());
     await context.route(
-      ({ origin }) => origin !== new URL(url).origin,
+      ({ origin }) => ![new URL(url).origin, ...otherOrigins].includes(origin),
       (route) => problems.push(`request: ${route.request().url()}`) && route.abort(),
     );
     await page.addInitScript(

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { SimulatedApiOptions } from "runlease/testing";
 import { startTestFleet } from "runlease/testing";
@@ -10,7 +11,8 @@ export async function startExample(name: string, script?: SimulatedApiOptions["s
   process.chdir(cwd);
   onCleanup(() => process.chdir(ROOT));
   const file = (path: string) => join(ROOT, "examples", name, path);
-  const fleet = await startTestFleet({ config: file("runlease.config.ts"), script });
+  const config = ["runlease.config.ts", "runlease.config.mjs"].map(file).find(existsSync);
+  const fleet = await startTestFleet({ config, script });
   onCleanup(fleet.close);
   return {
     ...fleet,

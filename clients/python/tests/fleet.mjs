@@ -1,9 +1,10 @@
-// A real Redis, worker and producer on the simulated API. It prints their settings, and stops when stdin ends.
+// A real Redis, worker and producer on the simulated API. It prints the producer's URL, and stops when stdin ends.
 import { once } from "node:events";
 import { createProducer } from "runlease";
 import { fault, reply, startTestFleet } from "runlease/testing";
 
-const shared = { callbackHosts: "127.0.0.1", webhookSecret: process.env.SECRET };
+const { KEY, SECRET } = process.env;
+const shared = { callbackHosts: "127.0.0.1", webhookSecret: SECRET };
 const TEAM = { type: "object", properties: { team: { enum: ["billing"] } }, required: ["team"] };
 
 /** A task says what the model is to do. */
@@ -31,7 +32,7 @@ const producer = await createProducer({
   ...shared,
   redis: fleet.env.REDIS_URL,
   port: 0,
-  adminKey: process.env.KEY,
+  adminKey: KEY,
 });
 console.log(producer.url);
 await once(process.stdin.resume(), "end");

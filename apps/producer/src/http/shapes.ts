@@ -76,7 +76,13 @@ export const named = <Name extends keyof Named>(name: Name, description?: string
 
 export const noContent = (description: string) => z.undefined().describe(description);
 
-/** A response that is not one JSON value. */
+export const serverSentEvent = z.object({
+  event: z.string().optional(),
+  id: z.string().optional(),
+  data: z.string(),
+});
+
+/** A response that is not one JSON value. A stream's `schema` is that of one item. */
 export const sentAs = (contentType: string, description: string, schema: z.ZodType = z.string()) => ({
   description,
   content: { [contentType]: { schema } },

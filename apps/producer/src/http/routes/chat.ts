@@ -24,7 +24,7 @@ import { answerPreflight, CHAT_ROUTE } from "../../auth/cors.js";
 import { END_USER, needs, PUBLIC } from "../../auth/guard.js";
 import { inBody } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
-import { named, noContent, sentAs } from "../shapes.js";
+import { named, noContent, sentAs, serverSentEvent } from "../shapes.js";
 import { EVENT_STREAM, sendStream } from "../streams.js";
 
 const tags = ["chat"];
@@ -32,6 +32,7 @@ const params = z.object({ id: z.string().describe("Ignored: the token selects th
 const answer = sentAs(
   EVENT_STREAM,
   "The AI SDK's UI message stream. It ends with the run, or at a question.",
+  serverSentEvent,
 );
 
 /** The history that the client posts is not trusted, or even read. */

@@ -7,7 +7,7 @@ import { needs } from "../../auth/guard.js";
 import { ofRun } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
 import { runParams } from "../input.js";
-import { named, noContent, sentAs } from "../shapes.js";
+import { named, noContent, sentAs, serverSentEvent } from "../shapes.js";
 import { EVENT_STREAM, JSON_LINES, sendStream } from "../streams.js";
 
 const tags = ["runs"];
@@ -98,7 +98,11 @@ export const transcriptRoutes: Routes = (api, { client, traffic }) => {
       params: runParams,
       headers: z.object({ "last-event-id": z.string().optional().describe("Resumes after this event.") }),
       response: {
-        200: sentAs(EVENT_STREAM, "The events state, message, delta and reset. It ends with the run."),
+        200: sentAs(
+          EVENT_STREAM,
+          "The events state, message, delta and reset. It ends with the run.",
+          serverSentEvent,
+        ),
         204: noContent("The run has ended, and Last-Event-ID names its last event."),
       },
     },
