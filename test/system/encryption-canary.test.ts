@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { createClient } from "runlease/http";
 import { fault, reply } from "runlease/testing";
 import { expect, test } from "vitest";
 import { latch, startFleet } from "../support/fleet.js";
+import { collect } from "../support/fleets.js";
 import { spawnCli } from "../support/process.js";
 import { recordPublished } from "../support/published.js";
 import { CALLBACKS, startReceiver } from "../support/receiver.js";
@@ -12,9 +14,8 @@ import { until } from "../support/until.js";
 
 const PLACES = `task input context user system workerSystem schema metadata attachment fileName callbackUrl
   dedupeKey message steering thinking argument toolResult toolError reason decider childTask delta result
-  providerError refusal definition parameter label agentSystem agentTask question answer completion`.split(
-  /\s+/,
-);
+  providerError refusal definition parameter label agentSystem agentTask question answer completion
+  tokenContext tokenUser chatMessage chatId`.split(/\s+/);
 const canary = Object.fromEntries(PLACES.map((place) => [place, `canary-${place}-end`]));
 
 /** Base64 hides nothing, so every run of it is searched decoded too. */
@@ -137,6 +138,16 @@ async function exercise(encryptionKeys) {
   await send(`POST /v1/runs/${named.runRef}/approvals/q`, { decision: "resolve", result: canary.answer });
   await fleet.client.wait(named.runRef);
   if (encryptionKeys) expect(commands.join()).not.toContain(await token.opened);
+
+  const asked = {
+    agent: "named",
+    sessionId: "web",
+    userId: canary.tokenUser,
+    context: { note: canary.tokenContext },
+  };
+  const chatToken = (await send("POST /v1/tokens", asked)).token;
+  await collect(createClient({ url }).chat.send(chatToken, { id: canary.chatId, text: canary.chatMessage }));
+  expect(commands.join()).not.toContain(chatToken);
 
   const webhook = { slug: "hook", parameters: [{ name: "note" }] };
   await send("PUT /v1/tasks/job", { request: { task: `${canary.definition} {{parameters.note}}` }, webhook });

@@ -11,6 +11,9 @@ import { named, noContent, sentAs, serverSentEvent } from "../shapes.js";
 import { EVENT_STREAM, JSON_LINES, sendStream } from "../streams.js";
 
 const tags = ["runs"];
+const eventLineSchema = z.union(
+  runEventSchema.options.map((event) => event.extend({ schema_version: z.literal(1) })),
+);
 
 const followSchema = z.strictObject({
   follow: z.enum(["true", "false"]).optional().describe("Stay open until the Terminal event."),
@@ -76,7 +79,7 @@ export const transcriptRoutes: Routes = (api, { client, traffic }) => {
       params: runParams,
       querystring: followSchema,
       response: {
-        200: sentAs(JSON_LINES, 'One event a line, each also with "schema_version": 1.', runEventSchema),
+        200: sentAs(JSON_LINES, "One event a line.", eventLineSchema),
       },
     },
     async handler({ params: { ref }, query }, reply) {
