@@ -4,6 +4,7 @@ import { loadChatPage, shown } from "../support/chat.js";
 import { latch, metric } from "../support/fleet.js";
 import { fleetsOnOneRedis } from "../support/fleets.js";
 import { startHttpApi } from "../support/http-api.js";
+import { startRedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
 
 const startFleet = await fleetsOnOneRedis();
@@ -247,6 +248,66 @@ test("it works encrypted and on several shards, and long histories come in pages
     texts.flatMap((text) => [`user: ${text}`, `assistant: You said ${text}`]),
   );
   expect([oldest.messages.length, oldest.nextCursor]).toEqual([2, undefined]);
+});
+
+test("a sub-agent that waits for a person is told of, and its question is not shown", async () => {
+  const fleet = await start({
+    agent: { tools: ["spawn_agent", "ask_user"] },
+    script: ({ task }) =>
+      task === "child"
+        ? reply.toolCall("ask_user", { question: "SECRET" })
+        : reply.toolCall("spawn_agent", { task: "child" }),
+  });
+  await fleet.client.submit({ agent: "support", sessionId: "s-1", userId: "u-1", task: "hi" });
+  await until(async () => (await fleet.client.approvals()).approvals[0]);
+  void fleet.chat.resumeStream();
+  await until(() => fleet.data.some(({ data }) => data.forDecision));
+  expect(fleet.wire.text).not.toContain("SECRET");
+});
+
+test("a message that waits its turn outlasts an outage, and says that the page lacks an answer", async () => {
+  const hold = latch();
+  const fleet = await start({ script: inOrder(reply.text("First", { hold: hold.opened }), "Second") });
+  let refusals = 2;
+  const proxy = await startRedisProxy(fleet.redis);
+  const { url } = await startHttpApi({ ...fleet.store, redis: proxy.url });
+  await fleet.client.submit({ agent: "support", sessionId: "s-1", userId: "u-1", task: "one" });
+  const page = await loadChatPage(url, fleet.token);
+  const sending = page.chat.sendMessage({ text: "two" });
+  await until(() => page.data.some(({ type }) => type === "data-stale"));
+  proxy.onCommand(({ name }) => (name === "lrange" && refusals-- > 0 ? "drop" : "forward"));
+  hold.open();
+  await sending;
+  expect([page.shown().at(-1), refusals < 0]).toEqual(["assistant: Second", true]);
+});
+
+test("an answer that does not fit the result schema is taken back", async () => {
+  const fleet = await start({
+    agent: { resultSchema: { type: "string", maxLength: 10 } },
+    script: [LONG, "Short"],
+  });
+  await fleet.chat.sendMessage({ text: "hi" });
+  expect([fleet.shown()[1], (await fleet.load()).shown()[1]]).toEqual([
+    "assistant: Short",
+    "assistant: Short",
+  ]);
+});
+
+test("after an import, a message of the old conversation is a new one", async () => {
+  const { post, client } = await start({ script: inOrder("Old", "New") });
+  await post("m1", "hi");
+  await client.sessions.put("s-1", {
+    messages: [
+      { role: "user", content: "Imported" },
+      { role: "assistant", content: "Yes" },
+    ],
+  });
+  const { token } = await client.tokens.create({ agent: "support", sessionId: "s-1", userId: "u-1" });
+  await post("m1", "hi", token);
+  expect(shown((await client.chat.messages(token)).messages).slice(2)).toEqual([
+    "user: hi",
+    "assistant: New",
+  ]);
 });
 
 describe("a token", () => {

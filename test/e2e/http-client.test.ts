@@ -1,7 +1,7 @@
 // What only the HTTP client meets: wrong addresses, proxies and lost connections.
 import { build } from "esbuild";
 import { createClient } from "runlease/http";
-import { reply } from "runlease/testing";
+import { fault, reply } from "runlease/testing";
 import { describe, expect, test } from "vitest";
 import { onCleanup } from "../support/cleanup.js";
 import { latch } from "../support/fleet.js";
@@ -68,6 +68,9 @@ describe("an error says which", () => {
     await worker();
     const { token, expiresAt } = await http.tokens.create({ agent: "helper", sessionId: "s", ttlMs: 1 });
     await until(() => Date.now() > Date.parse(expiresAt) + 50);
+    await expect(createClient({ url: `${producer.url}/v1` }).chat.messages(token)).rejects.toMatchObject({
+      reason: "no-route",
+    });
     await expect(http.chat.messages(token)).rejects.toMatchObject({
       code: "UNAUTHORIZED",
       reason: "expired",
@@ -146,6 +149,24 @@ test("it obeys Retry-After, leaves a long one to the caller, and gives up after 
   troubles.push(HTML_PAGE, HTML_PAGE, HTML_PAGE);
   await expect(http.list()).rejects.toMatchObject({ status: 502 });
   expect(troubles).toHaveLength(1);
+});
+
+test("no Retry-After puts off the end of a wait", async () => {
+  const { http, troubles } = await start();
+  const { runRef } = await http.submit({ task: "t" });
+  troubles.push({ status: 503, headers: { "retry-after": "3600" } });
+  expect((await http.get(runRef, { waitMs: 1000 })).state).toBe("queued");
+});
+
+test("a chat message that is posted again after a lost connection retries no run", async () => {
+  const { http, troubles, requests, worker, client } = await start({ script: fault.http(400) });
+  await worker();
+  const { token } = await http.tokens.create({ agent: "helper", sessionId: "s" });
+  const count = requests.length;
+  troubles.push({ cutAfter: "start" }, { status: 503, headers: { "retry-after": "1" } });
+  expect((await collect(http.chat.send(token, { id: "m", text: "Hi" }))).at(-1).type).toBe("error");
+  expect(requests).toHaveLength(count + 3);
+  expect((await client.list()).runs).toHaveLength(1);
 });
 
 test("a signal ends a call and a pause, and close ends a wait", async () => {

@@ -62,6 +62,7 @@ def test_a_wrong_path_key_token_or_id_says_which(connect, url, client, space):
 def test_another_servers_answer_is_foreign(connect, proxy, page):
     client = connect(proxy.url, max_retries=0)
     for call in [
+        lambda: client.wait("run"),
         lambda: list(client.stream("run")),
         lambda: client.delete("run"),
         lambda: client.submit(task="t"),
@@ -117,3 +118,22 @@ def test_waits_and_streams_outlast_an_outage(connect, proxy, space):
     proxy.troubles.append(b"text-delta")
     types = [chunk["type"] for chunk in client.chat.send(token, id="m", text="say one two three")]
     assert (types.count("start"), types[-1], len(client.list(space=space).runs)) == (2, "finish", 2)
+
+
+def test_a_second_try_sends_the_same_and_retries_no_run(connect, proxy, space):
+    client = connect(proxy.url)
+    proxy.troubles.append(PAGE)
+    assert client.submit(task="t", inputs={"ids": map(str, [1, 2])}, space=space).inputs == {
+        "ids": ["1", "2"]
+    }
+    token = client.tokens.create(agent="helper", session_id="s", space=space).token
+    proxy.troubles.append(b"errorText")
+    assert list(client.chat.send(token, id="m", text="fail"))[-1]["type"] == "error"
+    assert len(client.list(space=space, session_id="s").runs) == 1
+
+
+def test_no_retry_after_puts_off_the_end_of_a_wait(connect, proxy, space):
+    client = connect(proxy.url)
+    ref = client.submit(task="hang", space=space).run_ref
+    proxy.troubles.append((503, {"retry-after": "3600"}))
+    assert client.wait(ref, timeout=1).outcome is None

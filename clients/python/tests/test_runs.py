@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta, timezone
 
 import pytest
 from conftest import SECRET
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 import runlease
 
@@ -98,6 +98,7 @@ def test_an_approval_is_called_back_and_a_deferred_call_completed(client, space,
         ({"inputs": {"n": float("nan")}}, "JSON"),
         ({"inputs": {"n": 2**60 + 1}}, "inputs.n|1152921504606846977"),
         ({"inputs": {"n": {"a", "b"}}}, "a set has no order"),
+        ({"inputs": {"n": create_model("Tagged", tags=set[str])(tags={"a"})}}, "a set has no order"),
         ({"inputs": {"n": object()}}, "object"),
         ({"deadline": datetime(2100, 1, 1)}, "deadline"),
         ({"result_type": type("Opaque", (), {})}, "result_type"),

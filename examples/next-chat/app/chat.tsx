@@ -15,11 +15,15 @@ const textOf = ({ parts }: UIMessage) =>
 
 export function Chat({ connection }: { connection: Connection }) {
   const [loading, setLoading] = useState<"under way" | "done" | "failed">("under way");
+  const [isStale, setIsStale] = useState(true);
   const { messages, setMessages, sendMessage, regenerate, resumeStream, status } = useChat({
     transport: connection.transport,
+    onData: ({ type }) => type === "data-stale" && setIsStale(true),
   });
 
   useEffect(() => {
+    if (!isStale || status !== "ready") return;
+    setIsStale(false);
     async function load() {
       const history = await connection.history();
       setMessages(history);
@@ -28,11 +32,12 @@ export function Chat({ connection }: { connection: Connection }) {
       // The answer may have ended just before it could be resumed.
       setMessages(await connection.history());
     }
+    setLoading("under way");
     load().then(
       () => setLoading("done"),
       () => setLoading("failed"),
     );
-  }, [connection, setMessages, resumeStream]);
+  }, [isStale, status, connection, setMessages, resumeStream]);
 
   const isAnswering = status === "submitted" || status === "streaming";
   return (

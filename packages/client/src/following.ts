@@ -87,9 +87,13 @@ export function runStream({ api, patience, signal }: Following, runRef: string, 
 /** A chat's answer can only be had from its start, so after a lost connection it begins again with `start`. */
 export function chatChunks({ api, patience, signal }: Following, to: Route, how: Call) {
   let hasBegun = false;
+  let { body } = how;
   return resuming<ChatChunk>(patience, async function* () {
     let hasHeard = false;
-    for await (const batch of api.events(to, { ...how, signal })) {
+    const batches = api.events(to, { ...how, body, signal });
+    // Posting a message again would otherwise retry a run that has failed meanwhile.
+    body &&= { ...body, isResend: true };
+    for await (const batch of batches) {
       hasHeard = true;
       for (const { data } of batch) {
         if (data === "[DONE]") return;

@@ -15,6 +15,8 @@ export interface RetryRule {
   isSafe: boolean;
   /** An outage is waited out for as long as this holds. */
   outlasts?(): boolean;
+  /** When a wait is over, which no Retry-After puts off. */
+  endMs?: number;
   signal?: AbortSignal;
 }
 
@@ -59,7 +61,7 @@ export class Retries implements Patience {
   }
 
   async endure(error: unknown): Promise<void> {
-    const { maxRetries, isSafe, outlasts, signal } = this.#rule;
+    const { maxRetries, isSafe, outlasts, endMs = Infinity, signal } = this.#rule;
     signal?.throwIfAborted();
     if (!(error instanceof RunleaseError)) throw error;
     const { retryAfterMs = 0, code, reason } = error;
@@ -69,7 +71,8 @@ export class Retries implements Patience {
     if (!(isOutlasted || isRetried) || !(isSafe || wasTurnedAway(error))) throw error;
     this.mayHaveActed ||= !wasTurnedAway(error);
     const backoffMs = Math.min(FIRST_PAUSE_MS * 2 ** this.#failures++, LONGEST_PAUSE_MS);
-    await pause(Math.max(retryAfterMs, backoffMs / 2) + (Math.random() * backoffMs) / 2, signal);
+    const askedMs = Math.min(retryAfterMs, LONGEST_ASKED_MS, isOutlasted ? endMs - Date.now() : Infinity);
+    await pause(Math.max(askedMs, backoffMs / 2) + (Math.random() * backoffMs) / 2, signal);
   }
 
   progressed(): void {

@@ -120,7 +120,7 @@ export class Sender {
     use: (following: Following) => Promise<Answer>,
   ) {
     const outlasts = () => this.#api.hasAnswered && Date.now() < endMs;
-    return this.#with({ isSafe: true, outlasts }, options, use);
+    return this.#with({ isSafe: true, outlasts, endMs }, options, use);
   }
 
   /** The same for a stream. A signal ends it quietly. */
@@ -148,7 +148,7 @@ export class Sender {
   }
 
   async #with<Answer>(
-    rule: Pick<RetryRule, "isSafe" | "outlasts">,
+    rule: Pick<RetryRule, "isSafe" | "outlasts" | "endMs">,
     options: CallOptions | undefined,
     use: (following: Following & { patience: Retries }) => Promise<Answer>,
   ) {
@@ -160,7 +160,7 @@ export class Sender {
     }
   }
 
-  #begin(rule: Pick<RetryRule, "isSafe" | "outlasts">, { signal: given }: CallOptions = {}) {
+  #begin(rule: Pick<RetryRule, "isSafe" | "outlasts" | "endMs">, { signal: given }: CallOptions = {}) {
     if (this.#closed) throw this.#closed;
     // Not AbortSignal.any, which some edge runtimes lack.
     const aborter = new AbortController();

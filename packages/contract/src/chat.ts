@@ -49,6 +49,7 @@ export const chatBodySchema = z.looseObject({
     )
     .min(1)
     .describe("Only the newest user message is read."),
+  isResend: z.boolean().optional().describe("A failed answer is then replayed, and not retried."),
 });
 
 export const chatQuerySchema = z.strictObject({
@@ -111,6 +112,8 @@ export type ChatChunk =
   | { type: "data-reset"; data: { textId: string } }
   /** The answer waits for someone else's decision, or no longer does. */
   | { type: "data-waiting"; data: { forDecision: boolean }; transient: true }
+  /** Other messages of the conversation are being answered too, in no part of this stream. */
+  | { type: "data-stale"; data: Record<string, never>; transient: true }
   | { type: "error"; errorText: string }
   | { type: "abort" }
   | { type: "finish"; finishReason: "stop" };

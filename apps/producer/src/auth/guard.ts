@@ -1,5 +1,6 @@
 import type { Scope } from "@runlease/contract";
 import { RunleaseError } from "@runlease/contract";
+import { isChatToken } from "@runlease/core/features";
 import type { Store } from "@runlease/core/redis";
 import type { FastifyInstance } from "fastify";
 import type { AgentRule } from "./agent-rules.js";
@@ -56,6 +57,8 @@ export function guardRoutes(app: FastifyInstance, callers: Callers, store: Store
       request.caller = await callers.identifyEndUser(request.headers.authorization);
       return;
     }
+    // An end user is told of a wrong path as anyone else is.
+    if (!access && isChatToken(request.headers.authorization?.split(" ").at(-1) ?? "")) return;
     request.caller = await callers.identify(request.headers.authorization);
     // Only the answer to an unknown route has no access.
     if (access && !access.scopes.some((scope) => hasScope(request.caller, scope))) {

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
-from pydantic import PydanticUserError, TypeAdapter
+from pydantic import BaseModel, PydanticUserError, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from ._model import Model
@@ -33,6 +34,11 @@ class Call:
     wait: float = 0
     """How long the producer may hold its answer back."""
 
+    @cached_property
+    def content(self) -> bytes | None:
+        """Made once, since the body may hold an iterator."""
+        return None if self.body is None else encoded(self.body)
+
 
 def _camel(name: str) -> str:
     return re.sub(r"_([a-z])", lambda match: match[1].upper(), name.rstrip("_"))
@@ -47,11 +53,17 @@ def wire(fields: Any) -> Any:
     return {_camel(name): wire(value) if name in NESTED else value for name, value in given.items()}
 
 
+def _refuse_sets(value: Any) -> None:
+    if isinstance(value, set | frozenset):
+        raise TypeError("a set has no order, so equal requests would differ. Send a sorted list")
+    if isinstance(value, BaseModel) or is_dataclass(value):
+        json.dumps(TypeAdapter(type(value)).dump_python(value), default=_refuse_sets, skipkeys=True)
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, Model):
         return value.model_dump(by_alias=True, exclude_unset=True)
-    if isinstance(value, set | frozenset):
-        raise TypeError("a set has no order, so equal requests would differ. Send a sorted list")
+    _refuse_sets(value)
     return to_jsonable_python(value)
 
 

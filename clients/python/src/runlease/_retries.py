@@ -1,4 +1,5 @@
 import random
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -22,6 +23,8 @@ class Retries:
     """Sending the call twice has the effect of once."""
     outlasts: Callable[[], bool] = lambda: False
     """An outage is waited out for as long as this holds."""
+    end: float = float("inf")
+    """When a wait is over, which no Retry-After puts off."""
     failures: int = 0
     may_have_acted: bool = False
 
@@ -38,6 +41,8 @@ class Retries:
         self.may_have_acted |= not was_turned_away
         half = min(FIRST_PAUSE * 2.0 ** min(self.failures, 10), LONGEST_PAUSE) / 2
         self.failures += 1
+        if is_outage and self.outlasts():
+            asked = min(asked, LONGEST_ASKED, self.end - time.monotonic())
         return max(asked, half) + random.uniform(0, half)
 
     def progressed(self) -> None:

@@ -95,9 +95,10 @@ export const chatRoutes: Routes = (api, { store, traffic, metrics }) => {
     async handler(request, reply) {
       const trace = submitterTrace(request.headers.traceparent);
       const message = newestMessage(request.body);
+      const how = { trace, isResend: request.body.isResend === true };
       // The stream can stay open for hours, and would hold the whole history.
       Object.assign(request, { body: undefined });
-      const { effect, chunks } = await sendChat(store, chatOf(request), message, trace).catch(hidingInside);
+      const { effect, chunks } = await sendChat(store, chatOf(request), message, how).catch(hidingInside);
       metrics.chatMessages.inc({ effect });
       await sendChunks(reply, chunks);
     },

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import AsyncGenerator
+from dataclasses import replace
 from typing import Any
 
 from .._events import EventReader, StreamEvent
@@ -105,9 +106,11 @@ def chat_chunks(sender: AsyncSender, call: Call) -> AsyncGenerator[dict[str, Any
     has_begun = False
 
     async def read() -> AsyncGenerator[dict[str, Any], None]:
-        nonlocal has_begun
-        reader = EventReader()
-        async with sender.lines(call, EVENT_STREAM) as lines:
+        nonlocal has_begun, call
+        reader, sent = EventReader(), call
+        # Posting a message again would otherwise retry a run that has failed meanwhile.
+        call = replace(call, body=call.body and call.body | {"isResend": True})
+        async with sender.lines(sent, EVENT_STREAM) as lines:
             if lines is None and has_begun:
                 raise ConflictError(
                     "The answer ended while the connection was lost. Load the messages again."

@@ -4,6 +4,7 @@
 import json
 import time
 from collections.abc import Generator
+from dataclasses import replace
 from typing import Any
 
 from .._events import EventReader, StreamEvent
@@ -106,9 +107,11 @@ def chat_chunks(sender: Sender, call: Call) -> Generator[dict[str, Any], None]:
     has_begun = False
 
     def read() -> Generator[dict[str, Any], None]:
-        nonlocal has_begun
-        reader = EventReader()
-        with sender.lines(call, EVENT_STREAM) as lines:
+        nonlocal has_begun, call
+        reader, sent = EventReader(), call
+        # Posting a message again would otherwise retry a run that has failed meanwhile.
+        call = replace(call, body=call.body and call.body | {"isResend": True})
+        with sender.lines(sent, EVENT_STREAM) as lines:
             if lines is None and has_begun:
                 raise ConflictError(
                     "The answer ended while the connection was lost. Load the messages again."

@@ -10,7 +10,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from .._failures import foreign, refusal, unreachable
-from .._requests import Call, encoded, header_text, query_of
+from .._requests import Call, header_text, query_of
 from .._retries import Retries
 from ..errors import InvalidInputError, NotFoundError, RunleaseError
 
@@ -56,7 +56,9 @@ class Sender:
 
     def outlasting(self, end: float = float("inf")) -> Retries:
         """For a wait, which outlasts an outage until `end` if the producer has ever answered."""
-        return Retries(self._max_retries, outlasts=lambda: self._has_answered and time.monotonic() < end)
+        return Retries(
+            self._max_retries, outlasts=lambda: self._has_answered and time.monotonic() < end, end=end
+        )
 
     def retries(self, call: Call) -> Retries:
         return Retries(self._max_retries, call.is_safe or call.method != "POST")
@@ -67,9 +69,11 @@ class Sender:
     def once(self, call: Call, shape: type[Answer]) -> Answer:
         response = self._read(call, "application/json")
         try:
-            return shape.model_validate_json(response.content)
+            answer = shape.model_validate_json(response.content)
         except ValidationError as error:
             raise foreign(self._url, response) from error
+        self._has_answered = True
+        return answer
 
     def text(self, call: Call, content_type: str) -> str:
         return (self.persist(self.retries(call), lambda: self._read(call, content_type))).text
@@ -106,6 +110,7 @@ class Sender:
     def lines(self, call: Call, content_type: str) -> Generator[Generator[str, None] | None, None]:
         """A stream's lines, or None for a 204."""
         with self._open(call, content_type) as response, closing(_lines(response)) as lines:
+            self._has_answered = True
             yield None if response.status_code == 204 else lines
 
     def close(self) -> None:
@@ -138,7 +143,7 @@ class Sender:
                 self._url + call.path,
                 params=query_of(call),
                 headers=self._headers_of(call),
-                content=None if call.body is None else encoded(call.body),
+                content=call.content,
                 timeout=httpx.Timeout(self._timeout, read=read),
                 # A redirect that is followed would turn a POST into a GET, and a submission into a list.
                 follow_redirects=False,
@@ -153,7 +158,6 @@ class Sender:
                 )
                 if not is_expected and response.status_code != 204:
                     raise foreign(self._url, response)
-                self._has_answered = True
                 yield response
         except httpx.InvalidURL as cause:
             raise InvalidInputError(f"url: {cause}") from cause

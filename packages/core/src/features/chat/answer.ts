@@ -89,7 +89,8 @@ export class Answer {
       else if (event.type === "text") {
         yield* this.write(event.text.slice(this.sent?.length ?? 0));
         yield* this.endText();
-      } else yield event;
+      } else
+        yield event.type === "retraction" ? { type: "data-reset", data: { textId: this.textId } } : event;
     }
   }
 

@@ -48,6 +48,11 @@ function messagesOf({ opening, journal, outcome }: ChatRun): ChatMessage[] {
         parts,
       });
     } else if (event.type === "text") parts.push({ ...event, state: "done" });
+    else if (event.type === "retraction")
+      parts.splice(
+        parts.findLastIndex(({ type }) => type === "text"),
+        1,
+      );
     else if ("toolCallId" in event) addCall(parts, event);
     else parts.push(event);
   }

@@ -18,7 +18,11 @@ export type ToolChunk = Extract<ChatChunk, { toolCallId: string }>;
 
 /** All that an end user learns of a run. A `message` is theirs, and starts a new answer. */
 export type ChatEvent =
-  ({ type: "message" } & ChatInput) | { type: "text"; text: string } | ToolChunk | ChatData;
+  | ({ type: "message" } & ChatInput)
+  | { type: "text"; text: string }
+  | { type: "retraction" }
+  | ToolChunk
+  | ChatData;
 
 const TOOL_FAILED = "This step did not succeed.";
 
@@ -53,6 +57,8 @@ export class ChatProjection {
   /** Those that have been asked. They are put one at a time. */
   private readonly questions = new Set<string>();
   private shown: string | undefined;
+  /** The last turn had some. */
+  private hasText = false;
 
   /** The call whose question the end user has last been shown, until it is answered. */
   get question(): string | undefined {
@@ -61,6 +67,8 @@ export class ChatProjection {
 
   add(entry: Entry): ChatEvent[] {
     if (entersConversation(entry)) return this.turn(entry);
+    // The answer before it did not fit the result schema.
+    if (entry.type === "repair") return this.hasText ? [{ type: "retraction" }] : [];
     if (entry.type === "result") {
       const { callId, content, isError } = entry;
       return [...this.close(callId, isError ? undefined : () => outputOf(content)), ...this.nextQuestion()];
@@ -93,6 +101,7 @@ export class ChatProjection {
   private turn({ content, visible = [] }: TurnEntry): ChatEvent[] {
     const text = textOf(content);
     const events: ChatEvent[] = text ? [{ type: "text", text }] : [];
+    this.hasText = text !== "";
     this.mayAsk.clear();
     for (const block of content) {
       if (isServerResult(block)) {

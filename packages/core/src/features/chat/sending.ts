@@ -49,6 +49,11 @@ const edited = () =>
 const hasMessage = (id: string) => (run: ChatRun | undefined) =>
   run !== undefined && messagesIn(run).some((message) => message.id === id);
 
+const isImportedAfter =
+  (time: string) =>
+  ({ journal: [first] }: ChatRun) =>
+    first?.type === "import" && Object(first).atMs >= Date.parse(time);
+
 async function lastSuccessor(store: Store, runRef: string) {
   let run = await findRun(store, runRef);
   while (run?.fields.successor) run = await findRun(store, run.fields.successor);
@@ -60,6 +65,7 @@ async function sendAgain(
   chat: Chat,
   run: ChatRun,
   { id, text }: ChatInput,
+  isResend: boolean,
 ): Promise<Sent> {
   const messages = messagesIn(run);
   if (messages.find((message) => message.id === id)?.text !== text) throw edited();
@@ -68,7 +74,8 @@ async function sendAgain(
   // A run that was cancelled or refused stays so: someone meant that.
   if (!last) return { effect: "replayed", chunks: answerOf(store, chat, run, id) };
   const answerIn = (runRef: string) => liveAnswer(store, chat, runRef, id, id === run.opening.id);
-  if (last.record.outcome !== "failed") return { effect: "replayed", chunks: answerIn(last.runRef) };
+  if (isResend || last.record.outcome !== "failed")
+    return { effect: "replayed", chunks: answerIn(last.runRef) };
   // A retry costs as a message does.
   await countMessage(store, chat, `retry ${last.runRef}`, {});
   const { run: next } = await retry(store, last.runRef, {}, { reach: chat.reach });
@@ -94,12 +101,17 @@ async function sendAnswer(
   return { effect, chunks: liveAnswer(store, chat, to.runRef, id, false) };
 }
 
-export async function sendChat(store: Deployment, chat: Chat, input: unknown, trace?: string): Promise<Sent> {
+export async function sendChat(
+  store: Deployment,
+  chat: Chat,
+  input: unknown,
+  { trace, isResend = false }: { trace?: string; isResend?: boolean } = {},
+): Promise<Sent> {
   const message = parseMessage(input);
   const { id, text } = message;
   const { runs } = await readChatRuns(store, chat);
   const known = runs.find(hasMessage(id));
-  if (known) return sendAgain(store, chat, known, message);
+  if (known) return sendAgain(store, chat, known, message, isResend);
 
   const { runRef = "", question } = runs.find((run) => run.question) ?? {};
   const sum = sha256(chat.epoch + text);
@@ -111,10 +123,14 @@ export async function sendChat(store: Deployment, chat: Chat, input: unknown, tr
 
   const { agent, space, session: sessionId, userId, context, reach } = chat;
   const request = { agent, space, sessionId, userId, context, task: text, dedupeKey: dedupeKeyOf(id) };
-  const { run, deduplicated } = await submit(store, request, { reach, origin: { trace } });
+  const submitter = { reach, origin: { trace } };
+  let { run, deduplicated } = await submit(store, request, submitter);
+  // That run was of the conversation which an import has since replaced.
+  if (deduplicated && runs.some(isImportedAfter(run.submittedAt)))
+    ({ run, deduplicated } = await submit(store, { ...request, reuse: "live" }, submitter));
   // A run that failed before it said anything has left the conversation.
   const dropped = deduplicated && run.outcome && (await readChatRun(store, chat, run.runRef));
-  if (dropped) return sendAgain(store, chat, dropped, message);
+  if (dropped) return sendAgain(store, chat, dropped, message, isResend);
   return {
     effect: deduplicated ? "replayed" : "started",
     chunks: liveAnswer(store, chat, run.runRef, id, true),

@@ -6,16 +6,30 @@ import type { CallText, Watcher } from "../../engine/runs/run-watch.js";
 import { RunWatch } from "../../engine/runs/run-watch.js";
 import { subscribeToFinish } from "../../engine/runs/watching.js";
 import { Bell } from "../../logging/bell.js";
+import { pause } from "../../logging/promises.js";
 import { UnreadableError } from "../../redis/codec.js";
 import { isUnavailable } from "../../redis/redis-link.js";
 import type { Store } from "../../redis/store.js";
 
 /** Pushes do the waking. This is for the one that gets lost. */
 const RECHECK_MS = 5000;
+const OUTAGE_PAUSE_MS = 1000;
 
 /** Whoever waits outlasts an outage. */
 function ignoreOutage(store: Store, error: unknown): undefined {
   if (!isUnavailable(error) || error instanceof UnreadableError || store.isClosed) throw error;
+}
+
+export async function outlasting<Read>(store: Store, read: () => Promise<Read>, signal?: AbortSignal) {
+  for (;;) {
+    try {
+      return await read();
+    } catch (error) {
+      ignoreOutage(store, error);
+      await pause(OUTAGE_PAUSE_MS, signal);
+      signal?.throwIfAborted();
+    }
+  }
 }
 
 /** The terminal record, or the record as it stands after `timeoutMs`. */
@@ -51,6 +65,14 @@ export async function waitForRun(
   }
 }
 
+interface FollowOptions {
+  signal?: AbortSignal;
+  onText?(text: CallText): void;
+  wantsPrompt?: boolean;
+  /** The caller's stream has begun, so the first read outlasts an outage too. */
+  isUnderWay?: boolean;
+}
+
 /**
  * Yields the run each time it changes, with only the new part of its journal, and ends after it has finished.
  * After `onText` it yields nothing, to say "look at the text". It reads only when asked for more, so a slow
@@ -59,14 +81,11 @@ export async function waitForRun(
 export async function* followRun(
   store: Store,
   runRef: string,
-  {
-    signal,
-    onText,
-    wantsPrompt,
-  }: { signal?: AbortSignal; onText?(text: CallText): void; wantsPrompt?: boolean },
+  { signal, onText, wantsPrompt, isUnderWay }: FollowOptions,
 ): AsyncGenerator<RunWithJournal | undefined> {
   const shard = await store.shardOfRun(runRef);
-  let run: RunWithJournal = await readRun(store, runRef, { journalFrom: 0, wantsPrompt });
+  const readWhole = () => readRun(store, runRef, { journalFrom: 0, wantsPrompt });
+  let run = await (isUnderWay ? outlasting(store, readWhole, signal) : readWhole());
   if (isTerminal(run.fields.state)) return yield run;
 
   const bell = new Bell();
