@@ -6,10 +6,10 @@ export const LAYERS = [
   ...["confidentiality", "schema", "request", "usage", "journal", "agent"],
   ...["checking", "logging", "outgoing", "redis"],
   ...["state", "dispatch", "waits", "budgets", "runs", "leases", "due"].map((name) => `engine/${name}`),
-  ...["spaces", "keys", "agents", "gates", "callbacks", "fleet", "reading", "sessions"].map(
+  ...["spaces", "keys", "agents", "gates", "archive", "callbacks", "fleet", "reading", "sessions"].map(
     (name) => `features/${name}`,
   ),
-  ...["submissions", "approvals", "completions", "groups", "tasks", "batches", "chat"].map(
+  ...["submissions", "approvals", "completions", "groups", "tasks", "batches", "chat", "forks", "users"].map(
     (name) => `features/${name}`,
   ),
   ...["client", "service", "entries"],
@@ -35,6 +35,7 @@ const NO_IO = {
     "bullmq",
     "bullmq/**",
     "@anthropic-ai/**",
+    "pg",
     "undici",
     "node:fs",
     "node:fs/**",

@@ -4,7 +4,7 @@ import { withCleanup } from "../support/cleanup.js";
 import { buildRelease, isInHistory, RELEASES } from "../support/releases.js";
 import { TURNS } from "./programs/workload.js";
 import { meterCpu, startDurableRedis } from "./support/meters.js";
-import { startPostgres, startRestate } from "./support/peers.js";
+import { startDbosPostgres, startRestate } from "./support/peers.js";
 import { saveProfile } from "./support/profile.js";
 import { startApi, startProgram } from "./support/program.js";
 import { figure, median, printTable, printTarget, readOptions } from "./support/report.js";
@@ -26,7 +26,7 @@ const STORES: Record<string, (appendfsync?: string) => Promise<Store>> = {
   bare: async () => ({}),
   bullmq: startDurableRedis,
   restate: startRestate,
-  dbos: startPostgres,
+  dbos: startDbosPostgres,
 };
 const LAST_RELEASE = RELEASES.at(-1)!;
 const DURABLE_PEERS = ["restate", "dbos"];

@@ -29,7 +29,7 @@ const keyFor = async (spaces: string[], scopes: any[], more = {}) =>
 
 /** One of everything that a space can own, with a run that waits for approval. */
 async function furnish(space: string) {
-  const owned = { space, group: "thing", agent: "owner" };
+  const owned = { space, group: "thing", agent: "owner", userId: "thing", tags: { order: "1" } };
   const ended = await fleet.run({ task: SECRET, sessionId: "thing", ...owned });
   const { runRef } = await client.submit({ task: `${SECRET}: refund`, ...owned });
   await fleet.waitingFor(runRef, "approval");
@@ -101,6 +101,7 @@ const RULES: Record<string, Rule> = {
   "GET /v1/runs/{ref}/view": owned("read"),
   "POST /v1/runs/{ref}/cancel": owned("submit"),
   "POST /v1/runs/{ref}/retry": owned("submit", { onEnded: true, status: 201, body: () => ({ fresh: true }) }),
+  "POST /v1/runs/{ref}/fork": owned("submit", { ...NO_AGENTS, status: 201, body: () => ({ atTurn: 1 }) }),
   "GET /v1/runs/{ref}/messages": owned("read"),
   "POST /v1/runs/{ref}/messages": owned("submit", { body: () => ({ messages: ["m"] }) }),
   "GET /v1/runs/{ref}/journal": owned("read"),
@@ -108,6 +109,8 @@ const RULES: Record<string, Rule> = {
   "GET /v1/runs/{ref}/stream": owned("read", { onEnded: true }),
   "GET /v1/approvals": { scopes: ["read", "approve"], stranger: 200, otherAgent: 200, inQuery: true },
   "POST /v1/runs/{ref}/approvals/{callId}": owned("approve", { body: () => ({ decision: "approve" }) }),
+  "DELETE /v1/users/{userId}": inSpace("admin"),
+  "GET /v1/sessions": inSpace("read", { stranger: 200, otherAgent: 200 }),
   "GET /v1/sessions/{id}": inSpace("read"),
   "PUT /v1/sessions/{id}": inSpace("admin", {
     body: () => ({ messages: ["user", "assistant"].map((role) => ({ role, content: "hello" })) }),
@@ -183,6 +186,7 @@ test.each(Object.entries(RULES))("%s", async (pattern, rule) => {
     ref: rule.onEnded ? ended : live,
     callId: "toolu_1",
     slug: "thing",
+    userId: "thing",
     name: "owner",
     id,
     space,
@@ -248,6 +252,9 @@ describe("another space's", async () => {
       "",
       "state=queued",
       "piece=default",
+      "tag=order:1",
+      "userId=thing",
+      "agent=owner",
       `space=${space}&group=thing`,
       `space=${space}&sessionId=thing`,
     ];

@@ -198,7 +198,7 @@ describe("the OpenAPI document", async () => {
     const { worker } = await startFleet({ redis, config: { agents: [{ name: "described" }] } });
     await (await worker({ pool: "described" })).close();
     const gets = Object.entries<any>(document.paths).filter(
-      ([path, { get }]) => get?.responses[200].content["application/json"] && !path.includes("sessions"),
+      ([path, { get }]) => get?.responses[200].content["application/json"] && !/sessions\/|chat/.test(path),
     );
     expect(gets.length).toBeGreaterThan(10);
     for (const [path, { get }] of gets) {

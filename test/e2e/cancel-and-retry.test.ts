@@ -183,7 +183,7 @@ describe.concurrent("a retry", () => {
     expect(done).toMatchObject({ result: "done", retryOf: failed.runRef, requestHash: failed.requestHash });
     expect(api.requests.map(({ turn }) => turn)).toEqual([1, 2, 2]);
     expect(fleet.effects).toHaveLength(1);
-    expect(await client.get(failed.runRef)).toEqual(failed);
+    expect(await client.get(failed.runRef)).toEqual({ ...failed, retriedAs: expect.any(String) });
     const totals = await (await worker.get("/metrics/fleet")).text();
     expect(metric(totals, "runlease_tokens_total")).toBe(api.bill().input + api.bill().output);
   });

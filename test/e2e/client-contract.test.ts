@@ -199,6 +199,17 @@ describe.each([
     });
   });
 
+  test("a run is found, forked, and erased with its user", async () => {
+    const { client, run } = await start();
+    const since = new Date(Date.now() - 60_000);
+    const { runRef } = await run({ task: "t", userId: ODD, sessionId: "s", tags: { a: ODD, b: "x:y" } });
+    await run({ task: "other", tags: { a: ODD } });
+    expect((await client.list({ tag: [`a:${ODD}`, "b:x:y"], since })).runs).toMatchObject([{ runRef }]);
+    expect((await client.sessions.list({ userId: ODD })).sessions).toMatchObject([{ sessionId: "s" }]);
+    expect(await client.fork(runRef, { atTurn: 1, system: "New" })).toMatchObject({ forkOf: runRef });
+    expect(await client.users.delete(ODD)).toMatchObject({ runs: 2, sessions: 1 });
+  });
+
   test("a chat is sent, resumed, read and cancelled", async () => {
     const { client, api } = await start({
       script: inOrder(ODD, reply.text("Never", { hold: latch().opened })),

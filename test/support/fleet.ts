@@ -108,6 +108,7 @@ export async function startFleet(options: FleetOptions = {}) {
       RUNLEASE_PREFIX: settings.prefix,
       RUNLEASE_SHARDS: settings.shards?.toString(),
       RUNLEASE_ENCRYPTION_KEYS: settings.encryptionKeys,
+      RUNLEASE_ARCHIVE_URL: settings.archiveUrl,
       RUNLEASE_POOL: settings.pool,
       RUNLEASE_CONCURRENCY: settings.concurrency?.toString(),
       RUNLEASE_LEASE_MS: settings.leaseMs?.toString(),

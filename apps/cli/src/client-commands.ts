@@ -7,23 +7,47 @@ import { addComplete } from "./commands/complete.js";
 import { addDecisions } from "./commands/decide.js";
 import { addDoctor } from "./commands/doctor.js";
 import { addEvents } from "./commands/events.js";
+import { addFork } from "./commands/fork.js";
 import { addGet } from "./commands/get.js";
 import { addGroups } from "./commands/groups.js";
 import { addKeys } from "./commands/keys.js";
 import { addList } from "./commands/list.js";
 import { addRetry } from "./commands/retry.js";
 import { addRun } from "./commands/run.js";
+import { addSessions } from "./commands/sessions.js";
 import { addSpaces } from "./commands/spaces.js";
 import { addSubmit } from "./commands/submit.js";
 import { addTasks } from "./commands/tasks.js";
 import { addTokens } from "./commands/tokens.js";
 import { addUsage } from "./commands/usage.js";
+import { addUsers } from "./commands/users.js";
 import { addWorkers } from "./commands/workers.js";
 
 const SECTIONS = {
-  "Runs:": [addRun, addSubmit, addGet, addList, addEvents, addCancel, addRetry, addGroups],
+  "Runs:": [
+    addRun,
+    addSubmit,
+    addGet,
+    addList,
+    addEvents,
+    addCancel,
+    addRetry,
+    addFork,
+    addGroups,
+    addSessions,
+  ],
   "Decisions:": [addApprovals, addDecisions, addComplete],
-  "Operation:": [addAgents, addTasks, addSpaces, addKeys, addTokens, addUsage, addWorkers, addDoctor],
+  "Operation:": [
+    addAgents,
+    addTasks,
+    addSpaces,
+    addKeys,
+    addTokens,
+    addUsers,
+    addUsage,
+    addWorkers,
+    addDoctor,
+  ],
 };
 
 /** Adds the commands that call the producer. */

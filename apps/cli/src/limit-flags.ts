@@ -24,12 +24,18 @@ export function limitsOf(flags: LimitFlags): { limits?: Limits; deadline?: strin
   return { limits: given.length > 0 ? Object.fromEntries(given) : undefined, deadline: flags.deadline };
 }
 
-export type RetryFlags = LimitFlags & { fresh?: boolean; lane?: Lane; toolVersions?: "current" };
+export type RetryFlags = LimitFlags & {
+  fresh?: boolean;
+  model?: string;
+  lane?: Lane;
+  toolVersions?: "current";
+};
 
 export const addRetryFlags = (command: Command) =>
   addLimitFlags(
     command
       .option("--fresh", "start again, and so pay again and run the tools again")
+      .option("--model <id>", "the model from here on (default: the same)")
       .option("--lane <lane>", "live or batch (default: the one that it ended in)", oneOf(...LANES))
       .option(
         "--tool-versions <which>",
@@ -41,6 +47,7 @@ export const addRetryFlags = (command: Command) =>
 export const retryOptionsOf = (flags: RetryFlags) => ({
   ...limitsOf(flags),
   fresh: flags.fresh,
+  model: flags.model,
   lane: flags.lane,
   toolVersions: flags.toolVersions,
 });

@@ -69,6 +69,7 @@ export const citationsText = ({ citations = [] }: RunRecord) =>
   citations.map((citation) => cellText(`Cites ${citationText(citation)}`));
 
 export function runDetails(run: RunRecord): string {
+  const tags = [...Object.entries(run.tags ?? {}).map((tag) => tag.join(":")), ...(run.otherTags ?? [])];
   const fields = details({
     Run: run.runRef,
     State: stateText(run),
@@ -81,11 +82,16 @@ export function runDetails(run: RunRecord): string {
     Lane: run.request.lane === "batch" ? run.lane : undefined,
     Group: run.group,
     Session: run.sessionId,
+    User: run.userId,
+    Tags: tags.join(", ") || undefined,
     "Stored task": run.taskId && `${run.taskId}@${run.taskVersion}`,
     Parent: run.parentRef,
     "Retry of": run.retryOf,
+    "Retried as": run.retriedAs,
+    "Fork of": run.fork && `${run.forkOf}, at turn ${run.fork.atTurn}, with ${run.fork.toolMode} tools`,
     Submitted: `${run.submittedAt} (${ago(run.submittedAt)})`,
     Finished: run.finishedAt,
+    Kept: run.isArchived ? "in the archive" : undefined,
     Worker: run.claim?.runner,
     Model: run.simulated ? `${run.model} (simulated: no model was called)` : run.model,
     "Answered by": run.models?.some((model) => model !== run.model) ? run.models.join(", ") : undefined,

@@ -1,4 +1,4 @@
-import { messageOf, parseJson } from "@runlease/contract";
+import { messageOf, parseJson, parseTag } from "@runlease/contract";
 import type { Parser } from "@runlease/library/setup";
 import { PARSERS } from "@runlease/library/setup";
 import { InvalidArgumentError } from "commander";
@@ -46,6 +46,14 @@ export const named =
     if (at < 1) throw new InvalidArgumentError("It must have the form name=value.");
     return [text.slice(0, at), parse(text.slice(at + 1))];
   };
+
+/** For a repeatable `--tag name:value`, written as a search for it is. */
+export function addTag(text: string, earlier: Record<string, string> = {}) {
+  if (!/^[^:]+:./s.test(text)) throw new InvalidArgumentError("It must be name:value, such as order:1234.");
+  const [name, value] = parseTag(text);
+  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError("That name is given twice.");
+  return { ...earlier, [name]: value };
+}
 
 export const commaList: Parser<string[]> = (text) =>
   text

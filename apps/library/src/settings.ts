@@ -31,6 +31,7 @@ export const SETTINGS = {
     "RUNLEASE_REQUIRE_ENCRYPTION",
     (text: string) => oneOf("true", "false")(text) === "true",
   ],
+  archiveUrl: ["RUNLEASE_ARCHIVE_URL", nonBlank],
   callbackHosts: ["RUNLEASE_CALLBACK_HOSTS", nonBlank],
   webhookSecret: ["RUNLEASE_WEBHOOK_SECRET", nonBlank],
   logLevel: ["LOG_LEVEL", oneOf("trace", "debug", "info", "warn", "error", "fatal", "silent")],
@@ -91,6 +92,7 @@ export function withStoreSettings<Options extends StoreOptions>(options: Options
     "shards",
     "encryptionKeys",
     "requireEncryption",
+    "archiveUrl",
     "callbackHosts",
     "webhookSecret",
   );

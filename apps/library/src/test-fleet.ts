@@ -13,7 +13,7 @@ import { startLocalRedis } from "./local/local-redis.js";
 
 export interface TestFleetOptions
   extends Omit<SimulatedApiOptions, "port">,
-    Pick<StoreOptions, "callbackHosts" | "webhookSecret" | "encryptionKeys"> {
+    Pick<StoreOptions, "callbackHosts" | "webhookSecret" | "encryptionKeys" | "archiveUrl"> {
   /** The worker's config, or the path of its module. Its own `client` is not used. */
   config?: WorkerConfig | string;
 }
@@ -41,7 +41,14 @@ const NO_PROXY = { noProxy: "*" };
  * setting from the environment, so a test cannot reach a real fleet or a real model.
  */
 export async function startTestFleet(options: TestFleetOptions = {}): Promise<TestFleet> {
-  const { config: first = {}, callbackHosts, webhookSecret, encryptionKeys, ...apiOptions } = options;
+  const {
+    config: first = {},
+    callbackHosts,
+    webhookSecret,
+    encryptionKeys,
+    archiveUrl,
+    ...apiOptions
+  } = options;
   const closings: (() => Promise<unknown>)[] = [];
   async function close() {
     const failures: unknown[] = [];
@@ -62,7 +69,7 @@ export async function startTestFleet(options: TestFleetOptions = {}): Promise<Te
     const api = await startSimulatedApi(apiOptions);
     closings.push(api.close);
 
-    const store = { redis: redis.url, callbackHosts, webhookSecret, encryptionKeys };
+    const store = { redis: redis.url, callbackHosts, webhookSecret, encryptionKeys, archiveUrl };
     const shared = { ...store, proxy: NO_PROXY, log: pino({ level: "warn" }, process.stderr) };
     const provider = { apiKey: api.apiKey, baseUrl: api.url, proxy: NO_PROXY };
     const producer = await createProducer({ ...shared, port: 0 });

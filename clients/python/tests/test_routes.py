@@ -64,6 +64,17 @@ def use_conversations(client, space):
     client.sessions.delete(ODD, space=space)
 
 
+def use_history(client, space):
+    tags = {"order_id": ODD, "shop": "a"}
+    ref = client.run(task="say hello", space=space, user_id=ODD, session_id="s", tags=tags).run_ref
+    since = datetime(2020, 1, 1, tzinfo=timezone.utc)
+    [found] = client.list(space=space, tag=[f"order_id:{ODD}", "shop:a"], since=since).runs
+    assert (found.run_ref, found.tags) == (ref, tags)
+    assert [each.session_id for each in client.sessions.list(space=space, user_id=ODD).sessions] == ["s"]
+    assert client.fork(ref, at_turn=1, tool_mode="recorded").fork_of == ref
+    assert client.users.delete(ODD, space=space).runs == 2
+
+
 def use_tasks(client, space):
     request = {"task": "say hi", "limits": {"max_turns": 2}}
     client.tasks.put(
@@ -94,7 +105,7 @@ def use_fleet(client, space):
 
 def test_every_route_has_a_method_that_works(connect, proxy, space):
     client = connect(proxy.url)
-    for use in [use_runs, use_groups, use_conversations, use_tasks, use_fleet]:
+    for use in [use_runs, use_groups, use_conversations, use_history, use_tasks, use_fleet]:
         use(client, f"{space}-{use.__name__}")
     paths = client.openapi()["paths"]
     routes = [f"{method.upper()} {path}" for path, methods in paths.items() for method in methods]

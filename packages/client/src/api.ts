@@ -77,7 +77,7 @@ export class Api {
     const { head, chunks } = await this.#open(to, how, this.answerMs);
     const answer = tryParse(await joined(chunks));
     const isEmpty = head.status === 204 && !how.has;
-    const isOurs = !to.startsWith("DELETE") && (how.has ? how.has in Object(answer) : answer !== undefined);
+    const isOurs = how.has ? how.has in Object(answer) : !to.startsWith("DELETE") && answer !== undefined;
     if (!isEmpty && !isOurs) throw foreign(this, head);
     this.hasAnswered = true;
     return { status: head.status, answer };

@@ -14,7 +14,7 @@ export function createClient(options: HttpClientOptions): HttpClient {
     ...resourceClients(sender),
     list: (query, call) => read("runs", "runs", query, call),
     approvals: (query, call) => read("approvals", "approvals", query, call),
-    usage: (query, call) => read("usage", "rows", query, call),
+    usage: (query, call) => read("usage", "rows", { ...query, groupBy: query?.groupBy?.toString() }, call),
     overview: (query, call) => read("overview", "pools", query, call),
     scale: (query, call) => read("scale", "demand", query, call),
     workers: (call) => read("workers", "workers", undefined, call),

@@ -4,6 +4,7 @@ import type {
   AnyResult,
   Client,
   Finding,
+  ForkOptions,
   Json,
   KeySettings,
   RetryOptions,
@@ -23,7 +24,7 @@ type HasOwnSignal = "get" | "wait" | "events" | "stream" | "close";
 /** The `Client`, with a last argument for a signal on each method whose options have none. */
 export interface HttpClient
   extends Pick<Client, HasOwnSignal>,
-    Abortable<Omit<Client, HasOwnSignal | "submit" | "retry" | "chat">> {
+    Abortable<Omit<Client, HasOwnSignal | "submit" | "retry" | "fork" | "chat">> {
   readonly chat: Pick<Client["chat"], "send" | "stream"> & Abortable<Omit<Client["chat"], "send" | "stream">>;
   submit<Schema = undefined, Agent extends AgentRef = never>(
     request: AnyRequest<Schema, Agent>,
@@ -34,6 +35,7 @@ export interface HttpClient
     options?: RetryOptions,
     call?: CallOptions,
   ): Promise<Run<Result>>;
+  fork<Result = Json>(runRef: RunRef<Result>, options: ForkOptions, call?: CallOptions): Promise<Run<Result>>;
   /** What this client's key may do. */
   caller(call?: CallOptions): Promise<KeySettings>;
   /** What `runlease doctor` shows. */

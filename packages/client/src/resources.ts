@@ -6,7 +6,7 @@ import { plainRequest } from "./requests.js";
 import type { CallOptions, Sender } from "./sender.js";
 import { route } from "./urls.js";
 
-type Resources = "agents" | "chat" | "groups" | "keys" | "sessions" | "spaces" | "tasks" | "tokens";
+type Resources = "agents" | "chat" | "groups" | "keys" | "sessions" | "spaces" | "tasks" | "tokens" | "users";
 
 const RESULTS_PER_PAGE = 100;
 /** The chat routes take any id, since the token selects the conversation. */
@@ -68,14 +68,17 @@ export function resourceClients(sender: Sender): Pick<HttpClient, Resources> {
         sender.call(route`POST /v1/groups/${group}/retry`, { body, query: { space }, has: "retried" }, call),
       // By pages, so that a lost connection costs only one.
       async *results(group, options, call) {
-        const { space } = await groups.get<{ space: string }>(group, options, call);
+        const { space = "default" } = options ?? {};
+        let isEmpty = true;
         let cursor: string | undefined;
         do {
           const query = { space, group, cursor, limit: RESULTS_PER_PAGE };
           const page = await sender.call<RunPage>("GET /v1/runs", { query, has: "runs" }, call);
+          isEmpty &&= page.runs.length === 0;
           yield* page.runs;
           cursor = page.nextCursor;
         } while (cursor);
+        if (isEmpty) await groups.get(group, options, call);
       },
     },
     keys: {
@@ -83,7 +86,19 @@ export function resourceClients(sender: Sender): Pick<HttpClient, Resources> {
       list: (call) => sender.call("GET /v1/keys", { has: "keys" }, call),
       delete: (id, call) => sender.call(route`DELETE /v1/keys/${id}`, {}, call),
     },
-    sessions: owned("sessions", "sessionId"),
+    sessions: {
+      ...owned("sessions", "sessionId"),
+      list: (query, call) => sender.call("GET /v1/sessions", { query, has: "sessions" }, call),
+    },
+    users: {
+      // It answers once all is gone, however long that takes.
+      delete: (userId, options, call) =>
+        sender.call(
+          route`DELETE /v1/users/${userId}`,
+          { query: { space: options?.space }, has: "runs", answerMs: 0 },
+          call,
+        ),
+    },
     spaces: {
       get: (space, call) => sender.call(route`GET /v1/spaces/${space}`, { has: "queued" }, call),
       put: (space, body, call) => sender.call(route`PUT /v1/spaces/${space}`, { body, has: "queued" }, call),

@@ -45,6 +45,7 @@ export function runMethods(sender: Sender) {
       sender.call(route`GET /v1/runs/${runRef}/view`, { query, has: "run" }, call),
     cancel: (runRef, call) => post(route`POST /v1/runs/${runRef}/cancel`, undefined, true, call),
     retry: (runRef, options, call) => post(route`POST /v1/runs/${runRef}/retry`, options, true, call),
+    fork: (runRef, options, call) => post(route`POST /v1/runs/${runRef}/fork`, options, true, call),
     delete: (runRef, call) => sender.call(route`DELETE /v1/runs/${runRef}`, {}, call),
     messages: (runRef, call) =>
       sender.call(route`GET /v1/runs/${runRef}/messages`, { has: "messages" }, call),

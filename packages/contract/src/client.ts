@@ -5,6 +5,7 @@ import type { Approval, Decision, Steering } from "./decisions.js";
 import type { RunEventLine } from "./event-lines.js";
 import type { GateState, Overview, OverviewQuery, WorkerInfo } from "./fleet.js";
 import type { Group, GroupSettings } from "./groups.js";
+import type { Erasure, ForkOptions } from "./history.js";
 import type { Json } from "./json.js";
 import type { ApiKey, KeySettings, NewApiKey } from "./keys.js";
 import type { UsageQuery, UsageRow } from "./ledger.js";
@@ -15,12 +16,13 @@ import type {
   ListQuery,
   PageQuery,
   RunPage,
+  SessionQuery,
   StreamEvent,
   Transcript,
 } from "./queries.js";
 import type { RunRecord } from "./record.js";
 import type { AGENTS_OWN, RunRequest } from "./request.js";
-import type { Session, SessionImport } from "./sessions.js";
+import type { Session, SessionImport, SessionPage } from "./sessions.js";
 import type { Space, SpaceSettings } from "./spaces.js";
 import type { BulkResult, RetryOptions } from "./submissions.js";
 import type {
@@ -124,7 +126,14 @@ export interface KeysClient {
   delete(id: string): Promise<void>;
 }
 
+export interface UsersClient {
+  /** Cancels and erases all that is the user's in one space, in the archive too. */
+  delete(userId: string, options?: InSpace): Promise<Erasure>;
+}
+
 export interface SessionsClient {
+  /** One space's conversations, the most recently used first. */
+  list(query?: SessionQuery): Promise<SessionPage>;
   /** The conversation of the session's finished runs. */
   get(sessionId: string, options?: InSpace): Promise<Session>;
   /** Replaces the conversation. */
@@ -165,6 +174,7 @@ export interface Client {
   readonly spaces: SpacesClient;
   readonly tasks: TasksClient;
   readonly tokens: TokensClient;
+  readonly users: UsersClient;
   /** Stores a run, or returns the retained run of an equal request. */
   submit<Schema = undefined, Agent extends AgentRef = never>(
     request: AnyRequest<Schema, Agent>,
@@ -183,6 +193,8 @@ export interface Client {
   cancel(runRef: string): Promise<RunRecord>;
   /** A new run that goes on from the old one's journal. Asking twice gives the same successor. */
   retry<Result = Json>(runRef: RunRef<Result>, options?: RetryOptions): Promise<Run<Result>>;
+  /** A new run with the turns before `atTurn`, which repeats no side effect unless told to. Equal forks are one. */
+  fork<Result = Json>(runRef: RunRef<Result>, options: ForkOptions): Promise<Run<Result>>;
   /** Erases a terminal run with its descendants. */
   delete(runRef: string): Promise<void>;
   messages(runRef: string): Promise<Transcript>;

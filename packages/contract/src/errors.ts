@@ -20,7 +20,7 @@ export type ErrorReason =
   | "foreign"
   | (typeof SERVED_REASONS)[number];
 
-export const SERVED_REASONS = ["no-route", "expired", "message-cap", "unreadable"] as const;
+export const SERVED_REASONS = ["no-route", "expired", "message-cap", "unreadable", "archive"] as const;
 
 export interface ErrorDetails extends ErrorOptions {
   status?: number;

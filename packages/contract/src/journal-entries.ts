@@ -43,6 +43,8 @@ export interface StartEntry {
   agent?: string;
   /** Only in a further start entry, by which a retry takes up the current tools. */
   retooled?: { changed: string[]; thread?: string };
+  /** Only in a further start entry, by which a fork or a retry goes on with `model`. A fork's adds its `doubts`. */
+  switched?: { thread?: string; isFork?: true };
 }
 
 export type Opening = Pick<AcceptedRequest, "task" | "inputs" | "resultSchema">;
@@ -112,6 +114,8 @@ export interface Checkpoint {
   /** The ids of the calls whose result is a person's words. */
   decided?: string[];
   unresolved: UnresolvedCall[];
+  /** In a fork: the places of the recorded results that it has had. */
+  replayed?: number[];
   /** Calls of unknown outcome that its parent or its conversation told it of, until a repeat here has a result. */
   doubts?: Doubt[];
   label: Label;
@@ -234,6 +238,8 @@ export interface ResultEntry {
   notice?: boolean;
   /** The call's arguments could not be read, so it does not count as a call. */
   unreadable?: boolean;
+  /** In a fork: nothing ran, and this is the original's result of that place. */
+  recorded?: number;
   childRef?: string;
   /** The calls of unknown outcome in that child's tree. */
   doubts?: DescendantCall[];
@@ -278,7 +284,7 @@ export interface NeedsEntry {
   tools: string[];
 }
 
-/** Everything before this entry was inherited from the run that this one retries. */
+/** Everything before this entry was inherited from the run that this one retries, or is a fork of. */
 export interface RetryEntry {
   type: "retry";
   of: string;

@@ -1,39 +1,31 @@
 import { z } from "zod";
 import { nameSchema } from "./input.js";
 import { LANES } from "./request.js";
+import { TAG_NAME } from "./tags.js";
 
 export const LEDGER_DAYS = 400;
 export const USAGE_DIMENSIONS = ["day", "space", "agent", "model", "lane"] as const;
 export type UsageDimension = (typeof USAGE_DIMENSIONS)[number];
 
 const daySchema = z.iso.date("must be a UTC day, such as 2030-01-31");
-const dimension = `(${USAGE_DIMENSIONS.join("|")})`;
+const dimension = `(${USAGE_DIMENSIONS.join("|")}|userId|tag:${TAG_NAME})`;
+const CHOICES = `${USAGE_DIMENSIONS.join(",")}, and with an archive userId and tag:NAME`;
 
 export const usageQuerySchema = z.strictObject({
   from: daySchema.optional().describe("The first day. By default, 29 days before the last."),
   to: daySchema.optional().describe("The last day. By default, today."),
   groupBy: z
     .string()
-    .regex(new RegExp(`^(${dimension}(,${dimension})*)?$`), `must be some of ${USAGE_DIMENSIONS.join(",")}`)
+    .max(1000)
+    .regex(new RegExp(`^(${dimension}(,${dimension})*)?$`, "u"), `must be some of ${CHOICES}`)
     .optional()
-    .describe(`Some of ${USAGE_DIMENSIONS.join(",")}, with commas between. Without it there is one row.`),
+    .describe(`Some of ${CHOICES}, with commas between. Without it there is one row.`),
   space: nameSchema.optional().describe("Only this space."),
 });
 
 const usd = (meaning: string) => z.number().describe(meaning);
 
-export const usageRowSchema = z.object({
-  day: z.string().optional(),
-  space: z.string().optional(),
-  agent: z.string().optional().describe("Absent for the runs of no agent."),
-  model: z.string().optional(),
-  lane: z.enum(LANES).optional(),
-  inputTokens: z.int().describe("Includes cache reads and writes."),
-  cachedInputTokens: z.int(),
-  cacheWriteTokens: z.int(),
-  outputTokens: z.int(),
-  webSearches: z.int(),
-  estimatedCostUsd: usd("Without the unpriced and the unmetered calls."),
+const ledgerOnly = z.object({
   savedByCacheUsd: usd(
     "Against plain input in the same lane. Negative if writes cost more than reads saved.",
   ),
@@ -45,7 +37,28 @@ export const usageRowSchema = z.object({
   unpricedCalls: z.int().describe("Calls whose tokens are here, and whose cost is not."),
 });
 
+export const usageRowSchema = z
+  .object({
+    day: z.string().optional(),
+    space: z.string().optional(),
+    agent: z.string().optional().describe("Absent for the runs of no agent."),
+    model: z.string().optional(),
+    lane: z.enum(LANES).optional(),
+    userId: z.string().optional(),
+    inputTokens: z.int().describe("Includes cache reads and writes."),
+    cachedInputTokens: z.int(),
+    cacheWriteTokens: z.int(),
+    outputTokens: z.int(),
+    webSearches: z.int(),
+    estimatedCostUsd: usd("Without the unpriced and the unmetered calls."),
+    ...ledgerOnly.partial().shape,
+  })
+  .meta({
+    additionalProperties: true,
+    description: "A tag's value is under tag:NAME. Rows by user or tag have no savings.",
+  });
+
 export type UsageQuery = Omit<z.input<typeof usageQuerySchema>, "groupBy"> & {
-  groupBy?: string | readonly UsageDimension[];
+  groupBy?: string | readonly (UsageDimension | "userId" | `tag:${string}`)[];
 };
-export type UsageRow = z.infer<typeof usageRowSchema>;
+export type UsageRow = z.infer<typeof usageRowSchema> & { [tag: `tag:${string}`]: string | undefined };

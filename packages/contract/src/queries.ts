@@ -1,9 +1,11 @@
 import { z } from "zod";
-import { nameSchema, parseInput } from "./input.js";
+import { nameSchema, parseInput, timeSchema } from "./input.js";
 import type { TimedEntry } from "./journal-entries.js";
 import type { Message } from "./messages.js";
 import type { RunRecord } from "./record.js";
+import { RUN_ERROR_CODES } from "./record.js";
 import { STATES } from "./states.js";
+import { tagFilterSchema } from "./tags.js";
 
 export const pageSchema = z.strictObject({
   space: nameSchema.optional(),
@@ -14,6 +16,16 @@ export const pageSchema = z.strictObject({
     .optional(),
 });
 
+const boundSchema = z.union(
+  [timeSchema, z.iso.date()],
+  "must be a UTC day, or a time with a zone, such as 2030-01-31T09:00:00Z",
+);
+
+export const sessionQuerySchema = pageSchema.extend({
+  space: nameSchema.default("default"),
+  userId: nameSchema.optional(),
+});
+
 export const listSchema = pageSchema.extend({
   state: z.enum(STATES).optional(),
   piece: nameSchema.optional(),
@@ -21,9 +33,19 @@ export const listSchema = pageSchema.extend({
   taskId: nameSchema.optional(),
   sessionId: nameSchema.optional(),
   parentRef: nameSchema.optional(),
+  tag: tagFilterSchema.optional().describe("name:value. A run must have all that are given."),
+  userId: nameSchema.optional(),
+  agent: nameSchema.optional(),
+  errorCode: z.enum(RUN_ERROR_CODES).optional(),
+  since: boundSchema.optional().describe("Submitted at or after this time, or UTC day."),
+  until: boundSchema.optional().describe("Submitted at or before this time, or UTC day."),
 });
 
-export type ListQuery = z.input<typeof listSchema>;
+export type ListQuery = Omit<z.input<typeof listSchema>, "since" | "until"> & {
+  since?: string | Date;
+  until?: string | Date;
+};
+export type SessionQuery = z.input<typeof sessionQuerySchema>;
 export type PageQuery = z.input<typeof pageSchema>;
 
 export interface RunPage {

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { attachmentSummarySchema } from "./attachments.js";
+import { TOOL_MODES } from "./history.js";
 import { anyJson, jsonObject } from "./input.js";
 import type { Json } from "./json.js";
 import { labelSchema } from "./label.js";
 import { acceptedRequestSchema, LANES, PRIORITIES } from "./request.js";
 import { OUTCOMES, STATES } from "./states.js";
+import { tagsSchema } from "./tags.js";
 import { WITHHELD_REASONS } from "./tokens.js";
 
 export const RUN_ERROR_CODES = [
@@ -36,6 +38,10 @@ export type RunErrorCode = (typeof RUN_ERROR_CODES)[number];
 export type DecisionKind = (typeof DECISION_KINDS)[number];
 export type WaitingKind = (typeof WAITING_KINDS)[number];
 export type TriggerSource = (typeof TRIGGER_SOURCES)[number];
+
+/** With no code, the run has completed. */
+export const outcomeOf = (code: RunErrorCode | "") =>
+  code === "CANCELLED" ? "cancelled" : code === "REFUSED" ? "refused" : code ? "failed" : "completed";
 
 export const isDecisionKind = (kind: WaitingKind): kind is DecisionKind =>
   DECISION_KINDS.some((each) => each === kind);
@@ -105,6 +111,8 @@ export const recordSchema = z.object({
   userId: z.string().optional(),
   sessionId: z.string().optional(),
   metadata: anyJson.optional(),
+  tags: tagsSchema.optional().describe("With those of equal requests. Each name has its first value."),
+  otherTags: z.array(z.string()).optional().describe("Later values of those names, as name:value."),
 
   state: z.enum(STATES),
   stateSince: z.string(),
@@ -153,11 +161,24 @@ export const recordSchema = z.object({
 
   parentRef: z.string().optional(),
   retryOf: z.string().optional(),
+  retriedAs: z.string().optional(),
+  forkOf: z.string().optional(),
+  fork: z
+    .object({
+      atTurn: z.int(),
+      toolMode: z.enum(TOOL_MODES),
+      lacksHistory: z
+        .boolean()
+        .optional()
+        .describe("Part of the conversation before it was no longer stored."),
+    })
+    .optional(),
   taskId: z.string().optional(),
   taskVersion: z.int().optional(),
   triggerSource: z.enum(TRIGGER_SOURCES),
   triggerParameters: jsonObject.optional(),
   isEncrypted: z.boolean(),
+  isArchived: z.boolean().optional().describe("It has left Redis, and was read from the archive."),
 });
 
 export type Usage = z.infer<typeof usageSchema>;

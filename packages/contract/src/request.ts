@@ -6,6 +6,7 @@ import type { JsonSchema } from "./json.js";
 import { labelSchema } from "./label.js";
 import { limitsSchema } from "./limits.js";
 import { EFFORTS } from "./models.js";
+import { tagsSchema } from "./tags.js";
 
 /** As JSON, without the attachments. */
 export const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
@@ -58,6 +59,7 @@ export const requestSchema = z.strictObject(
       .describe("In the batch lane, tokens cost half, and each turn can take hours."),
     pool: poolSchema.optional(),
     group: nameSchema.optional(),
+    tags: tagsSchema.optional().describe("Up to 10, to search by. An equal request adds its own."),
     callbackUrl: z
       .url({ protocol: /^https?$/ })
       .max(2048)

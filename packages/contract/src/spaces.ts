@@ -2,12 +2,18 @@ import { z } from "zod";
 import { labelSchema } from "./label.js";
 import { TEN_YEARS_MS } from "./limits.js";
 
+const retentionSchema = z.int().min(1).max(TEN_YEARS_MS).optional();
+
 export const spaceSettingsSchema = z.strictObject({
   maxConcurrent: z.int().min(0).max(1e9).optional().describe("Runs on workers at once."),
   maxQueued: z.int().min(0).max(1e9).optional().describe("Queued runs, beyond which a submission gets 429."),
   maxCostUsdPerDay: z.number().min(0).max(100_000).optional().describe("For a UTC day."),
   maxConfidentiality: labelSchema.optional(),
-  retentionMs: z.int().min(1).max(TEN_YEARS_MS).optional().describe("For finished runs. Default 7 days."),
+  retentionMs: retentionSchema.describe("For finished runs in Redis. Default 7 days."),
+  sessionRetentionMs: retentionSchema.describe("For a conversation, from its last run. By default it stays."),
+  archiveRetentionMs: retentionSchema.describe(
+    "For a run in the archive, from its end. By default it stays.",
+  ),
   paused: z.boolean().optional(),
 });
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ErrorCode } from "./errors.js";
-import { timeSchema } from "./input.js";
+import { nameSchema, timeSchema } from "./input.js";
 import { limitsSchema } from "./limits.js";
 import { LANES } from "./request.js";
 import type { RunState } from "./states.js";
@@ -19,6 +19,7 @@ export type BulkResult = Accepted | { error: { code: ErrorCode; message: string 
 export const retrySchema = z.strictObject({
   limits: limitsSchema.optional().describe("Each replaces the old run's limit of that name."),
   deadline: timeSchema.optional(),
+  model: nameSchema.optional().describe("For the turns from here on."),
   lane: z.enum(LANES).optional().describe("By default, the one that the old run ended in."),
   toolVersions: z
     .literal("current", 'must be "current", or left out')

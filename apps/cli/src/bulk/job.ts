@@ -27,6 +27,7 @@ export interface SubmitFlags extends JsonFlag, LimitFlags {
   lane?: Lane;
   group?: string;
   space?: string;
+  tag?: Record<string, string>;
   format?: "csv" | "json";
   separator?: string;
   headerLine?: number;
@@ -86,6 +87,7 @@ async function submitOpened(
     lane,
     group,
     space,
+    tags: flags.tag,
     ...limitsOf(ownLimits),
   }) as JsonObject;
   const known =

@@ -1,12 +1,12 @@
 import type { RunPage } from "@runlease/contract";
-import { STATES, shorten, usdText } from "@runlease/contract";
+import { RUN_ERROR_CODES, STATES, shorten, usdText } from "@runlease/contract";
 import type { Command } from "commander";
 import type { CliContext, JsonFlag } from "../command.js";
 import { addJsonCommand } from "../command.js";
 import { addPageFlags, noteNextPage } from "../pages.js";
 import { stateText } from "../run-text.js";
 import { ago, table } from "../table.js";
-import { oneOf } from "../values.js";
+import { each, oneOf } from "../values.js";
 
 const runTable = ({ runs, nextCursor }: RunPage) =>
   table(
@@ -28,13 +28,21 @@ export function addList(program: Command, cli: CliContext) {
   const command = addJsonCommand(program, "list", "List runs, newest first", [
     "list",
     "list --state failed --group nightly --json",
+    "list --tag order:1234",
+    "list --agent triage --error-code LIMIT_REACHED --since 2030-01-01",
   ])
     .option("--state <state>", `only runs in this state: ${STATES.join(", ")}`, oneOf(...STATES))
     .option("--piece <name>", "only this calling component's")
     .option("--group <name>", "only this group's")
     .option("--task-id <id>", "only this stored task's")
     .option("--session-id <id>", "only this conversation's")
-    .option("--parent-ref <run>", "only this run's children");
+    .option("--parent-ref <run>", "only this run's children")
+    .option("--tag <name:value>", "only runs with this tag (repeatable)", each(String))
+    .option("--user-id <id>", "only this end user's")
+    .option("--agent <name>", "only this agent's")
+    .option("--error-code <code>", "only runs that ended with this code", oneOf(...RUN_ERROR_CODES))
+    .option("--since <time>", "submitted from this UTC day or time, such as 2030-01-31")
+    .option("--until <time>", "submitted up to and including this one");
   addPageFlags(command).action(async ({ json, ...query }: JsonFlag) => {
     const page = await cli.api().call<RunPage>("GET /v1/runs", { query });
     await cli.output.show({ json }, page, runTable);

@@ -12,7 +12,7 @@ import { addLimitFlags, limitsOf } from "../limit-flags.js";
 import { noteOlderVersions } from "../older-versions.js";
 import { RunProgress } from "../run-progress.js";
 import { citationsText, resultText, SIMULATED_NOTE, unresolvedText } from "../run-text.js";
-import { commaList, each, jsonValue, named, nonBlank, oneOf } from "../values.js";
+import { addTag, commaList, each, jsonValue, named, nonBlank, oneOf } from "../values.js";
 
 interface Flags extends JsonFlag, LimitFlags {
   agent?: string;
@@ -31,6 +31,8 @@ interface Flags extends JsonFlag, LimitFlags {
   pool?: string;
   sessionId?: string;
   dedupeKey?: string;
+  userId?: string;
+  tag?: Record<string, string>;
 }
 
 const MEDIA_TYPE_OF: Record<string, MediaType> = {
@@ -70,7 +72,7 @@ async function requestOf(cli: CliContext, task: string | undefined, flags: Flags
     sessionId,
     dedupeKey,
   } = flags;
-  const { agent, agentVersion, startAt, lane } = flags;
+  const { agent, agentVersion, startAt, lane, userId, tag: tags } = flags;
   if (task === undefined && agent === undefined)
     throw invalid('Give a task, as in runlease run "Name three prime numbers", or --agent.');
   if (flags.cite && !attach) throw invalid("--cite needs a document. Add --attach.");
@@ -79,7 +81,7 @@ async function requestOf(cli: CliContext, task: string | undefined, flags: Flags
   if (repeated) throw invalid(`The input "${repeated}" is given twice. Give a list with --input-json.`);
   return {
     ...{ task, agent, agentVersion, startAt, lane, tools, model, space, pool, sessionId, dedupeKey },
-    ...limitsOf(flags),
+    ...{ userId, tags, ...limitsOf(flags) },
     inputs: Object.fromEntries(inputs),
     resultSchema: schema === undefined ? undefined : await readSchemaFile(cli, schema),
     attachments: attach && (await Promise.all(attach.map((path) => readAttachment(cli, path, flags.cite)))),
@@ -158,6 +160,8 @@ export function addRun(program: Command, cli: CliContext) {
     .option("--space <name>", "the tenant")
     .option("--pool <name>", "the pool of workers")
     .option("--session-id <id>", "the conversation to continue")
+    .option("--user-id <id>", "the end user that it is for")
+    .option("--tag <name:value>", "a tag to find it by (repeatable)", addTag)
     .option("--dedupe-key <text>", "makes it a new run, though an equal request has one")
     .addOption(new Option("--events", "print only the run's events, as JSON Lines").conflicts("json"))
     .option("--json", "print the whole record");

@@ -24,6 +24,8 @@ const spaceDetails = (space: Space) =>
     "Spent today": `${usdText(space.spentTodayUsd)} (limit: ${space.maxCostUsdPerDay === undefined ? NONE : usdText(space.maxCostUsdPerDay)})`,
     Ceiling: JSON.stringify(space.maxConfidentiality) ?? NONE,
     Retention: space.retentionMs === undefined ? "7 days" : `${space.retentionMs} ms`,
+    "Conversations kept": space.sessionRetentionMs && `${space.sessionRetentionMs} ms`,
+    "Archive kept": space.archiveRetentionMs && `${space.archiveRetentionMs} ms`,
   });
 
 /** The route replaces every setting, so those that are not named are read first and sent back. */
@@ -58,7 +60,9 @@ export function addSpaces(program: Command, cli: CliContext) {
     )
     .option("--max-cost-usd-per-day <usd>", "for a UTC day", orNone(dollars))
     .option("--max-confidentiality <json>", `the ceiling, such as '["internal"]'`, orNone(jsonValue))
-    .option("--retention-ms <ms>", "how long finished runs are kept", orNone(wholeNumber(1)))
+    .option("--retention-ms <ms>", "how long finished runs are kept in Redis", orNone(wholeNumber(1)))
+    .option("--session-retention-ms <ms>", "how long an idle conversation is kept", orNone(wholeNumber(1)))
+    .option("--archive-retention-ms <ms>", "how long runs are kept in the archive", orNone(wholeNumber(1)))
     .option("--paused <true|false>", "hold its runs", (text) => oneOf("true", "false")(text) === "true")
     .action(async (name: string, { json, ...changes }: JsonFlag) =>
       cli.output.show({ json }, await change(cli, name, changes), spaceDetails),

@@ -5,7 +5,7 @@ import type { SubmitFlags } from "../bulk/job.js";
 import type { CliContext } from "../command.js";
 import { addCommand } from "../command.js";
 import { addLimitFlags } from "../limit-flags.js";
-import { commaList, nonBlank, oneOf, wholeNumber } from "../values.js";
+import { addTag, commaList, nonBlank, oneOf, wholeNumber } from "../values.js";
 
 function validName(text: string) {
   if (nameSchema.safeParse(text).success) return text;
@@ -42,6 +42,7 @@ export function addSubmit(program: Command, cli: CliContext) {
     )
     .option("--group <name>", "the group of the requests that name none", validName)
     .option("--space <name>", "the space of the requests that name none", validName)
+    .option("--tag <name:value>", "a tag for the requests that have none (repeatable)", addTag)
     .option("--format <format>", "csv or json (default: by the file's name)", oneOf("csv", "json"))
     .option("--separator <char>", "of a CSV file (default: found from the file)", separator)
     .option("--header-line <n>", "the line of its header (default: found from the file)", wholeNumber(1))

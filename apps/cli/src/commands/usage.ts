@@ -1,4 +1,4 @@
-import type { UsageDimension, UsageRow } from "@runlease/contract";
+import type { UsageRow } from "@runlease/contract";
 import { USAGE_DIMENSIONS, usageRowSchema, usdText } from "@runlease/contract";
 import type { Command } from "commander";
 import { Option } from "commander";
@@ -15,35 +15,39 @@ interface Flags extends JsonFlag {
   csv?: boolean;
 }
 
-const AMOUNTS = usageRowSchema.keyof().exclude([...USAGE_DIMENSIONS]).options;
-type Amounts = Pick<UsageRow, (typeof AMOUNTS)[number]>;
+const AMOUNTS = usageRowSchema.keyof().exclude([...USAGE_DIMENSIONS, "userId"]).options;
+type Amount = (typeof AMOUNTS)[number];
 
 const count = (value: number) => value.toLocaleString("en-US");
 const usd = (value: number) => (value < 0 ? `-${usdText(-value)}` : usdText(value));
+const labelOf = (row: UsageRow, name: string) => row[name as `tag:${string}`];
 
-const AMOUNT_COLUMNS = {
-  INPUT: (row: Amounts) => count(row.inputTokens),
-  CACHED: (row: Amounts) => count(row.cachedInputTokens),
-  OUTPUT: (row: Amounts) => count(row.outputTokens),
-  COST: (row: Amounts) => usd(row.estimatedCostUsd),
-  WASTED: (row: Amounts) => usd(row.wastedUsd),
-  "SAVED: CACHE": (row: Amounts) => usd(row.savedByCacheUsd),
-  BATCH: (row: Amounts) => usd(row.savedByBatchUsd),
-  DEDUP: (row: Amounts) => usd(row.savedByDeduplicationUsd),
+const HEADINGS: Partial<Record<Amount, string>> = {
+  inputTokens: "INPUT",
+  cachedInputTokens: "CACHED",
+  outputTokens: "OUTPUT",
+  estimatedCostUsd: "COST",
+  wastedUsd: "WASTED",
+  savedByCacheUsd: "SAVED: CACHE",
+  savedByBatchUsd: "BATCH",
+  savedByDeduplicationUsd: "DEDUP",
 };
 
-function usageText(rows: UsageRow[], groupBy: UsageDimension[]): string {
-  const total = Object.fromEntries(
-    AMOUNTS.map((name) => [name, rows.reduce((sum, row) => sum + row[name], 0)]),
-  ) as Amounts;
+function usageText(rows: UsageRow[], groupBy: string[]): string {
+  const sum = (name: Amount) => rows.reduce((sum, row) => sum + (row[name] ?? 0), 0);
+  const total = Object.fromEntries(AMOUNTS.map((name) => [name, sum(name)])) as Record<Amount, number>;
   const labels = groupBy.map((name, at) => [
-    name.toUpperCase(),
-    (row: UsageRow) => (row !== total ? row[name] : at === 0 ? "total" : " "),
+    name.replace(/^\w+/, (word) => word.toUpperCase()),
+    (row: UsageRow) => (row !== total ? labelOf(row, name) : at === 0 ? "total" : " "),
   ]);
+  // Rows by user or tag have no savings.
+  const amounts = (Object.keys(HEADINGS) as Amount[])
+    .filter((name) => rows[0]?.[name] !== undefined)
+    .map((name) => [HEADINGS[name], (row: UsageRow) => (name.endsWith("Usd") ? usd : count)(row[name] ?? 0)]);
   const lines = [
     table(
       rows.length > 1 ? [...rows, total] : rows,
-      { ...Object.fromEntries(labels), ...AMOUNT_COLUMNS },
+      Object.fromEntries([...labels, ...amounts]),
       "Nothing was used in these days.",
     ),
   ];
@@ -61,12 +65,16 @@ async function usage(cli: CliContext, flags: Flags) {
   const answer = await cli.api().call<{ rows: UsageRow[] }>("GET /v1/usage", {
     query: { from, to, space, groupBy: flags.groupBy.join() },
   });
-  const groupBy = USAGE_DIMENSIONS.filter((name) => flags.groupBy.includes(name));
+  const groupBy = [...new Set([...USAGE_DIMENSIONS, ...flags.groupBy])].filter((name) =>
+    flags.groupBy.includes(name),
+  );
   if (!flags.csv) return cli.output.show(flags, answer, ({ rows }) => usageText(rows, groupBy));
   const { csvText, usdCell } = await import("../bulk/csv-writing.js");
   const cellsOf = (row: UsageRow) => [
-    ...groupBy.map((name) => row[name] ?? ""),
-    ...AMOUNTS.map((name) => (name.endsWith("Usd") ? usdCell(row[name]) : String(row[name]))),
+    ...groupBy.map((name) => labelOf(row, name) ?? ""),
+    ...AMOUNTS.map((name) =>
+      row[name] === undefined ? "" : (name.endsWith("Usd") ? usdCell : String)(row[name]),
+    ),
   ];
   await cli.output.print(
     csvText([[...groupBy, ...AMOUNTS], ...answer.rows.map(cellsOf)])
@@ -79,10 +87,16 @@ export function addUsage(program: Command, cli: CliContext) {
   addJsonCommand(program, "usage", "Print what was spent and saved, from the ledger", [
     "usage",
     "usage --group-by space,agent --from 2030-01-01 --to 2030-01-31 --csv > january.csv",
+    "usage --group-by tag:customer",
   ])
     .option("--from <day>", "the first UTC day, such as 2030-01-01 (default: 29 days before the last)")
     .option("--to <day>", "the last (default: today)")
-    .option("--group-by <names>", `some of ${USAGE_DIMENSIONS.join(",")}`, commaList, ["day"])
+    .option(
+      "--group-by <names>",
+      `some of ${USAGE_DIMENSIONS.join(",")}, and with an archive userId and tag:NAME`,
+      commaList,
+      ["day"],
+    )
     .option("--space <name>", "only this space")
     .addOption(new Option("--csv", "print CSV, with every figure").conflicts("json"))
     .action((flags: Flags) => usage(cli, flags));

@@ -1,6 +1,5 @@
 import { RunleaseError, runNotFound } from "@runlease/contract";
-import { readRootAgent } from "@runlease/core/engine";
-import { isSessionOf, sessionNotFound } from "@runlease/core/features";
+import { isSessionOf, placeAnywhere, sessionNotFound } from "@runlease/core/features";
 import type { Store } from "@runlease/core/redis";
 import type { Asking } from "./space-rules.js";
 import { part } from "./space-rules.js";
@@ -23,7 +22,9 @@ export const byHandler: AgentRule = () => undefined;
 /** A sub-agent's run goes with its root. */
 export const ofAgentsRun: AgentRule = async ({ params }, agents, store) => {
   const runRef = part(params, "ref");
-  return agents.includes(await readRootAgent(store, runRef)) ? undefined : runNotFound(runRef);
+  return agents.includes((await placeAnywhere(store, runRef))?.rootAgent ?? "")
+    ? undefined
+    : runNotFound(runRef);
 };
 
 export const ofAgentsSession: AgentRule = async ({ params, query }, agents, store) => {

@@ -6,8 +6,7 @@ import {
   RunleaseError,
   runNotFound,
 } from "@runlease/contract";
-import { readField } from "@runlease/core/engine";
-import { findApiKey, keyNotFound } from "@runlease/core/features";
+import { findApiKey, keyNotFound, placeAnywhere } from "@runlease/core/features";
 import type { Store } from "@runlease/core/redis";
 import type { Caller } from "./callers.js";
 import { sees } from "./callers.js";
@@ -34,7 +33,8 @@ export const part = (parts: unknown, name: string) => String(isJsonObject(parts)
 /** The space of the run in the path. */
 export const ofRun: SpaceRule = async ({ caller, params }, store) => {
   const runRef = part(params, "ref");
-  return sees(caller, await readField(store, runRef, "space")) ? undefined : runNotFound(runRef);
+  const place = await placeAnywhere(store, runRef);
+  return place && sees(caller, place.space) ? undefined : runNotFound(runRef);
 };
 
 /** `?space=`. `missing` is the error that the route gives for an id that does not exist. */

@@ -1,14 +1,15 @@
 import type { Finding } from "@runlease/contract";
 import { messageOf, ok, RunleaseError, serious, warning } from "@runlease/contract";
 import { listWorkers } from "@runlease/core/engine";
-import { readGates, readTotals } from "@runlease/core/features";
-import type { StoreSettings } from "@runlease/core/redis";
-import { GLOBAL, isUnavailable, parseInfo, Store, serverInfo } from "@runlease/core/redis";
+import type { Archived, StoreOptions } from "@runlease/core/features";
+import { Deployment, readGates, readTotals } from "@runlease/core/features";
+import { GLOBAL, isUnavailable, parseInfo, type Store, serverInfo } from "@runlease/core/redis";
+import { archiveFindings } from "./archive.js";
 import { providerFindings, runFindings, workerFindings } from "./fleet.js";
 import { redisFindings } from "./redis.js";
 import { clockFindings, encryptionFindings, requestSizeFinding } from "./service.js";
 
-async function* examine(store: Store): AsyncGenerator<Finding> {
+async function* examine(store: Archived): AsyncGenerator<Finding> {
   await store.link.checkDatabase();
   // Plain reads, since opening the store in an empty Redis would fix its number of shards.
   const [isDeployed, info] = await store.link.send(GLOBAL, (redis) =>
@@ -31,6 +32,7 @@ async function* examine(store: Store): AsyncGenerator<Finding> {
   }
   yield* clockFindings(store);
   yield* await encryptionFindings(store);
+  yield* await archiveFindings(store);
   const [workers, load] = await Promise.all([listWorkers(store), readTotals(store)]);
   yield* workerFindings(workers);
   yield* runFindings(load, workers);
@@ -58,9 +60,9 @@ export async function diagnose(store: Store): Promise<Finding[]> {
 }
 
 /** For a caller that has no store of its own. */
-export function diagnoseRedis(settings: StoreSettings): Promise<Finding[]> {
+export function diagnoseRedis(settings: StoreOptions): Promise<Finding[]> {
   // No content is read, and opening with keys would register them.
-  const store = new Store(
+  const store = new Deployment(
     { ...settings, encryptionKeys: undefined, requireEncryption: undefined },
     { isService: true, onlyLooks: true },
   );

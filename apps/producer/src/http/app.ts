@@ -29,6 +29,7 @@ import { submissionRoutes } from "./routes/submissions.js";
 import { taskRoutes } from "./routes/tasks.js";
 import { transcriptRoutes } from "./routes/transcripts.js";
 import { usageRoutes } from "./routes/usage.js";
+import { userRoutes } from "./routes/users.js";
 import { Traffic } from "./traffic.js";
 
 const ROUTES: Routes[] = [
@@ -39,6 +40,7 @@ const ROUTES: Routes[] = [
   completionRoutes,
   agentRoutes,
   sessionRoutes,
+  userRoutes,
   chatRoutes,
   taskRoutes,
   groupRoutes,

@@ -9,6 +9,7 @@ const SENT = {
   Limits: contract.limitsSchema,
   Attachment: contract.attachmentSchema,
   RetryOptions: contract.retrySchema,
+  ForkOptions: contract.forkSchema,
   Steering: contract.steeringSchema,
   Decision: contract.decisionSchema,
   Completion: contract.completionSchema,
@@ -50,6 +51,8 @@ const ANSWERED = {
   GateState: contract.gateStateSchema,
   GateLimits: contract.gateStateSchema.shape.limits,
   UsageRow: contract.usageRowSchema,
+  SessionInfo: contract.sessionInfoSchema,
+  Erasure: contract.erasureSchema,
   Finding: contract.findingSchema,
   ...ANSWERS,
 };

@@ -21,6 +21,13 @@ class UnresolvedCall(Model):
     """The descendant that made the call, if the run itself did not."""
 
 
+class Fork(Model):
+    at_turn: int = Field(..., alias="atTurn")
+    tool_mode: Literal["recorded", "live"] | str = Field(..., alias="toolMode")
+    lacks_history: bool | None = Field(None, alias="lacksHistory")
+    """Part of the conversation before it was no longer stored."""
+
+
 class Limits(Model):
     max_turns: int | None = Field(None, alias="maxTurns")
     """Model turns. Default 25."""
@@ -274,6 +281,8 @@ class Request(Model):
     """In the batch lane, tokens cost half, and each turn can take hours."""
     pool: str | None = None
     group: str | None = None
+    tags: dict[str, str] | None = None
+    """Up to 10, to search by. An equal request adds its own."""
     callback_url: str | None = Field(None, alias="callbackUrl")
     metadata: Any | None = None
     """The caller's own, echoed in records and callbacks."""
@@ -336,7 +345,11 @@ class Space(Model):
     """For a UTC day."""
     max_confidentiality: list[Any] | None = Field(None, alias="maxConfidentiality")
     retention_ms: int | None = Field(None, alias="retentionMs")
-    """For finished runs. Default 7 days."""
+    """For finished runs in Redis. Default 7 days."""
+    session_retention_ms: int | None = Field(None, alias="sessionRetentionMs")
+    """For a conversation, from its last run. By default it stays."""
+    archive_retention_ms: int | None = Field(None, alias="archiveRetentionMs")
+    """For a run in the archive, from its end. By default it stays."""
     paused: bool | None = None
     queued: int
     running: int
@@ -452,6 +465,7 @@ class UsageRow(Model):
     """Absent for the runs of no agent."""
     model: str | None = None
     lane: Literal["live", "batch"] | str | None = None
+    user_id: str | None = Field(None, alias="userId")
     input_tokens: int = Field(..., alias="inputTokens")
     """Includes cache reads and writes."""
     cached_input_tokens: int = Field(..., alias="cachedInputTokens")
@@ -460,20 +474,48 @@ class UsageRow(Model):
     web_searches: int = Field(..., alias="webSearches")
     estimated_cost_usd: float = Field(..., alias="estimatedCostUsd")
     """Without the unpriced and the unmetered calls."""
-    saved_by_cache_usd: float = Field(..., alias="savedByCacheUsd")
+    saved_by_cache_usd: float | None = Field(None, alias="savedByCacheUsd")
     """Against plain input in the same lane. Negative if writes cost more than reads saved."""
-    saved_by_batch_usd: float = Field(..., alias="savedByBatchUsd")
+    saved_by_batch_usd: float | None = Field(None, alias="savedByBatchUsd")
     """Against the same tokens at live prices."""
-    saved_by_deduplication_usd: float = Field(..., alias="savedByDeduplicationUsd")
+    saved_by_deduplication_usd: float | None = Field(None, alias="savedByDeduplicationUsd")
     """What the runs cost that answered a further, equal request."""
-    wasted_usd: float = Field(..., alias="wastedUsd")
+    wasted_usd: float | None = Field(None, alias="wastedUsd")
     """The part of the cost that bought no reply, or one that was discarded."""
-    unmetered_calls: int = Field(..., alias="unmeteredCalls")
+    unmetered_calls: int | None = Field(None, alias="unmeteredCalls")
     """Calls that may have been billed and reported no counts."""
-    unmetered_max_usd: float = Field(..., alias="unmeteredMaxUsd")
+    unmetered_max_usd: float | None = Field(None, alias="unmeteredMaxUsd")
     """The most that those can have cost."""
-    unpriced_calls: int = Field(..., alias="unpricedCalls")
+    unpriced_calls: int | None = Field(None, alias="unpricedCalls")
     """Calls whose tokens are here, and whose cost is not."""
+
+
+class SessionInfo(Model):
+    session_id: str = Field(..., alias="sessionId")
+    space: str
+    updated_at: str = Field(..., alias="updatedAt")
+    """When a run of it last began or ended, or it was imported."""
+    runs: int
+    """Its finished runs and imported parts."""
+    live_runs: int = Field(..., alias="liveRuns")
+    agent: str | None = None
+    """Of its latest run, as are userId and the start of its task."""
+    user_id: str | None = Field(None, alias="userId")
+    task: str | None = None
+
+
+class Erasure(Model):
+    space: str
+    runs: int
+    """With their sub-agents' runs, in Redis or the archive."""
+    archived_runs: int = Field(..., alias="archivedRuns")
+    """Those of them that were in the archive."""
+    sessions: int
+    shared_sessions: int = Field(..., alias="sharedSessions")
+    """Conversations with other users, which lost only this user's runs."""
+    tokens: int
+    callbacks: int
+    """That were still to be sent."""
 
 
 class Finding(Model):
@@ -502,7 +544,7 @@ class ErrorBody(Model):
     )
     message: str
     """Names the cause and the fix."""
-    reason: Literal["no-route", "expired", "message-cap", "unreadable"] | str | None = None
+    reason: Literal["no-route", "expired", "message-cap", "unreadable", "archive"] | str | None = None
     """Tells apart some causes that share a code."""
 
 
@@ -552,6 +594,11 @@ class Session(Model):
 
 class ChatPage(Model):
     messages: list[ChatMessage]
+    next_cursor: str | None = Field(None, alias="nextCursor")
+
+
+class SessionPage(Model):
+    sessions: list[SessionInfo]
     next_cursor: str | None = Field(None, alias="nextCursor")
 
 
@@ -657,6 +704,8 @@ class AcceptedRequest(Model):
     """In the batch lane, tokens cost half, and each turn can take hours."""
     pool: str | None = None
     group: str | None = None
+    tags: dict[str, str] | None = None
+    """Up to 10, to search by. An equal request adds its own."""
     callback_url: str | None = Field(None, alias="callbackUrl")
     metadata: Any | None = None
     """The caller's own, echoed in records and callbacks."""
@@ -734,6 +783,10 @@ class Run(Model):
     user_id: str | None = Field(None, alias="userId")
     session_id: str | None = Field(None, alias="sessionId")
     metadata: Any | None = None
+    tags: dict[str, str] | None = None
+    """With those of equal requests. Each name has its first value."""
+    other_tags: list[str] | None = Field(None, alias="otherTags")
+    """Later values of those names, as name:value."""
     state: Literal["queued", "claimed", "running", "completed", "failed", "refused", "cancelled"] | str
     state_since: str = Field(..., alias="stateSince")
     submitted_at: str = Field(..., alias="submittedAt")
@@ -770,6 +823,9 @@ class Run(Model):
     usage_coverage: Literal["direct", "including-descendants"] | str = Field(..., alias="usageCoverage")
     parent_ref: str | None = Field(None, alias="parentRef")
     retry_of: str | None = Field(None, alias="retryOf")
+    retried_as: str | None = Field(None, alias="retriedAs")
+    fork_of: str | None = Field(None, alias="forkOf")
+    fork: Fork | None = None
     task_id: str | None = Field(None, alias="taskId")
     task_version: int | None = Field(None, alias="taskVersion")
     trigger_source: Literal["api", "manual", "schedule", "external_webhook", "after_task"] | str = Field(
@@ -777,6 +833,8 @@ class Run(Model):
     )
     trigger_parameters: dict[str, Any] | None = Field(None, alias="triggerParameters")
     is_encrypted: bool = Field(..., alias="isEncrypted")
+    is_archived: bool | None = Field(None, alias="isArchived")
+    """It has left Redis, and was read from the archive."""
 
 
 class Overview(Model):

@@ -1,7 +1,7 @@
 # Written by generate.py from the OpenAPI document. Do not edit.
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal, TypedDict
 
 from typing_extensions import NotRequired
@@ -67,12 +67,32 @@ class RetryOptions(TypedDict):
     limits: NotRequired[Limits]
     """Each replaces the old run's limit of that name."""
     deadline: NotRequired[str | datetime]
+    model: NotRequired[str]
+    """For the turns from here on."""
     lane: NotRequired[Literal["live", "batch"]]
     """By default, the one that the old run ended in."""
     tool_versions: NotRequired[str]
     """Go on with the tools as workers have them now. Open calls of a changed tool are asked about."""
     fresh: NotRequired[bool]
     """Start again, and so run its tools again."""
+
+
+class ForkOptions(TypedDict):
+    at_turn: int
+    """The first turn to make anew, from 1."""
+    system: NotRequired[str]
+    model: NotRequired[str]
+    effort: NotRequired[Literal["low", "medium", "high", "xhigh", "max"]]
+    agent_version: NotRequired[str]
+    """Of its agent, or "current"."""
+    tool_mode: NotRequired[Literal["recorded", "live"]]
+    """Recorded calls get the original's results, and others need an approval. Live ones run."""
+    dedupe_key: NotRequired[str]
+    """Makes otherwise equal forks distinct. A live one needs it."""
+    group: NotRequired[str]
+    """A fork is in none of the original's groups."""
+    lane: NotRequired[Literal["live", "batch"]]
+    """Live by default."""
 
 
 class Steering(TypedDict):
@@ -155,6 +175,8 @@ class Request(TypedDict):
     """In the batch lane, tokens cost half, and each turn can take hours."""
     pool: NotRequired[str]
     group: NotRequired[str]
+    tags: NotRequired[Mapping[str, str]]
+    """Up to 10, to search by. An equal request adds its own."""
     callback_url: NotRequired[str]
     metadata: NotRequired[Any]
     """The caller's own, echoed in records and callbacks."""
@@ -203,7 +225,11 @@ class SpaceSettings(TypedDict):
     """For a UTC day."""
     max_confidentiality: NotRequired[Sequence[Any]]
     retention_ms: NotRequired[int]
-    """For finished runs. Default 7 days."""
+    """For finished runs in Redis. Default 7 days."""
+    session_retention_ms: NotRequired[int]
+    """For a conversation, from its last run. By default it stays."""
+    archive_retention_ms: NotRequired[int]
+    """For a run in the archive, from its end. By default it stays."""
     paused: NotRequired[bool]
 
 
@@ -230,6 +256,14 @@ class RunQuery(TypedDict):
     task_id: NotRequired[str]
     session_id: NotRequired[str]
     parent_ref: NotRequired[str]
+    tag: NotRequired[str | Sequence[str]]
+    user_id: NotRequired[str]
+    agent: NotRequired[str]
+    error_code: NotRequired[
+        Literal["INVALID_INPUT", "LIMIT_REACHED", "PROVIDER_FAILURE", "RUNNER_LOST", "CANCELLED", "REFUSED"]
+    ]
+    since: NotRequired[str | datetime | date]
+    until: NotRequired[str | datetime | date]
 
 
 class RunRequest(TypedDict):
@@ -273,6 +307,8 @@ class RunRequest(TypedDict):
     """In the batch lane, tokens cost half, and each turn can take hours."""
     pool: NotRequired[str]
     group: NotRequired[str]
+    tags: NotRequired[Mapping[str, str]]
+    """Up to 10, to search by. An equal request adds its own."""
     callback_url: NotRequired[str]
     metadata: NotRequired[Any]
     """The caller's own, echoed in records and callbacks."""
@@ -283,6 +319,8 @@ class SessionImport(TypedDict):
     messages: Sequence[ImportedMessage]
     label: NotRequired[Sequence[Any]]
     """The confidentiality of the conversation."""
+    user_id: NotRequired[str]
+    """Whose it is, so that erasing the user reaches it."""
     session_id: NotRequired[str]
     """Ignored, so that an export can be imported as it is."""
     space: NotRequired[str]

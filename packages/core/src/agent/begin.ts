@@ -2,7 +2,7 @@ import type { AcceptedRequest, Doubt, Opening } from "@runlease/contract";
 import { leastBytes } from "@runlease/contract";
 import { fits, joinLabels } from "../confidentiality/labels.js";
 import type { Conversation } from "../journal/history.js";
-import { isOfAgents, planHistory } from "../journal/history.js";
+import { isOfAgents, planHistory, setupText } from "../journal/history.js";
 import { openingMessage } from "../journal/opening.js";
 import { replay } from "../journal/state.js";
 import type { Exchange } from "../journal/transcript.js";
@@ -49,12 +49,7 @@ function openingToKeep(request: AcceptedRequest): Opening | undefined {
 async function journalHistory(agent: Activation, session: Conversation) {
   const { run, state, setup, host, journal, options } = agent;
   const history = planHistory(session, {
-    setup: JSON.stringify([
-      state.model,
-      run.request.system ?? setup.system,
-      setup.tools,
-      ...(setup.serverTools ?? []),
-    ]),
+    setup: setupText(state.model, run.request.system, setup),
     own: state,
     dropAboveBytes: options.compaction === false ? host.maxSessionBytes : undefined,
     newThread: agent.newThread,
@@ -132,7 +127,7 @@ export async function begin(agent: Activation): StepResult {
     );
   }
   if (run.isOpenToOlder && needsThisRelease(agent)) return agent.leaveOlderWorkers();
-  const earlier = session && (await journalHistory(agent, session));
+  const earlier = session ? await journalHistory(agent, session) : run.fork?.earlier;
   agent.context = new Context([openingMessage(request, run.attachments, agent.state.form)], earlier);
   return undefined;
 }

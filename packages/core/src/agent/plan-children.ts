@@ -4,6 +4,7 @@ import { asDoubts, joinDoubts, repeatedKey } from "../journal/unresolved.js";
 import type { Activation } from "./activation.js";
 import { childWork } from "./child-work.js";
 import { screened } from "./inbox.js";
+import { forkMustAsk } from "./plan-recorded.js";
 import { childResult, SPAWN_AGENT } from "./spawn.js";
 import type { ToolPlan } from "./tool-plan.js";
 import { refuse } from "./tool-plan.js";
@@ -33,7 +34,7 @@ export async function planChild(agent: Activation, call: CallState, siblings: nu
   }
   if (!old && !call.approved) {
     if (childRef) return planErasedChild(agent, call, childRef);
-    if (repeatedKey(state, call)) return { type: "ask", call, kind: "approval" };
+    if (repeatedKey(state, call) || forkMustAsk(agent, call)) return { type: "ask", call, kind: "approval" };
   }
   const work = await childWork(agent, call, { siblings, isTakenUp: old !== undefined });
   if (!work) return { type: "crowded", call, share: agent.host.checker.slowShare };
@@ -47,6 +48,7 @@ export async function planChild(agent: Activation, call: CallState, siblings: nu
     takesCurrentTools: old && agent.run.takesCurrentTools,
     inheritedLabel: state.label,
     inheritedDoubts: joinDoubts(state.doubts, asDoubts(state.unresolved)),
+    fork: agent.run.fork && { toolMode: agent.run.fork.toolMode },
     retryOf: old?.runRef,
   };
   return { type: "spawn", call, child };

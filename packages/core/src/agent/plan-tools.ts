@@ -3,6 +3,7 @@ import type { CallState } from "../journal/agent-state.js";
 import { repeatedKey } from "../journal/unresolved.js";
 import type { Activation } from "./activation.js";
 import { planChild } from "./plan-children.js";
+import { forkMustAsk, planRecorded } from "./plan-recorded.js";
 import { planBuiltIn, planDeferred } from "./plan-waits.js";
 import { SPAWN_AGENT } from "./spawn.js";
 import type { ToolPlan } from "./tool-plan.js";
@@ -34,7 +35,11 @@ async function planOwnTool(agent: Activation, call: CallState): Promise<ToolPlan
     return "busy" in check ? { type: "crowded", call, share: check.busy } : refuse(call, check.problem);
   // Asking again for a call of unknown outcome is a repeat of it, under its key and its tool's rule.
   const repeated = repeatedKey(agent.state, call);
-  const needsApproval = check.needsApproval || call.isRetooled || (repeated && tool.onCrash === "ask");
+  const needsApproval =
+    check.needsApproval ||
+    call.isRetooled ||
+    (repeated && tool.onCrash === "ask") ||
+    forkMustAsk(agent, call);
   if (needsApproval && !call.approved) return { type: "ask", call, kind: "approval" };
   return { type: "run", call, tool, idempotencyKey: repeated ?? newKey(agent, call) };
 }
@@ -50,8 +55,10 @@ async function planTool(agent: Activation, call: CallState): Promise<ToolPlan> {
 }
 
 export async function planTools(agent: Activation): Promise<ToolPlan[]> {
-  const open = agent.state.calls.filter((call) => !call.result);
+  const unanswered = agent.state.calls.filter((call) => !call.result);
   const isOffered = ({ name }: CallState) => agent.setup.tools.some((tool) => tool.name === name);
+  const recorded = agent.run.fork ? await planRecorded(agent, unanswered.filter(isOffered)) : [];
+  const open = unanswered.filter((call) => !recorded.some((plan) => plan.call === call));
   const isSpawn = (call: CallState) => call.name === SPAWN_AGENT.name && isOffered(call);
   const plans = await Promise.all(
     open
@@ -69,5 +76,5 @@ export async function planTools(agent: Activation): Promise<ToolPlan[]> {
     if (plan.type === "spawn") spawns.push(call);
     plans.push(plan);
   }
-  return plans;
+  return [...recorded, ...plans];
 }

@@ -23,10 +23,12 @@ import type {
   ServerTool,
   Setup,
   SteerEntry,
+  ToolMode,
   ValidRequest,
   WaitingKind,
 } from "@runlease/contract";
-import type { Conversation } from "../journal/history.js";
+import type { Recorded } from "../journal/forked.js";
+import type { Conversation, Earlier } from "../journal/history.js";
 import type { Summary } from "../journal/summary.js";
 import type { CallPlan } from "../usage/call-plan.js";
 import type { PriceList } from "../usage/price-list.js";
@@ -50,6 +52,17 @@ export interface PinnedAgent {
   subAgents: string[];
   /** What the caller sent itself, for a retry under a later version. */
   given: Pick<ValidRequest, "model" | "effort" | "limits"> & { hasTask?: true };
+}
+
+/** What a fork is given beside its journal. Its sub-agents get only `toolMode`. */
+export interface Fork {
+  toolMode: ToolMode;
+  /** For its record. */
+  asked?: RunRecord["fork"];
+  recorded?: Recorded[];
+  /** A copy of the conversation before the original, and the terms of the users who spoke in it. */
+  earlier?: Earlier;
+  heard?: string[];
 }
 
 /** A deferred call that is about to start. */
@@ -79,6 +92,7 @@ export interface Child {
   options?: RunOptions;
   treeBudget?: Budget;
   takesCurrentTools?: true;
+  fork?: Fork;
   /** The unfinished child of the run that this parent retries. */
   retryOf?: string;
 }
@@ -217,6 +231,7 @@ export interface ClaimedRun {
   treeBudget?: Budget;
   /** A retry that is to take up the tools as they are now. */
   takesCurrentTools?: true;
+  fork?: Fork;
   attachments: Block[];
   inheritedLabel?: Label;
   inheritedDoubts?: Doubt[];

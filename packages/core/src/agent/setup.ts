@@ -42,7 +42,10 @@ export async function currentSetup(
 }
 
 /** Whether a retry that is to take up the current tools has yet to do so. */
-export const isToRetool = ({ takesCurrentTools, journal }: ClaimedRun) =>
+export const isToRetool = ({
+  takesCurrentTools,
+  journal,
+}: Pick<ClaimedRun, "takesCurrentTools" | "journal">) =>
   takesCurrentTools && journal.findLast(({ type }) => type === "start" || type === "retry")?.type === "retry";
 
 /** Moves a retry on to the tools as this worker has them. */

@@ -11,6 +11,7 @@ import type {
   Completed,
   Completion,
   Decision,
+  ForkOptions,
   GateState,
   GroupsClient,
   JournalQuery,
@@ -37,20 +38,25 @@ import type {
   Transcript,
   UsageQuery,
   UsageRow,
+  UsersClient,
   WorkerInfo,
 } from "@runlease/contract";
 import { messageOf, parseInput, scaleSchema, viewOf } from "@runlease/contract";
 import { listWorkers } from "../engine/leases/workers.js";
-import { cancelRun, eraseRun } from "../engine/runs/control-runs.js";
-import { readRun, WHOLE_RUN } from "../engine/runs/read-runs.js";
+import { cancelRun } from "../engine/runs/control-runs.js";
+import { WHOLE_RUN } from "../engine/runs/read-runs.js";
+import { isNotFound } from "../engine/runs/snapshots.js";
 import { RedisAgentsClient } from "../features/agents/agents-client.js";
 import { decide, listApprovals, steer } from "../features/approvals/deciding.js";
+import { readAnywhere, unlessArchived } from "../features/archive/anywhere.js";
+import { deleteRun } from "../features/archive/deleting.js";
 import type { Deployment, StoreOptions } from "../features/callbacks/deployment.js";
 import { RedisChatClient, RedisTokensClient } from "../features/chat/chat-client.js";
 import { complete } from "../features/completions/completing.js";
 import { readUsage } from "../features/fleet/ledger.js";
 import { readOverview } from "../features/fleet/overview.js";
 import { demandOf, readTotals } from "../features/fleet/totals.js";
+import { fork } from "../features/forks/forking.js";
 import { readGates } from "../features/gates/gates.js";
 import { RedisGroupsClient } from "../features/groups/groups-client.js";
 import { RedisKeysClient } from "../features/keys/keys-client.js";
@@ -65,6 +71,7 @@ import { RedisSpacesClient } from "../features/spaces/spaces-client.js";
 import { retry } from "../features/submissions/retrying.js";
 import { submit, submitBulk } from "../features/submissions/submitting.js";
 import { RedisTasksClient } from "../features/tasks/tasks-client.js";
+import { RedisUsersClient } from "../features/users/erasing.js";
 
 export type ClientOptions = Omit<StoreOptions, "webhookSecret" | "proxy">;
 
@@ -78,6 +85,7 @@ export class RedisClient implements Client {
   readonly spaces: SpacesClient;
   readonly tasks: TasksClient;
   readonly tokens: TokensClient;
+  readonly users: UsersClient;
   readonly #store: Deployment;
 
   constructor(store: Deployment) {
@@ -90,6 +98,7 @@ export class RedisClient implements Client {
     this.spaces = new RedisSpacesClient(store);
     this.tasks = new RedisTasksClient(store);
     this.tokens = new RedisTokensClient(store);
+    this.users = new RedisUsersClient(store);
   }
 
   async submit<Schema = undefined, Agent extends AgentRef = never>(request: AnyRequest<Schema, Agent>) {
@@ -104,7 +113,7 @@ export class RedisClient implements Client {
     const { waitMs: timeoutMs, signal } = options;
     const record = timeoutMs
       ? await waitForRun(this.#store, runRef, { timeoutMs, signal })
-      : (await readRun(this.#store, runRef)).record;
+      : (await readAnywhere(this.#store, runRef)).record;
     return record as Run<Result>;
   }
 
@@ -121,19 +130,26 @@ export class RedisClient implements Client {
   }
 
   cancel(runRef: string): Promise<RunRecord> {
-    return cancelRun(this.#store, runRef);
+    // One that has left Redis has finished, and stays as it is.
+    return cancelRun(this.#store, runRef).catch((error) =>
+      isNotFound(error) ? this.get(runRef) : Promise.reject(error),
+    );
   }
 
   async retry<Result = Json>(runRef: RunRef<Result>, options?: RetryOptions) {
     return (await retry(this.#store, runRef, options)).run as Run<Result>;
   }
 
+  async fork<Result = Json>(runRef: RunRef<Result>, options: ForkOptions) {
+    return (await fork(this.#store, runRef, options)).run as Run<Result>;
+  }
+
   delete(runRef: string): Promise<void> {
-    return eraseRun(this.#store, runRef);
+    return deleteRun(this.#store, runRef);
   }
 
   async messages(runRef: string): Promise<Transcript> {
-    return transcriptOf(await readRun(this.#store, runRef, WHOLE_RUN));
+    return transcriptOf(await readAnywhere(this.#store, runRef, WHOLE_RUN));
   }
 
   journal(runRef: string, query?: JournalQuery) {
@@ -141,7 +157,7 @@ export class RedisClient implements Client {
   }
 
   steer(runRef: string, steering: Steering): Promise<RunRecord> {
-    return steer(this.#store, runRef, steering);
+    return steer(this.#store, runRef, steering).catch(unlessArchived(this.#store, runRef));
   }
 
   events(runRef: string, options?: { follow?: boolean; signal?: AbortSignal }): AsyncGenerator<RunEventLine> {

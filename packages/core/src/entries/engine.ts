@@ -5,7 +5,7 @@ export { claimRun, type LockedJob } from "../engine/leases/claim-run.js";
 export { LeaseWriter, renewLeases } from "../engine/leases/lease-writer.js";
 export { announceWorker, listWorkers, withdrawWorker } from "../engine/leases/workers.js";
 export { listRunRefs } from "../engine/runs/list-runs.js";
-export { findRun, readField, readRootAgent } from "../engine/runs/read-runs.js";
+export { findRun } from "../engine/runs/read-runs.js";
 export { journalOf } from "../engine/runs/snapshots.js";
 export { parseTraceparent, submitterTrace } from "../engine/runs/traceparent.js";
 export { publishDelta, subscribeAsRunner, WATCH_MS } from "../engine/runs/watching.js";

@@ -3,6 +3,8 @@ export { RedisAgentsClient } from "../features/agents/agents-client.js";
 export { holdAgents, publishAgents, publishedIn } from "../features/agents/publishing.js";
 export { findAgent } from "../features/agents/stored-agents.js";
 export { decide, listApprovals } from "../features/approvals/deciding.js";
+export { type Archived, placeAnywhere } from "../features/archive/anywhere.js";
+export { readBacklog } from "../features/archive/state.js";
 export {
   type BatchItem,
   BatchLostError,
@@ -20,6 +22,7 @@ export { type Chat, isChatToken, openChat } from "../features/chat/stored-tokens
 export { complete, readCompletion, tokenFor } from "../features/completions/completing.js";
 export { readUsage } from "../features/fleet/ledger.js";
 export { countProbe, type PoolLoad, readTotals, type Total } from "../features/fleet/totals.js";
+export { fork } from "../features/forks/forking.js";
 export {
   type Amounts,
   askGate,

@@ -62,6 +62,7 @@ export function applyResult(state: AgentState, result: Omit<ResultEntry, "type">
   const settles = !result.notice && !result.isError;
   const unresolved = call && result.unresolved ? [...others, call] : settles ? others : state.unresolved;
   const next = { ...observe(state, result.label), unresolved: withCalls(unresolved, result.doubts) };
+  if (result.recorded !== undefined) next.replayed = [...(state.replayed ?? []), result.recorded];
   if (settles && state.doubts)
     next.doubts = state.doubts.filter((each) => each.idempotencyKey !== call?.idempotencyKey);
   const answered = updateCall(next, result.callId, { result: resultBlock(result) });

@@ -1,4 +1,4 @@
-import type { Block, Label, Message } from "@runlease/contract";
+import type { Block, Label, Message, Setup } from "@runlease/contract";
 import { textBlock } from "@runlease/contract";
 import { sha256 } from "../request/request-hash.js";
 import type { AgentState, ThreadedMessage } from "./agent-state.js";
@@ -92,6 +92,10 @@ function countDropped(sizes: number[], maxBytes: number) {
   }
   return dropped;
 }
+
+/** All but the messages that thinking blocks are bound to. */
+export const setupText = (model: string | undefined, system: string | undefined, setup: Setup) =>
+  JSON.stringify([model, system ?? setup.system, setup.tools, ...(setup.serverTools ?? [])]);
 
 type Past = Exchange & { state: AgentState };
 

@@ -4,6 +4,7 @@ import type { AgentState } from "./agent-state.js";
 import { emptyState, observe, withUserMessage, withWindow } from "./agent-state.js";
 import { applyAsk, applyDecision, applyResult, updateCall } from "./calls.js";
 import { applyTurn, isPaused, say, turnKind, withModel } from "./turns.js";
+import { joinDoubts } from "./unresolved.js";
 
 function applyRetry(state: AgentState, of: string): AgentState {
   const calls = state.calls.map((call) => ({ ...call, asked: undefined, inheritedChild: !!call.childRef }));
@@ -31,6 +32,22 @@ function applyRetooling(
     changed.includes(call.name) ? { ...call, approved: false, isRetooled: true } : call,
   );
   return { ...state, calls, ...(thread && { thread, counted: undefined, estimated: undefined }) };
+}
+
+/** What the provider has taught of one model says nothing of another. A fork must not work in the original's container. */
+function applySwitch(state: AgentState, { model, label, doubts, switched }: StartEntry): AgentState {
+  const { thread, isFork } = switched ?? {};
+  return {
+    ...observe(state, label),
+    ...(model !== state.model && {
+      model,
+      standIn: undefined,
+      maxTokens: undefined,
+      noOutputSchema: undefined,
+    }),
+    ...(thread && { thread, counted: undefined, estimated: undefined }),
+    ...(isFork && { doubts: joinDoubts(state.doubts, doubts), replayed: undefined, container: null }),
+  };
 }
 
 /** The text here reaches the model, so it is part of the stored format. */
@@ -96,6 +113,7 @@ function applyCompaction({ messages }: AgentState, entry: CompactionEntry): Agen
 export function apply(state: AgentState, entry: Entry): AgentState {
   switch (entry.type) {
     case "start":
+      if (entry.switched) return applySwitch(state, entry);
       if (entry.retooled) return applyRetooling(state, entry.retooled);
       return {
         ...observe(state, entry.label),

@@ -27,7 +27,7 @@ function essence(value: Json): Json {
 /** A run is told of at most this many from other runs, the newest. */
 const MAX_DOUBTS = 1000;
 
-const digestOf = ({ name, arguments: args }: Pick<CallState, "name" | "arguments">) =>
+export const digestOf = ({ name, arguments: args }: Pick<CallState, "name" | "arguments">) =>
   sha256(JSON.stringify([name, essence(args)])).slice(0, 24);
 
 /** Calls as another run is told of them: with no content, so that erasing this one leaves none behind. */

@@ -1,10 +1,11 @@
-import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, createHash, createHmac, randomBytes } from "node:crypto";
 import type { ErrorCode } from "@runlease/contract";
 import { invalid, RunleaseError } from "@runlease/contract";
 
 const SEALED = "enc1:";
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
+const DIGEST_CHARS = 22;
 
 /** This process cannot read the content, as when it lacks the key. Nothing is wrong with what is stored. */
 export class UnreadableError extends RunleaseError {
@@ -61,6 +62,15 @@ export class Codec {
       id,
       createHmac("sha256", key).update("runlease").digest("hex"),
     ]);
+  }
+
+  /** What content is looked up by. The first is for writing, and the others are for what was written before. */
+  digests(text: string): [string, ...string[]] {
+    const plain = createHash("sha256").update(text).digest("base64url");
+    const keyed = [...this.keys.values()].map((key) =>
+      createHmac("sha256", key).update(`index ${text}`).digest("base64url"),
+    );
+    return [...keyed, plain].map((digest) => digest.slice(0, DIGEST_CHARS)) as [string];
   }
 
   encode(value: unknown, place: string): string {

@@ -41,6 +41,9 @@ export const CREATION_FIELDS = {
   /** Someone asked for this run outside any group. */
   direct: FLAG,
   session: name,
+  /** The digest of its userId: see terms.ts. */
+  user: name,
+  forkOf: name,
   deadline: time,
   /** Until it has started to wait its turn. */
   startAt: time,
@@ -197,6 +200,20 @@ const RELATION_FIELDS = {
   callbacks: count,
   callbackBytes: count,
   triggerKey: name,
+  /** How many it has: see tags.lua. */
+  tags: count,
+};
+
+const HISTORY_FIELDS = {
+  /** It is in the indexes of users and conversations, though the shard's `indexed` has not come to it. */
+  isIndexed: FLAG,
+  /** On a finished root: how often it has changed since it ended, and whether the archive has it as it is. */
+  revision: count,
+  isCopied: FLAG,
+  /** Its retention is over, and waits for the copy. */
+  isOverdue: FLAG,
+  /** Part of its tree is gone. */
+  isErasing: FLAG,
 };
 
 export const SPACE_SETTING_FIELDS = {
@@ -204,6 +221,8 @@ export const SPACE_SETTING_FIELDS = {
   maxQueued: count,
   maxCostPerDay: money,
   retentionMs: count,
+  sessionRetentionMs: count,
+  archiveRetentionMs: count,
   paused: FLAG,
   /** Its maxConfidentiality, as JSON. */
   ceiling: name,
@@ -219,6 +238,7 @@ export const HASH_FIELDS = {
     ...USAGE_FIELDS,
     ...BUDGET_FIELDS,
     ...RELATION_FIELDS,
+    ...HISTORY_FIELDS,
   },
   space: {
     ...SPACE_SETTING_FIELDS,
@@ -277,8 +297,23 @@ export const HASH_FIELDS = {
     tickAt: time,
     firedAt: time,
   },
-  /** `unsentBytes` is what the requests that wait to go in a batch take. */
-  shard: { order: count, unsentBytes: count },
+  shard: {
+    order: count,
+    /** What the requests that wait to go in a batch take. */
+    unsentBytes: count,
+    /** The order up to which all runs are in the indexes that an older release lacks. */
+    indexed: count,
+    /** When an older release was last seen to have stored runs, until their conversations are looked for. */
+    unscanned: time,
+    scannedAt: time,
+    archives: FLAG,
+    /** No run of a higher order has left Redis for the archive. */
+    leftUpTo: count,
+    /** The runs that this release has ended. The rest of those that are counted were not listed for copying. */
+    ends: count,
+    /** The look for those: how many there were when the last one began and this one, where it is, and its next time. */
+    ...{ sweptFor: count, sweepFor: count, sweepAfter: count, sweepAt: time },
+  },
 };
 
 export type UsageFields = Shape<typeof USAGE_FIELDS>;

@@ -3,6 +3,7 @@ import { invalid } from "@runlease/contract";
 
 /** Joins a space to the name of something that it owns. Names cannot hold it. */
 export const SEP = "\x1f";
+export const DEFAULT_PREFIX = "runlease";
 export const MAX_SHARDS = 64;
 
 /** The keys that belong to no shard: settings, API keys and provider gates. */

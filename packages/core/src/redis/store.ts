@@ -8,7 +8,7 @@ import { Content } from "./content.js";
 import type { Fields, Shape } from "./field-types.js";
 import { JobQueues } from "./job-queues.js";
 import type { Slot } from "./keys.js";
-import { checkPrefix, GLOBAL, MAX_SHARDS, shardOfSpace, slotPrefix } from "./keys.js";
+import { checkPrefix, DEFAULT_PREFIX, GLOBAL, MAX_SHARDS, shardOfSpace, slotPrefix } from "./keys.js";
 import { deniedError } from "./permissions.js";
 import { PIECES_IN_FLIGHT } from "./pieces.js";
 import { RedisLink } from "./redis-link.js";
@@ -41,7 +41,7 @@ export class Store implements Runner {
   private closed = false;
 
   constructor(options: StoreSettings = {}, role: StoreRole = {}) {
-    const { prefix = "runlease", shards = 1 } = options;
+    const { prefix = DEFAULT_PREFIX, shards = 1 } = options;
     if (!Number.isInteger(shards) || shards < 1 || shards > MAX_SHARDS) {
       throw invalid(`RUNLEASE_SHARDS must be a whole number from 1 to ${MAX_SHARDS}.`);
     }

@@ -15,6 +15,8 @@ export type Activity =
   | "publish"
   | "subscribe"
   | "connection"
+  | "archive"
+  | "index"
   | "batches"
   | "callbacks"
   | "gate"

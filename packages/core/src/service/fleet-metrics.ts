@@ -1,6 +1,7 @@
-import { RUN_ERROR_CODES, STATES } from "@runlease/contract";
+import { outcomeOf, RUN_ERROR_CODES, STATES } from "@runlease/contract";
 import { Counter, Gauge, Registry } from "prom-client";
 import { listWorkers } from "../engine/leases/workers.js";
+import { readBacklog } from "../features/archive/state.js";
 import type { Total, TotalName } from "../features/fleet/totals.js";
 import { demandOf, readTotals } from "../features/fleet/totals.js";
 import { memoryShare, serverInfo } from "../redis/server-info.js";
@@ -48,9 +49,8 @@ const COUNTERS: Record<Exclude<TotalName, "runs">, [name: string, help: string, 
   agentCost: ["runlease_agent_cost_usd_total", "The part of the cost that an agent's runs had.", ["agent"]],
 };
 
-const OUTCOME_OF: Record<string, string> = { "": "completed", CANCELLED: "cancelled", REFUSED: "refused" };
-const FINISHES = ["", ...RUN_ERROR_CODES].map((code) => ({
-  outcome: OUTCOME_OF[code] ?? "failed",
+const FINISHES = ["" as const, ...RUN_ERROR_CODES].map((code) => ({
+  outcome: outcomeOf(code),
   error_code: code,
 }));
 
@@ -71,10 +71,11 @@ const memoryOfShards = async (store: Store) =>
 
 /** The fleet's totals, read from Redis at each scrape, so that any one process can give them. */
 export async function fleetMetrics(store: Store): Promise<string> {
-  const [{ totals, pools }, workers, servers] = await Promise.all([
+  const [{ totals, pools }, workers, servers, backlog] = await Promise.all([
     readTotals(store),
     listWorkers(store),
     memoryOfShards(store),
+    readBacklog(store),
   ]);
   const registry = new Registry();
   const registers = [registry];
@@ -118,5 +119,9 @@ export async function fleetMetrics(store: Store): Promise<string> {
     "shard",
   ]);
   for (const [shard, server] of servers.entries()) memory.set({ shard }, memoryShare(server));
+
+  const { trees = 0, lagMs = 0 } = backlog ?? {};
+  gauge("runlease_archive_backlog", "Finished trees that wait to be copied to the archive.", []).set(trees);
+  gauge("runlease_archive_lag_seconds", "How long the first of those has waited.", []).set(lagMs / 1000);
   return registry.metrics();
 }

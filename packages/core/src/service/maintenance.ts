@@ -1,13 +1,16 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runReconciler } from "../engine/due/reconciler.js";
+import { runArchiver } from "../features/archive/archiver.js";
+import { isArchiving, setArchiving } from "../features/archive/state.js";
 import { callbackHandlers, sendCallbacks } from "../features/callbacks/deliveries.js";
 import type { Deployment } from "../features/callbacks/deployment.js";
 import { groupHandlers } from "../features/groups/stored-groups.js";
+import { indexOlder } from "../features/sessions/older-sessions.js";
 import { sessionHandlers } from "../features/sessions/replace-session.js";
 import { scheduleHandlers } from "../features/tasks/scheduler.js";
 import type { Logger } from "../logging/loggable.js";
-import { markHandled } from "../logging/promises.js";
+import { markHandled, pause } from "../logging/promises.js";
 import { isUnavailable } from "../redis/redis-link.js";
 import { deploymentWarnings } from "../redis/server-info.js";
 
@@ -24,6 +27,27 @@ export interface Maintenance {
 
 const RETRY_MS = 200;
 const HAND_BACK_MS = 100;
+
+const INDEX_EVERY_MS = 10_000;
+const SCAN_EVERY_MS = 3_600_000;
+
+async function agreeOnArchive(store: Deployment, shards: number[], log: Logger) {
+  if (store.archive || store.turnsArchiveOff)
+    await Promise.all(shards.map((shard) => setArchiving(store, shard, !store.turnsArchiveOff)));
+  else if (await isArchiving(store, 0))
+    log.warn(
+      "This deployment has an archive, and this process has no RUNLEASE_ARCHIVE_URL. It reads only Redis, and can erase nothing.",
+    );
+}
+
+/** A search or an erasure does this too, and then has little left to do. */
+async function keepIndexing(store: Deployment, shards: number[], signal: AbortSignal) {
+  while (!signal.aborted) {
+    for (const shard of shards)
+      await indexOlder(store, shard, SCAN_EVERY_MS, signal).catch(store.troubles.reporter("index"));
+    await pause(INDEX_EVERY_MS, signal);
+  }
+}
 
 /** What workers and producers alike do in the background. It waits for a Redis that is not up yet. */
 export function startMaintenance(store: Deployment, { log }: { log: Logger }): Maintenance {
@@ -62,7 +86,11 @@ export function startMaintenance(store: Deployment, { log }: { log: Logger }): M
       ...groupHandlers(store),
       ...sessionHandlers(store),
     };
+    // Before the reconciler starts, whose retention goes by it.
+    await agreeOnArchive(store, shards, log).catch(store.troubles.reporter("archive"));
     await Promise.all([
+      store.archive && runArchiver(store, store.archive.db, signal),
+      keepIndexing(store, shards, signal),
       runReconciler(store, { handlers, signal }),
       sendCallbacks(store, { shards, log, signal }),
     ]);

@@ -67,7 +67,8 @@ export const groupRoutes: Routes = (api, { client: { groups }, traffic }) => {
       response: { 200: sentAs(JSON_LINES, "One record a line, newest first.", named("Run")) },
     },
     async handler({ params, query }, reply) {
-      await groups.get(params.id, query);
+      // The first is read here, so that a failure is an error and not a stream that breaks off.
+      await groups.results(params.id, query).next();
       await sendStream(traffic, reply, {
         contentType: JSON_LINES,
         items: () => groups.results(params.id, query),

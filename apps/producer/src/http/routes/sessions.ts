@@ -1,8 +1,10 @@
-import { inSpaceSchema, MAX_BODY_BYTES } from "@runlease/contract";
-import { sessionNotFound } from "@runlease/core/features";
-import { ofAgentsSession } from "../../auth/agent-rules.js";
+import type { SessionInfo } from "@runlease/contract";
+import { inSpaceSchema, MAX_BODY_BYTES, sessionQuerySchema } from "@runlease/contract";
+import { isSessionOf, sessionNotFound } from "@runlease/core/features";
+import { byHandler, ofAgentsSession } from "../../auth/agent-rules.js";
+import { sees } from "../../auth/callers.js";
 import { needs } from "../../auth/guard.js";
-import { inQuery } from "../../auth/space-rules.js";
+import { inQuery, perItem } from "../../auth/space-rules.js";
 import type { Routes } from "../context.js";
 import { idParams } from "../input.js";
 import { named, noContent } from "../shapes.js";
@@ -13,7 +15,30 @@ const busy = named("Error", "CONFLICT: the session has a live run.");
 
 const sessionSchema = named("Session", "The conversation.");
 
-export const sessionRoutes: Routes = (api, { client: { sessions } }) => {
+export const sessionRoutes: Routes = (api, { store, client: { sessions } }) => {
+  api.get("/v1/sessions", {
+    config: needs("read", perItem, byHandler),
+    schema: {
+      operationId: "listSessions",
+      summary: "List a space's conversations, the most recently used first",
+      tags: common.tags,
+      querystring: sessionQuerySchema,
+      response: {
+        200: named("SessionPage", "A page. There is more while it has a nextCursor, however short it is."),
+      },
+    },
+    async handler({ query, caller }) {
+      if (!sees(caller, query.space)) return { sessions: [] };
+      const { agents } = caller;
+      const page = await sessions.list(query);
+      const reached: SessionInfo[] = [];
+      for (const each of page.sessions)
+        if (!agents || (await isSessionOf(store, { space: each.space, session: each.sessionId }, agents)))
+          reached.push(each);
+      return { ...page, sessions: reached };
+    },
+  });
+
   api.get("/v1/sessions/:id", {
     config: needs("read", ofSession, ofAgentsSession),
     schema: {

@@ -1,6 +1,12 @@
-import { MAX_BODY_BYTES, MAX_BULK_RUNS, parseInput, RunleaseError } from "@runlease/contract";
+import {
+  MAX_BODY_BYTES,
+  MAX_BULK_RUNS,
+  MAX_REQUEST_BYTES,
+  parseInput,
+  RunleaseError,
+} from "@runlease/contract";
 import { submitterTrace } from "@runlease/core/engine";
-import { retry, submit, submitBulk } from "@runlease/core/features";
+import { fork, retry, submit, submitBulk } from "@runlease/core/features";
 import { z } from "zod";
 import { byHandler, ofAgentsRun } from "../../auth/agent-rules.js";
 import { needs } from "../../auth/guard.js";
@@ -103,13 +109,38 @@ export const submissionRoutes: Routes = (api, { store }) => {
       response: {
         200: named("Run", "The successor that it already has."),
         201: named("Run", "Its new successor."),
-        409: named("Error", "CONFLICT: it is live, a child, or completed and fresh is not set."),
+        409: named(
+          "Error",
+          "CONFLICT: it is live, a child, only in the archive, or completed and fresh is not set.",
+        ),
         ...refusals,
       },
     },
     async handler({ params, body, caller, headers }, reply) {
       const trace = submitterTrace(headers.traceparent);
       const { run, deduplicated } = await retry(store, params.ref, body, { trace, reach: caller.agents });
+      reply.code(deduplicated ? 200 : 201).header("location", runLocation(reply.request, run.runRef));
+      return run;
+    },
+  });
+
+  api.post("/v1/runs/:ref/fork", {
+    config: needs("submit", ofRun),
+    bodyLimit: MAX_REQUEST_BYTES,
+    schema: {
+      operationId: "forkRun",
+      summary: "Try a run again from one of its turns, without repeating its side effects",
+      tags,
+      params: runParams,
+      body: named("ForkOptions"),
+      response: {
+        200: named("Run", "The retained fork of an equal request."),
+        201: named("Run", "The fork."),
+        ...refusals,
+      },
+    },
+    async handler({ params, body, headers }, reply) {
+      const { run, deduplicated } = await fork(store, params.ref, body, submitterTrace(headers.traceparent));
       reply.code(deduplicated ? 200 : 201).header("location", runLocation(reply.request, run.runRef));
       return run;
     },

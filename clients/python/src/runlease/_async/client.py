@@ -35,6 +35,7 @@ class AsyncClient(AsyncRunMethods):
         self.spaces = resources.AsyncSpaces(sender)
         self.tasks = resources.AsyncTasks(sender)
         self.tokens = resources.AsyncTokens(sender)
+        self.users = resources.AsyncUsers(sender)
 
     async def list(self, **query: Unpack[params.RunQuery]) -> models.RunPage:
         return await self._get("/v1/runs", models.RunPage, **query)

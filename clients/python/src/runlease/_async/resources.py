@@ -11,6 +11,8 @@ from .sender import AsyncSender
 
 # The chat routes take any id, since the token selects the conversation.
 CHAT = "/v1/chat/current"
+# An erasure answers once all is gone.
+ERASING_SECONDS = 3600
 
 
 class AsyncResource:
@@ -100,7 +102,25 @@ class AsyncKeys(AsyncResource):
         await self._sender.delete(at("/v1/keys/{}", id))
 
 
+class AsyncUsers(AsyncResource):
+    async def delete(self, user_id: str, *, space: str | None = None) -> models.Erasure:
+        """Cancels and erases all that is the user's in one space, in the archive too."""
+        call = Call("DELETE", at("/v1/users/{}", user_id), query={"space": space}, wait=ERASING_SECONDS)
+        return await self._sender.call(call, models.Erasure)
+
+
 class AsyncSessions(AsyncResource):
+    async def list(
+        self,
+        *,
+        space: str | None = None,
+        user_id: str | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> models.SessionPage:
+        query = {"space": space, "user_id": user_id, "limit": limit, "cursor": cursor}
+        return await self._sender.call(Call("GET", "/v1/sessions", query=query), models.SessionPage)
+
     async def get(self, session_id: str, *, space: str | None = None) -> models.Session:
         call = Call("GET", at("/v1/sessions/{}", session_id), query={"space": space})
         return await self._sender.call(call, models.Session)
@@ -111,9 +131,10 @@ class AsyncSessions(AsyncResource):
         messages: Sequence[params.ImportedMessage | models.Message],
         *,
         label: Sequence[Any] | None = None,
+        user_id: str | None = None,
         space: str | None = None,
     ) -> models.Session:
-        body = wire({"messages": messages, "label": label})
+        body = wire({"messages": messages, "label": label, "user_id": user_id})
         call = Call("PUT", at("/v1/sessions/{}", session_id), body, {"space": space})
         return await self._sender.call(call, models.Session)
 

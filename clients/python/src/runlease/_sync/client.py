@@ -36,6 +36,7 @@ class Client(RunMethods):
         self.spaces = resources.Spaces(sender)
         self.tasks = resources.Tasks(sender)
         self.tokens = resources.Tokens(sender)
+        self.users = resources.Users(sender)
 
     def list(self, **query: Unpack[params.RunQuery]) -> models.RunPage:
         return self._get("/v1/runs", models.RunPage, **query)

@@ -12,6 +12,8 @@ from .sender import Sender
 
 # The chat routes take any id, since the token selects the conversation.
 CHAT = "/v1/chat/current"
+# An erasure answers once all is gone.
+ERASING_SECONDS = 3600
 
 
 class Resource:
@@ -99,7 +101,25 @@ class Keys(Resource):
         self._sender.delete(at("/v1/keys/{}", id))
 
 
+class Users(Resource):
+    def delete(self, user_id: str, *, space: str | None = None) -> models.Erasure:
+        """Cancels and erases all that is the user's in one space, in the archive too."""
+        call = Call("DELETE", at("/v1/users/{}", user_id), query={"space": space}, wait=ERASING_SECONDS)
+        return self._sender.call(call, models.Erasure)
+
+
 class Sessions(Resource):
+    def list(
+        self,
+        *,
+        space: str | None = None,
+        user_id: str | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> models.SessionPage:
+        query = {"space": space, "user_id": user_id, "limit": limit, "cursor": cursor}
+        return self._sender.call(Call("GET", "/v1/sessions", query=query), models.SessionPage)
+
     def get(self, session_id: str, *, space: str | None = None) -> models.Session:
         call = Call("GET", at("/v1/sessions/{}", session_id), query={"space": space})
         return self._sender.call(call, models.Session)
@@ -110,9 +130,10 @@ class Sessions(Resource):
         messages: Sequence[params.ImportedMessage | models.Message],
         *,
         label: Sequence[Any] | None = None,
+        user_id: str | None = None,
         space: str | None = None,
     ) -> models.Session:
-        body = wire({"messages": messages, "label": label})
+        body = wire({"messages": messages, "label": label, "user_id": user_id})
         call = Call("PUT", at("/v1/sessions/{}", session_id), body, {"space": space})
         return self._sender.call(call, models.Session)
 

@@ -65,6 +65,10 @@ class RunMethods:
         """A new run that goes on from the old one's journal. Asking twice gives the same successor."""
         return self._post(at("/v1/runs/{}/retry", run_ref), wire(options), True)
 
+    def fork(self, run_ref: str, **options: Unpack[params.ForkOptions]) -> Run[Any]:
+        """A new run with the turns before `at_turn`, which repeats no side effect unless told to."""
+        return self._post(at("/v1/runs/{}/fork", run_ref), wire(options), True)
+
     def delete(self, run_ref: str) -> None:
         """Erases a terminal run with its descendants."""
         self._sender.delete(at("/v1/runs/{}", run_ref))

@@ -13,7 +13,7 @@ end
 local function dropBody(itemId, item)
   if call("UNLINK", base .. "batch-body:" .. itemId) == 0 then return end
   leaveShared(item.prefix)
-  add(open(base .. "shard"), "unsentBytes", -item.bytes)
+  add(openShard(), "unsentBytes", -item.bytes)
 end
 
 -- The run no longer waits for its batch. That is free until the batch is sent. After that the whole reservation is

@@ -3,6 +3,7 @@
 -- who clears each one when it is done, and they come up again until then.
 -- Out: { now, ms until the next is due or false, the caller's items }. Bound: one share of work.
 local HANDED_OUT_MS = 10000
+local OVERDUE_MS = 3600000
 local BATCH = 50
 local handlers = {}
 
@@ -39,7 +40,12 @@ end)
 
 function handlers.erase(id)
   local run = openRun(id)
-  if run then eraseTree(run) end
+  if not run then return end
+  if run.isCopied or run.isErasing or not openShard().archives then return eraseTree(run) end
+  -- The copy brings this forward. The time is for an archive that is turned off meanwhile.
+  run.isOverdue = 1
+  listForCopy(id)
+  schedule(erasureOf(run), now + OVERDUE_MS)
 end
 
 -- An older release renews a run's retention under the kind that it knows.

@@ -22,6 +22,8 @@ const ADOPT_EVERY_MS = 10_000;
  * which the item is due again, if it is. Times are Redis's.
  */
 export type DueHandler = (subject: string, at: { shard: number; nowMs: number }) => Promise<unknown>;
+/** What a handler resolves to if its own script has moved or cleared the item. */
+export const SEEN_TO = Symbol("seen to");
 export type DueHandlers = Record<string, DueHandler>;
 
 export interface BackgroundOptions {
@@ -45,6 +47,7 @@ export async function reconcileShard(
       // A kind that this release does not know is left for one that does.
       if (!handle) return;
       const againAtMs = await handle(item.slice(colon + 1), { shard, nowMs });
+      if (againAtMs === SEEN_TO) return;
       await store.command<unknown>(shard, (redis) =>
         typeof againAtMs === "number" ? redis.zadd(due, "XX", againAtMs, item) : redis.zrem(due, item),
       );

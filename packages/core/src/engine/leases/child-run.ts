@@ -40,6 +40,7 @@ export async function childRun(
     treeBudget,
     takesCurrentTools,
     options,
+    fork: child.fork,
   };
   const plain = {
     ...newRun(child.request, origin, extra),

@@ -39,7 +39,7 @@ local function joinBatch(run, plan, joining)
     return { "live" }
   end
   if liveAt then call("ZADD", base .. "due", "LT", liveAt, goingLive(root)) end
-  local shard = open(base .. "shard")
+  local shard = openShard()
   local function lacksRoom() return joining.isRedisFull and (shard.unsentBytes or 0) > UNSENT_BYTES_IF_FULL end
   if lacksRoom() then
     parkFor(run, "capacity", "memory", 0)

@@ -9,9 +9,11 @@ import { defineScript } from "../../redis/script.js";
 import { isFull } from "../../redis/server-info.js";
 import type { Store } from "../../redis/store.js";
 import { sha256 } from "../../request/request-hash.js";
+import type { SessionName } from "../state/stored-run.js";
 import { decodeInbox, inboxPlace } from "../state/stored-run.js";
 import cancelLua from "./cancel.lua";
 import decideLua from "./decide.lua";
+import dropExchangesLua from "./drop-exchanges.lua";
 import eraseLua from "./erase.lua";
 import type { Snapshot } from "./snapshots.js";
 import { fromSnapshot } from "./snapshots.js";
@@ -36,7 +38,16 @@ const decide = defineScript(decideLua, {
   reply: shaped<[status: "decided" | "repeated" | "asked-again" | "ended", Snapshot] | null>(),
 });
 
+const drop = defineScript(dropExchangesLua, {
+  args: { space: TEXT, session: TEXT, ids: shaped<string[]>() },
+  reply: shaped<null>(),
+});
+
 const MAX_STEERING_POSTS = 200;
+const EXCHANGES_PER_SCRIPT = 50;
+
+export const isChild = (id: string) =>
+  new RunleaseError("CONFLICT", `${id} is a child run. Delete its root, which erases the whole tree.`);
 
 /** It needs no key, so that a run whose key is lost can still be stopped. */
 export async function cancelRun(
@@ -69,12 +80,13 @@ export async function eraseRun(store: Store, id: string): Promise<void> {
   if (status === "partly") await pieceByPiece(async () => (await piece()) === "partly");
   if (!status) throw runNotFound(id);
   if (status === "live") throw new RunleaseError("CONFLICT", `${id} has not finished. Cancel it first.`);
-  if (status === "child") {
-    throw new RunleaseError(
-      "CONFLICT",
-      `${id} is a child run. Delete its root, which erases the whole tree.`,
-    );
-  }
+  if (status === "child") throw isChild(id);
+}
+
+export async function dropExchanges(store: Store, name: SessionName, ids: string[]): Promise<void> {
+  const [shard, rest] = [await store.shardOfSpace(name.space), [...ids]];
+  while (rest.length > 0)
+    await store.run(shard, drop, { ...name, ids: rest.splice(0, EXCHANGES_PER_SCRIPT) });
 }
 
 export async function steerRun(

@@ -111,7 +111,18 @@ local function finish(run)
 
   if run.callbacks then callBack(run) end
   if run.task then leaveTask(run) end
-  if run.session then leaveSession(run) end
+  if outcome == "failed" then call("ZADD", base .. "index:error:" .. run.stop, run.order, id) end
+  if run.session then
+    -- @include engine/state/sessions
+    listSession(run.space, run.session, run.user)
+    leaveSession(run)
+    unlistIfEmpty(run.space, run.session)
+  end
+  if openShard().archives then
+    -- @include engine/state/archiving
+    add(openShard(), "ends", 1)
+    if not run.parent then listForCopy(id) end
+  end
   if run.parent then reportToParent(run) else retain(run) end
   publish(runKey("done", run), "")
 end

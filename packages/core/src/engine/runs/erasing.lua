@@ -1,4 +1,4 @@
--- @include engine/state/indexes engine/state/setups engine/dispatch/pools engine/waits/completions
+-- @include engine/state/indexes engine/state/setups engine/dispatch/pools engine/waits/completions engine/state/archiving
 -- Deleting finished runs. A conversation keeps a run's content for as long as it holds that exchange.
 
 local function eraseContent(id)
@@ -33,6 +33,8 @@ local function eraseOne(run)
   call("UNLINK", runKey("joined", run), runKey("steered", run), runKey("callbacks", run), runKey("doubted", run))
   call("ZREM", base .. "due", "erase:" .. id, "forget:" .. id)
   if not run.attempts then reviewPool(run) end
+  local shard = openShard()
+  if shard.archives then shard.leftUpTo = math.max(shard.leftUpTo, run.order) end
   discard(runKey("run", run))
   workLeft = workLeft - 1
 end
@@ -60,10 +62,18 @@ end
 
 -- Erases a run with its descendants. Returns false if some are left, which the due set then sees to.
 local function eraseTree(run)
+  if openShard().archives then unlistForCopy(refs[run]) end
   if eraseBranch(run) then return true end
+  run.isErasing = 1
   forgetHashes(run)
   schedule(erasureOf(run), now)
   return false
+end
+
+-- The same for someone who asks, and so means the archive too. The tree is listed until the archive has heard.
+local function deleteTree(run)
+  if openShard().archives then call("SADD", base .. "archive:deleted", refs[run]) end
+  return eraseTree(run)
 end
 
 -- An exchange's content goes when its conversation lets go of it, unless its run is still retained.

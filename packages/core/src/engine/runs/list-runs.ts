@@ -1,4 +1,5 @@
-import type { RunState } from "@runlease/contract";
+import type { RunErrorCode } from "@runlease/contract";
+import { outcomeOf, RUN_ERROR_CODES } from "@runlease/contract";
 import { NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import { owned } from "../../redis/keys.js";
 import { defineScript, fromPairs } from "../../redis/script.js";
@@ -6,12 +7,22 @@ import type { Store } from "../../redis/store.js";
 import { shardOfRef } from "../../request/run-ref.js";
 import listLua from "./list.lua";
 import readManyLua from "./read-many.lua";
+import type { Page, RefPage, RunFilter } from "./run-filter.js";
+import { mayBeFinished, mergePages, orderRange, spacesOf } from "./run-filter.js";
 import type { Snapshot, StoredRun } from "./snapshots.js";
 import { listedRun } from "./snapshots.js";
 
 const list = defineScript(listLua, {
-  args: { indexes: shaped<string[]>(), ownIndex: optional(TEXT), limit: NUMBER, before: optional(TEXT) },
-  reply: shaped<[idsAndOrders: string[], before: string | null]>(),
+  args: {
+    filters: shaped<string[][]>(),
+    errors: optional(shaped<{ own: string; all: string[] }>("own", "all")),
+    exact: optional(shaped<RunFilter>("agent", "errorCode", "sinceMs", "untilMs")),
+    ownIndex: optional(TEXT),
+    limit: NUMBER,
+    before: optional(TEXT),
+    after: optional(TEXT),
+  },
+  reply: shaped<[idsAndOrders: string[], before: string | null, leftUpTo: string | null]>(),
   isReadOnly: true,
 });
 
@@ -25,19 +36,14 @@ const RUNS_PER_SCRIPT = 100;
 /** A page ends early once its requests have this much. */
 export const PAGE_BYTES = 8 * 1024 * 1024;
 
-export interface RunFilter {
-  state?: RunState;
-  space?: string;
-  /** Only runs of these spaces. */
-  spaces?: string[];
-  /** Only the trees of these agents. */
-  agents?: string[];
-  piece?: string;
-  group?: string;
-  taskId?: string;
-  sessionId?: string;
-  parentRef?: string;
-  awaitsDecision?: boolean;
+const errorIndex = (code: RunErrorCode) => `index:error:${code}`;
+const ERROR_INDEXES = RUN_ERROR_CODES.filter((code) => outcomeOf(code) === "failed").map(errorIndex);
+
+/** Where finished runs go on being listed after they have left Redis. */
+export interface LaterHome {
+  listRefs(filter: RunFilter, page: Page): Promise<RefPage>;
+  /** Those that it has of the first of these, and null for the others of as many as it has looked at. */
+  readSome(ids: string[]): Promise<Map<string, { run: StoredRun; bytes: number } | null>>;
 }
 
 type Source = { shard: number; space?: string; agent?: string };
@@ -48,11 +54,13 @@ function ownIndexOf({ space, agent }: Source): string | undefined {
   return space ? owned("index:root-agent", space, agent) : `index:root-agent:${agent}`;
 }
 
-function indexesFor(filter: RunFilter, ownIndex: string | undefined): string[] {
-  const { state, space, piece, group, taskId, sessionId, parentRef, awaitsDecision } = filter;
+function filtersFor(filter: RunFilter, ownIndex: string | undefined): string[][] {
+  const { state, space, piece, group, taskId, sessionId, parentRef, awaitsDecision, errorCode, agent } =
+    filter;
   const owner = space ?? "default";
-  const indexes = [
+  const filters = [
     state && `index:state:${state}`,
+    errorCode && `index:state:${outcomeOf(errorCode)}`,
     ownIndex,
     piece && `index:piece:${piece}`,
     group && owned("index:group", owner, group),
@@ -60,11 +68,11 @@ function indexesFor(filter: RunFilter, ownIndex: string | undefined): string[] {
     sessionId && owned("index:session", owner, sessionId),
     parentRef && `children:${parentRef}`,
     awaitsDecision && (space ? `approvals:${space}` : "approvals"),
-  ].filter((index) => typeof index === "string");
-  return indexes.length > 0 ? indexes : ["index:all"];
+    agent && [`index:root-agent:${agent}`, `index:sub-agent:${agent}`],
+    ...(filter.terms ?? []).map((terms) => terms.map((term) => `index:term:${term}`)),
+  ].flatMap((indexes) => (indexes ? [[indexes].flat()] : []));
+  return filters.length > 0 ? filters : [["index:all"]];
 }
-
-type Page = { limit: number; before?: string };
 
 /** Where to look. A caller who may see only some spaces is given nothing that was read from another's runs. */
 async function sourcesOf(store: Store, filter: RunFilter): Promise<Source[]> {
@@ -73,35 +81,51 @@ async function sourcesOf(store: Store, filter: RunFilter): Promise<Source[]> {
     return (await sourcesOf(store, others)).flatMap((source) =>
       [...new Set(agents)].map((agent) => ({ ...source, agent })),
     );
-  const { space: asked, spaces: visible } = filter;
-  const spaces = asked === undefined ? visible : visible?.includes(asked) === false ? [] : [asked];
+  const spaces = spacesOf(filter);
   if (!spaces) return (await store.shards()).map((shard) => ({ shard }));
-  return Promise.all(
-    [...new Set(spaces)].map(async (space) => ({ space, shard: await store.shardOfSpace(space) })),
-  );
+  return Promise.all(spaces.map(async (space) => ({ space, shard: await store.shardOfSpace(space) })));
 }
 
-/** Newest first. A page can be short while `before` says that there is more, since each step is bounded. */
-export async function listRunRefs(store: Store, filter: RunFilter, page: Page) {
-  const pages = await Promise.all(
+/** Redis is asked first, since a run is in its later home before it leaves. */
+export async function listRunRefs(
+  store: Store,
+  filter: RunFilter,
+  page: Page,
+  later?: LaterHome,
+): Promise<RefPage> {
+  const { agent, errorCode, sinceMs, untilMs } = filter;
+  const range = orderRange(filter, page);
+  const asked = {
+    ...range,
+    limit: page.limit,
+    errors:
+      errorCode && outcomeOf(errorCode) === "failed"
+        ? { own: errorIndex(errorCode), all: ERROR_INDEXES }
+        : undefined,
+    exact:
+      (agent ?? errorCode ?? sinceMs ?? untilMs) === undefined
+        ? undefined
+        : { agent, errorCode, sinceMs, untilMs },
+  };
+  const replies = await Promise.all(
     (await sourcesOf(store, filter)).map((source) =>
       store.run(source.shard, list, {
-        indexes: indexesFor({ ...filter, space: source.space }, ownIndexOf(source)),
+        filters: filtersFor({ ...filter, space: source.space }, ownIndexOf(source)),
         ownIndex: ownIndexOf(source),
-        ...page,
+        ...asked,
       }),
     ),
   );
-  // Below the point where any source stopped, it may hold runs that we have not seen.
-  const floor = Math.max(0, ...pages.map(([, before]) => Number(before)));
-  const found = pages
-    .flatMap(([pairs]) => Object.entries(fromPairs(pairs)))
-    .map(([runRef, order]) => ({ runRef, order: Number(order) }))
-    .filter(({ order }) => order >= floor)
-    .sort((a, b) => b.order - a.order);
-  const refs = found.slice(0, page.limit);
-  const before = found.length > refs.length ? refs.at(-1)?.order : floor;
-  return { refs, before: before ? String(before) : undefined };
+  const own = mergePages(
+    replies.map(([pairs, before]) => ({
+      refs: Object.entries(fromPairs(pairs)).map(([runRef, order]) => ({ runRef, order: Number(order) })),
+      before: before ?? undefined,
+    })),
+    page.limit,
+  );
+  const leftUpTo = Math.max(...replies.map(([, , order]) => Number(order ?? Infinity)));
+  const isWhole = Number(own.before ?? range.after ?? 0) > leftUpTo || !mayBeFinished(filter);
+  return later && !isWhole ? mergePages([own, await later.listRefs(filter, page)], page.limit) : own;
 }
 
 /** Reads each run's snapshot as it is asked for, and with it those of the next runs on its shard. */
@@ -121,46 +145,61 @@ function snapshotReader(store: Store, ids: string[]) {
   };
 }
 
+/** The same for whole runs, from Redis or else from their later home. */
+function runReader(store: Store, ids: string[], later?: LaterHome) {
+  const snapshotOf = snapshotReader(store, ids);
+  let left: Awaited<ReturnType<LaterHome["readSome"]>> = new Map();
+  return async (id: string) => {
+    const snapshot = await snapshotOf(id);
+    const run = snapshot && (await listedRun(store, snapshot));
+    if (run)
+      return { run, bytes: typeof snapshot[2] === "number" ? snapshot[2] : (snapshot[2]?.length ?? 0) };
+    if (later && !left.has(id)) left = await later.readSome(ids.slice(ids.indexOf(id)));
+    return left.get(id);
+  };
+}
+
 export async function listRuns(
   store: Store,
   filter: RunFilter,
   page: Page,
+  later?: LaterHome,
 ): Promise<{ runs: StoredRun[]; before?: string }> {
-  const { refs, before } = await listRunRefs(store, filter, page);
-  const snapshotOf = snapshotReader(
-    store,
-    refs.map(({ runRef }) => runRef),
-  );
+  const { refs, before } = await listRunRefs(store, filter, page, later);
+  const ids = refs.map(({ runRef }) => runRef);
+  const read = runReader(store, ids, mayBeFinished(filter) ? later : undefined);
   const runs: StoredRun[] = [];
   let bytes = 0;
   for (const [at, { runRef, order }] of refs.entries()) {
-    const snapshot = await snapshotOf(runRef);
-    const run = snapshot && (await listedRun(store, snapshot));
+    const found = await read(runRef);
     // It may have moved on, or gone, since its id was listed.
-    if (!run || (filter.state && run.fields.state !== filter.state)) continue;
-    runs.push(run);
-    const [, , body] = snapshot;
-    bytes += typeof body === "number" ? body : (body?.length ?? 0);
+    if (!found || (filter.state && found.run.fields.state !== filter.state)) continue;
+    runs.push(found.run);
+    bytes += found.bytes;
     if (bytes > PAGE_BYTES && at < refs.length - 1) return { runs, before: String(order) };
   }
   return { runs, before };
 }
 
-export async function* allRuns(store: Store, filter: RunFilter): AsyncGenerator<StoredRun[]> {
+export async function* allRuns(
+  store: Store,
+  filter: RunFilter,
+  later?: LaterHome,
+): AsyncGenerator<StoredRun[]> {
   let before: string | undefined;
   do {
-    const page = await listRuns(store, filter, { limit: 200, before });
+    const page = await listRuns(store, filter, { limit: 200, before }, later);
     yield page.runs;
     before = page.before;
   } while (before);
 }
 
 /** The ids of all the runs that pass the filter, oldest first. */
-export async function allRunRefs(store: Store, filter: RunFilter): Promise<string[]> {
+export async function allRunRefs(store: Store, filter: RunFilter, later?: LaterHome): Promise<string[]> {
   const all: string[] = [];
   let before: string | undefined;
   do {
-    const page = await listRunRefs(store, filter, { limit: 1000, before });
+    const page = await listRunRefs(store, filter, { limit: 1000, before }, later);
     all.push(...page.refs.map(({ runRef }) => runRef));
     before = page.before;
   } while (before);

@@ -5,6 +5,7 @@ import type {
   Form,
   RunleaseError,
   Setup,
+  Tag,
   TimedEntry,
   ValidRequest,
 } from "@runlease/contract";
@@ -20,7 +21,7 @@ import { replay } from "../../journal/state.js";
 import type { Codec } from "../../redis/codec.js";
 import type { Content } from "../../redis/content.js";
 import { shaped } from "../../redis/field-types.js";
-import type { CreationFields } from "../../redis/hash-fields.js";
+import type { CreationFields, RunFields } from "../../redis/hash-fields.js";
 import { isFull } from "../../redis/server-info.js";
 import type { Store } from "../../redis/store.js";
 import { attachmentBlock, summarizeAttachments } from "../../request/attachments.js";
@@ -29,6 +30,7 @@ import { requestHash, sha256 } from "../../request/request-hash.js";
 import { splitShared } from "../state/shared-parts.js";
 import type { StoredRequest } from "../state/stored-run.js";
 import { encodeBody, encodeCallback, encodeEntry, encodeFiles } from "../state/stored-run.js";
+import { encodeTag, heardTerm, termsOf, userTerms } from "../state/terms.js";
 import type { RunWithJournal } from "./read-runs.js";
 import { filePieces } from "./stored-files.js";
 import { storedSetup } from "./stored-setup.js";
@@ -46,6 +48,7 @@ export type Origin = Pick<
   | "capTokens"
   | "capCost"
   | "underCap"
+  | "forkOf"
 >;
 
 /** A run that is about to be stored. */
@@ -58,6 +61,8 @@ export interface NewRun {
   retryOf?: string;
   /** The entries that it goes on from. */
   journal?: TimedEntry[];
+  /** Beside its request's. */
+  tags?: Tag[];
   /** What it has until it begins. */
   setup?: Setup;
   /** Why it may not be stored. An equal run can still answer for it. */
@@ -79,7 +84,9 @@ export function newRun(
 
 /** `run` as the successor of `old`, going on from its journal unless it is to be fresh. */
 export function succeeding(old: RunWithJournal, run: NewRun, isFresh = false): NewRun {
-  if (isFresh) return { ...run, body: { ...run.body, unresolvedBelow: undefined }, retryOf: old.runRef };
+  const { tags } = old;
+  if (isFresh)
+    return { ...run, tags, body: { ...run.body, unresolvedBelow: undefined }, retryOf: old.runRef };
   const body = underOldAgent(run.body, old.body);
   const journal = old.journal.filter(({ type }) => type !== "end");
   const form = journal.find((entry) => entry.type === "start")?.form ?? formOf(old.fields.pool);
@@ -90,6 +97,7 @@ export function succeeding(old: RunWithJournal, run: NewRun, isFresh = false): N
     ...run,
     body: { ...body, unresolvedBelow },
     form,
+    tags,
     retryOf: old.runRef,
     journal,
     refusal: undefined,
@@ -102,6 +110,31 @@ function callbackSpec(codec: Codec, content: Content, { hash, body: { request } 
   const digest = sha256(canonicalJson({ hash, url, metadata })).slice(0, 20);
   const target = encodeCallback(codec, digest, { url, metadata });
   return { digest, target: content.add(target), bytes: target.length };
+}
+
+function tagSpecs(codec: Codec, content: Content, { tags = [], body: { request, fork } }: NewRun) {
+  if (!(tags.length > 0 || request.tags || fork)) return undefined;
+  const byTerm = new Map(
+    [...tags, ...Object.entries(request.tags ?? {})].map((tag) => [termsOf(codec, tag)[0], tag]),
+  );
+  return [
+    ...Array.from(byTerm, ([term, tag]) => ({ term, content: content.add(encodeTag(codec, term, tag)) })),
+    ...(fork?.heard ?? []).map((user) => ({ term: heardTerm(user), content: undefined })),
+  ];
+}
+
+/** What a journal says of a fork. A retry's script takes the same from the predecessor, but for a new model. */
+function journalFields({ journal, retryOf }: NewRun): Partial<RunFields> | undefined {
+  if (!journal?.length) return undefined;
+  const { model, models, turns, toolCalls, compactions, unresolved } = replay(journal);
+  const answered = turns > 0 && models.some((each) => each !== model) ? JSON.stringify(models) : undefined;
+  if (retryOf) return { model, models: answered };
+  const compactedAt = journal.findLastIndex(({ type }) => type === "compaction");
+  return {
+    ...{ model, models: answered, turns, toolCalls, compactions, entries: journal.length },
+    compactedAt: compactedAt < 0 ? undefined : compactedAt,
+    doubts: unresolved.length > 0 ? 1 : undefined,
+  };
 }
 
 export type RunSpec = ReturnType<typeof runSpec>;
@@ -124,6 +157,8 @@ export const RUN_SPEC = shaped<RunSpec>(
   "completions",
   "onlyIfEqual",
   "shared",
+  "tags",
+  "term",
 );
 
 /** What creating.lua is given. The numbers are indexes into the script's content. */
@@ -151,6 +186,7 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
     group: request.group,
     direct: request.group === undefined ? 1 : undefined,
     session: request.sessionId,
+    user: request.userId === undefined ? undefined : userTerms(codec, request.userId)[0],
     deadline: request.deadline === undefined ? undefined : Date.parse(request.deadline),
     startAt: request.startAt === undefined ? undefined : Date.parse(request.startAt),
     agent: run.body.agent?.name,
@@ -161,6 +197,7 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
     hasFiles: files ? 1 : undefined,
     filePieces: pieces?.length,
     journalBytes: journal?.reduce((sum, line) => sum + line.length, 0),
+    ...journalFields(run),
     ...run.origin,
   };
   return {
@@ -174,11 +211,12 @@ export function runSpec(codec: Codec, content: Content, id: string, run: NewRun)
         : undefined,
     files: pieces ? content.addList(pieces) : files ? content.add(files) : undefined,
     callback: callbackSpec(codec, content, run),
+    tags: tagSpecs(codec, content, run),
     retryOf: run.retryOf,
     setup: setup && { digest: setup.digest, content: content.addOnce(setup.encoded) },
     completions,
     onlyIfEqual: run.refusal && true,
-    goesOn: run.journal !== undefined,
+    goesOn: run.journal !== undefined && run.retryOf !== undefined,
     journal: journal?.length ? content.addList(journal) : undefined,
   };
 }

@@ -1,9 +1,10 @@
-import type { Block, Setup, TimedEntry } from "@runlease/contract";
+import type { Block, RunState, Setup, TimedEntry } from "@runlease/contract";
 import { runNotFound } from "@runlease/contract";
 import { BOOLEAN, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import type { TextOrLength } from "../../redis/pieces.js";
 import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
+import { shardOfRef } from "../../request/run-ref.js";
 import { decodeSetup } from "../state/stored-run.js";
 import readLua from "./read.lua";
 import type { Snapshot, StoredRun } from "./snapshots.js";
@@ -58,18 +59,25 @@ export const findRun = (
 ): Promise<RunWithJournal | undefined> =>
   readRun(store, id, options).catch((error) => (isNotFound(error) ? undefined : Promise.reject(error)));
 
-/** The agent of the run's root, or "" if that has none. */
-export async function readRootAgent(store: Store, id: string): Promise<string> {
-  const shard = await store.shardOfRun(id);
-  return (
-    (await store.command(shard, (redis) => redis.hget(store.key(shard, `run:${id}`), "rootAgent"))) ?? ""
+export type RunPlace = { space: string; rootAgent: string | null; parent: string | null };
+
+/** What access goes by, which needs no key to read. */
+export async function findPlace(store: Store, id: string): Promise<RunPlace | undefined> {
+  const shard = shardOfRef(id);
+  if (shard === undefined || shard >= (await store.open())) return undefined;
+  const [space, rootAgent = null, parent = null] = await store.command(shard, (redis) =>
+    redis.hmget(store.key(shard, `run:${id}`), "space", "rootAgent", "parent"),
   );
+  return space ? { space, rootAgent, parent } : undefined;
 }
 
-/** One field of a run's hash, which needs no key to read. */
-export async function readField(store: Store, id: string, field: "state" | "space"): Promise<string> {
+/** The agent of the run's root, or "" if that has none. */
+export const readRootAgent = async (store: Store, id: string) =>
+  (await findPlace(store, id))?.rootAgent ?? "";
+
+export async function readState(store: Store, id: string): Promise<RunState | null> {
   const shard = await store.shardOfRun(id);
-  const value = await store.command(shard, (redis) => redis.hget(store.key(shard, `run:${id}`), field));
-  if (value === null) throw runNotFound(id);
-  return value;
+  return store.command(shard, (redis) =>
+    redis.hget(store.key(shard, `run:${id}`), "state"),
+  ) as Promise<RunState | null>;
 }

@@ -3,6 +3,7 @@ import type {
   Entry,
   PendingCall,
   RunRecord,
+  Tag,
   UnresolvedCall,
   Usage,
   WaitingFor,
@@ -34,6 +35,7 @@ export interface RunParts {
   entries: Entry[];
   asks: Map<string, StoredAsk>;
   leaseUntilMs: number;
+  tags: Tag[];
   /** Once it has finished. */
   summary?: Summary;
 }
@@ -154,6 +156,13 @@ function ending({ fields: { state, since, stop }, summary = {}, body }: RunParts
   };
 }
 
+function shownTags(all: Tag[]): Pick<RunRecord, "tags" | "otherTags"> | undefined {
+  if (all.length === 0) return undefined;
+  const isFirst = (tag: Tag) => all.find(([name]) => name === tag[0]) === tag;
+  const others = all.filter((tag) => !isFirst(tag)).map((tag) => tag.join(":"));
+  return { tags: Object.fromEntries(all.filter(isFirst)), otherTags: others.length > 0 ? others : undefined };
+}
+
 export function recordOf(parts: RunParts): RunRecord {
   const { runRef, fields, body } = parts;
   const { request } = body;
@@ -180,6 +189,7 @@ export function recordOf(parts: RunParts): RunRecord {
     userId: request.userId,
     sessionId: request.sessionId,
     metadata: request.metadata,
+    ...shownTags(parts.tags),
     stateSince: iso(fields.since),
     submittedAt: iso(fields.submitted),
     startedAt: isoIfSet(fields.started),
@@ -196,6 +206,9 @@ export function recordOf(parts: RunParts): RunRecord {
     usageCoverage: fields.spawned ? "including-descendants" : "direct",
     parentRef: fields.parent,
     retryOf: fields.retryOf,
+    retriedAs: fields.successor,
+    forkOf: fields.forkOf,
+    fork: body.fork?.asked,
     taskId: fields.task,
     taskVersion: fields.taskVersion,
     triggerSource: fields.source ?? "api",

@@ -17,6 +17,7 @@ import { shardOfRef } from "../../request/run-ref.js";
 import { joinShared } from "../state/shared-parts.js";
 import type { StoredRequest } from "../state/stored-run.js";
 import { decodeBody, decodeJournal, decodeSummary, encodeSummary } from "../state/stored-run.js";
+import { decodeTags } from "../state/terms.js";
 import type { RunParts } from "./record-of.js";
 import { askedCalls, recordOf, summaryFromEntries } from "./record-of.js";
 import summariseLua from "./summarise.lua";
@@ -31,6 +32,7 @@ export type Snapshot = [
   lease: number,
   order: string,
   summary: string | null,
+  tags: string[],
 ];
 
 const summarise = defineScript(summariseLua, {
@@ -112,7 +114,7 @@ async function unresolvedBelow(store: Store, { runRef, fields }: RunParts): Prom
 
 async function readRest(store: Store, snapshot: Snapshot, known?: StoredRequest): Promise<StoredRun> {
   const { codec } = store;
-  const [runRef, fieldsJson, body, lastEntry, asks, leaseUntilMs, order, summary] = snapshot;
+  const [runRef, fieldsJson, body, lastEntry, asks, leaseUntilMs, order, summary, tags] = snapshot;
   const wholeBody = async () =>
     decodeBody(codec, runRef, (await wholeText(store, shardOf(runRef), `request:${runRef}`, body)) ?? "");
   const parts: RunParts = {
@@ -122,6 +124,7 @@ async function readRest(store: Store, snapshot: Snapshot, known?: StoredRequest)
     entries: lastEntry ? decodeJournal(codec, runRef, [lastEntry]) : [],
     asks: new Map(Object.entries(fromPairs(asks)).map(([callId, ask]) => [callId, JSON.parse(ask)])),
     leaseUntilMs,
+    tags: decodeTags(codec, tags),
     summary: summary === null ? undefined : decodeSummary(codec, runRef, summary),
   };
   if (parts.body.shared) parts.body = await joinShared(store, shardOf(runRef), parts.body);
@@ -156,9 +159,19 @@ export async function listedRun(store: Store, snapshot: Snapshot): Promise<Store
   } catch (error) {
     if (isNotFound(error)) return undefined;
     if (!(error instanceof NewerDataError)) throw error;
-    const [runRef, fields, body, , , leaseUntilMs, order] = snapshot;
+    const [runRef, fields, body, , , leaseUntilMs, order, , tags] = snapshot;
     const summary = encodeSummary(store.codec, runRef, {});
-    const run = await fromSnapshot(store, [runRef, fields, body, null, [], leaseUntilMs, order, summary]);
+    const run = await fromSnapshot(store, [
+      runRef,
+      fields,
+      body,
+      null,
+      [],
+      leaseUntilMs,
+      order,
+      summary,
+      tags,
+    ]);
     return { ...run, record: { ...run.record, error: error.message } };
   }
 }

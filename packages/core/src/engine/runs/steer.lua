@@ -7,7 +7,7 @@ if not run then return nil end
 local seen = runKey("steered", run)
 if call("SISMEMBER", seen, args.messageId) == 1 then return "accepted" end
 if ENDED[run.state] or run.stop then return "ended" end
-if call("SCARD", seen) >= args.most then return "crowded" end
+if call("SCARD", seen) - (run.tags or 0) >= args.most then return "crowded" end
 if args.isFull then return "full" end
 call("SADD", seen, args.messageId)
 signal(run, "message", contentAt(args.item))

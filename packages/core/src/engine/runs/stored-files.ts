@@ -21,16 +21,15 @@ export function filePieces(encoded: string): string[] | undefined {
   return pieces;
 }
 
+type Owner = { runRef: string; fields: RunFields };
+
 /** `given` is what a script had room for. */
-export async function readFiles(
-  store: Store,
-  { runRef: id, fields }: { runRef: string; fields: RunFields },
-  given: TextOrLength,
-): Promise<Block[]> {
+export async function storedFiles(store: Store, { runRef: id, fields }: Owner, given: TextOrLength) {
   const [shard, key] = [shardOfRef(id) ?? 0, `files:${id}`];
-  const stored =
-    fields.filePieces && given
-      ? (await wholeList(store, shard, { key, from: 0, to: fields.filePieces })).join("")
-      : await wholeText(store, shard, key, given);
-  return decodeFiles(store.codec, id, stored);
+  return fields.filePieces && given
+    ? (await wholeList(store, shard, { key, from: 0, to: fields.filePieces })).join("")
+    : wholeText(store, shard, key, given);
 }
+
+export const readFiles = async (store: Store, run: Owner, given: TextOrLength): Promise<Block[]> =>
+  decodeFiles(store.codec, run.runRef, await storedFiles(store, run, given));

@@ -21,7 +21,7 @@ type Reply =
       snapshot: Snapshot | null,
       agentVersion?: string,
     ]
-  | [status: "full" | "crowded" | "callbacks" | "groups" | "gone" | "superseded" | "unequalled"];
+  | [status: "full" | "crowded" | "callbacks" | "tags" | "groups" | "gone" | "superseded" | "unequalled"];
 
 const submit = defineScript(submitLua, {
   args: {
@@ -30,6 +30,7 @@ const submit = defineScript(submitLua, {
     maxCallbacks: NUMBER,
     maxCallbackBytes: NUMBER,
     maxGroups: NUMBER,
+    maxTags: NUMBER,
     isFull: BOOLEAN,
   },
   reply: shaped<Reply[]>(),
@@ -38,7 +39,13 @@ const submit = defineScript(submitLua, {
 
 const MAX_CALLBACKS = 20;
 const MAX_GROUPS = 1000;
-const BOUNDS = { maxCallbacks: MAX_CALLBACKS, maxCallbackBytes: MAX_REQUEST_BYTES, maxGroups: MAX_GROUPS };
+const MAX_TAGS = 100;
+const BOUNDS = {
+  maxCallbacks: MAX_CALLBACKS,
+  maxCallbackBytes: MAX_REQUEST_BYTES,
+  maxGroups: MAX_GROUPS,
+  maxTags: MAX_TAGS,
+};
 
 export interface Submitted {
   run: RunRecord;
@@ -70,6 +77,11 @@ export function refusal(status: Reply[0], { body, retryOf = "", refusal: own }: 
       return new RunleaseError(
         "LIMIT_REACHED",
         `group: the equal run is already in ${MAX_GROUPS} groups. Submit without one, or with a dedupeKey.`,
+      );
+    case "tags":
+      return new RunleaseError(
+        "LIMIT_REACHED",
+        `tags: the equal run would have more than ${MAX_TAGS}. Submit without new ones, or with a dedupeKey.`,
       );
     case "superseded":
       return new RunleaseError(

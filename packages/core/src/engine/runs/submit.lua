@@ -1,7 +1,7 @@
--- @include redis/content engine/runs/creating engine/runs/snapshot
+-- @include redis/content engine/runs/creating engine/runs/snapshot engine/state/archiving
 -- Creates runs, or finds the equal ones.
 -- Out: for each spec { status, id, state, snapshot or false, agent's version? }.
--- Bound: 50 runs, each with 20 callbacks and 1,000 groups.
+-- Bound: 50 runs, each with 20 callbacks, 100 tags and 1,000 groups.
 
 -- A run that others also asked for is spared by a group's cancel.
 local function joinAsker(run, group)
@@ -13,7 +13,16 @@ local function joinAsker(run, group)
     run.joined = 1
     call("ZADD", ownedKey("index:group", run.space, group), run.order, refs[run])
     add(open(ownedKey("group", run.space, group)), run.state, 1)
+    revise(run)
   end
+end
+
+local function hasRoomForTags(run, tags)
+  local total = run.tags or 0
+  for _, tag in ipairs(tags) do
+    if not call("ZSCORE", termIndex(tag.term), refs[run]) then total = total + 1 end
+  end
+  return total <= math.max(args.maxTags, run.tags or 0)
 end
 
 -- Each callback is copied for each report, so their size is bounded as well as their number.
@@ -35,15 +44,18 @@ end
 
 local function reuse(run, spec)
   if not hasRoomFor(run, spec.callback) then return "callbacks" end
+  if spec.tags and not hasRoomForTags(run, spec.tags) then return "tags" end
   local asker, joined = spec.fields.group, runKey("joined", run)
   if asker and run.joined and asker ~= run.group and call("HEXISTS", joined, asker) == 0 then
     if call("HLEN", joined) + 1 >= args.maxGroups then return "groups" end
   end
   if spec.callback then addCallback(run, spec.callback) end
+  if spec.tags and addTags(run, spec.tags) then revise(run) end
   joinAsker(run, spec.fields.group)
   if ENDED[run.state] then
     -- @include engine/runs/ending
     unschedule("erase:" .. refs[run])
+    run.isOverdue = nil
     retain(run)
     countHits(run, 1)
   else
@@ -72,6 +84,7 @@ local function succeed(old, run)
   end
   call("DEL", runKey("joined", old))
   old.group, old.joined = nil, nil
+  revise(old)
 
   local callbacks = old.callbacks and call("HGETALL", runKey("callbacks", old)) or {}
   for i = 1, #callbacks, 2 do keepCallback(run, callbacks[i], callbacks[i + 1]) end

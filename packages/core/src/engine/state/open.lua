@@ -14,6 +14,7 @@ end
 
 local function runKey(kind, run) return base .. kind .. ":" .. refs[run] end
 local function openSpace(name) return open(base .. "space:" .. name) end
+local function openShard() return open(base .. "shard") end
 
 -- The key of something that belongs to a space, such as a group or a session.
 local function ownedKey(kind, space, name) return base .. kind .. ":" .. space .. SEP .. name end
@@ -30,10 +31,11 @@ end
 local function schedule(item, atMs) call("ZADD", base .. "due", atMs, item) end
 local function unschedule(item) call("ZREM", base .. "due", item) end
 
--- The item by which a finished tree is erased. An older release would leave the keys of agents, deferred calls
--- and shared parts behind, so a tree that may have some gets a kind that it does not know.
+-- The item by which a finished tree is erased. An older release would leave newer keys behind, and would not wait
+-- for the archive, so such a tree gets a kind that it does not know.
 local function erasureOf(run)
-  local isNew = (run.rootAgent or run.defers or run.spawned or run.shares) and string.find(run.pool, "@", 1, true)
+  local mayHaveKeys = run.rootAgent or run.defers or run.spawned or run.shares or run.user or run.tags or run.stop
+  local isNew = (mayHaveKeys and string.find(run.pool, "@", 1, true)) or openShard().archives
   return (isNew and "forget:" or "erase:") .. refs[run]
 end
 

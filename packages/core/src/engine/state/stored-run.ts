@@ -22,7 +22,7 @@ import { owned } from "../../redis/keys.js";
 
 /** The content that a run is created with. */
 export interface StoredRequest
-  extends Pick<ClaimedRun, "agent" | "options" | "reach" | "treeBudget" | "takesCurrentTools"> {
+  extends Pick<ClaimedRun, "agent" | "options" | "reach" | "treeBudget" | "takesCurrentTools" | "fork"> {
   request: AcceptedRequest;
   /** As it is stored: the digests of the request's fields that are kept apart. See shared-parts.ts. */
   shared?: Partial<Record<"task" | "system" | "resultSchema", string>>;

@@ -7,6 +7,7 @@ local function deliver(run, digest, target)
   local isEnded = ENDED[run.state]
   local id = table.concat({ refs[run], isEnded and "end" or run.entries, digest }, "_")
   local event = { runRef = refs[run], space = run.space, digest = digest, state = run.state, atMs = run.since }
+  event.user = run.user
   if isEnded then
     event.errorCode = run.stop
   else

@@ -28,11 +28,15 @@ const take = defineScript(takeLua, {
   reply: shaped<[taken: [id: string, host: string][], nextInMs: number | null]>(),
 });
 
+const ITEMS_PER_SCAN = 2000;
+
 /** What callbacks.lua noted when the run moved. */
 interface Noted {
   runRef: string;
   rootRef?: string;
   space: string;
+  /** The term of its run's user. */
+  user?: string;
   digest: string;
   state: RunState;
   atMs: number;
@@ -118,3 +122,27 @@ export const retryDelivery = (
 /** Returns whether it was still there. */
 export const dropDelivery = async (store: Store, id: string, host?: string): Promise<boolean> =>
   (await store.run(shardOf(id), place, { id, action: "drop", host })) === 1;
+
+/** Drops a shard's pending deliveries that `isMeant` picks, and gives how many. Each has an item by which it lapses. */
+export async function dropDeliveries(
+  store: Store,
+  shard: number,
+  isMeant: (noted: Noted) => boolean,
+): Promise<number> {
+  let [cursor, dropped] = ["0", 0];
+  do {
+    const [next, items] = await store.command(shard, (redis) =>
+      redis.zscan(store.key(shard, "due"), cursor, "MATCH", "lapse:*", "COUNT", ITEMS_PER_SCAN),
+    );
+    cursor = next;
+    const ids = Object.keys(fromPairs(items)).map((item) => item.slice("lapse:".length));
+    const events = await Promise.all(
+      ids.map((id) =>
+        store.command(shard, (redis) => redis.hget(store.key(shard, `delivery:${id}`), "event")),
+      ),
+    );
+    for (const [at, id] of ids.entries())
+      if (events[at] && isMeant(JSON.parse(events[at])) && (await dropDelivery(store, id))) dropped++;
+  } while (cursor !== "0");
+  return dropped;
+}

@@ -17,3 +17,10 @@ end
 call("HSET", key, "epoch", args.epoch, "owner", contentAt(args.owner), "token:" .. args.name, contentAt(args.grant))
 local leftMs = math.max(args.expiresAt - now, 1)
 if call("PTTL", key) < leftMs then call("PEXPIRE", key, digits(leftMs)) end
+
+-- Erasing a user finds the conversations here that have a token and no run yet.
+if not args.userChats then return nil end
+local chats = base .. args.userChats
+call("ZREMRANGEBYSCORE", chats, "-inf", now)
+call("ZADD", chats, "GT", args.expiresAt, args.session)
+if call("PTTL", chats) < leftMs then call("PEXPIRE", chats, digits(leftMs)) end

@@ -1,8 +1,10 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import type { JsonObject } from "@runlease/contract";
 import type { SessionName } from "../../engine/state/stored-run.js";
+import { userTerms } from "../../engine/state/terms.js";
 import { Content } from "../../redis/content.js";
-import { CONTENT_INDEX, NUMBER, shaped, TEXT } from "../../redis/field-types.js";
+import { CONTENT_INDEX, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
+import { owned } from "../../redis/keys.js";
 import { defineScript } from "../../redis/script.js";
 import type { Store } from "../../redis/store.js";
 import { tokenDigest } from "../../request/completion-token.js";
@@ -16,7 +18,7 @@ import keepTokenLua from "./keep-token.lua";
 const keep = defineScript(keepTokenLua, {
   args: {
     ...{ digest: TEXT, name: TEXT, epoch: TEXT, lapsed: TEXT, expiresAt: NUMBER, most: NUMBER },
-    ...{ owner: CONTENT_INDEX, grant: CONTENT_INDEX },
+    ...{ owner: CONTENT_INDEX, grant: CONTENT_INDEX, session: TEXT, userChats: optional(TEXT) },
   },
   reply: shaped<[epoch: string, owner: string] | null>(),
   needsRoom: true,
@@ -68,6 +70,8 @@ const markOf = (token: string, adminHash: string) => sha256(token + adminHash);
 const TOKEN = /^rlt_([0-9a-f]{2})([0-9a-f]{12})([0-9a-f]{32})[0-9a-f]{64}$/;
 export const isChatToken = (text: string) => TOKEN.test(text);
 
+export const userChatsKey = (space: string, term: string) => owned("user:chats", space, term);
+
 export const isSameOwner = (a: Partial<Owner>, b: Owner) => a.agent === b.agent && a.userId === b.userId;
 
 /** Gives the token, or nothing if the conversation has live tokens of another owner. */
@@ -80,6 +84,8 @@ export async function storeToken(store: Store, grant: Grant, expiresAt: number, 
   const adminMark = adminHash && markOf(token, adminHash);
   const args = {
     ...{ digest, name, expiresAt, most: MAX_TOKENS, lapsed: hexTime(store.agreement.nowMs) },
+    session: grant.session,
+    userChats: grant.userId && userChatsKey(grant.space, userTerms(codec, grant.userId)[0]),
     owner: content.add(codec.encode({ agent: grant.agent, userId: grant.userId }, `${digest}:owner`)),
     grant: content.add(codec.encode({ ...grant, adminMark }, `${name}:grant`)),
   };
@@ -129,4 +135,18 @@ export async function countMessage<Note>(store: Store, chat: Chat, id: string, n
   throw new ChatError("LIMIT_REACHED", "This chat has reached its limit of messages.", {
     reason: "message-cap",
   });
+}
+
+/** Ends a conversation's tokens if they are that user's, and gives how many were still valid. */
+export async function endTokensOf(store: Store, name: SessionName, userId: string): Promise<number> {
+  const [shard, digest] = [await store.shardOfSpace(name.space), sessionDigest(name)];
+  const key = store.key(shard, `chat:${digest}`);
+  const [owner, fields] = await store.command(shard, (redis) =>
+    Promise.all([redis.hget(key, "owner"), redis.hkeys(key)]),
+  );
+  if (!owner || store.codec.decode<Owner>(owner, `${digest}:owner`).userId !== userId) return 0;
+  await store.command(shard, (redis) => redis.unlink(key));
+  return fields.filter(
+    (field) => field.startsWith("token:") && field > `token:${hexTime(store.agreement.nowMs)}`,
+  ).length;
 }

@@ -8,12 +8,14 @@ import {
   withoutUndefined,
 } from "@runlease/contract";
 import { shardTimeMs } from "../../engine/due/shard-time.js";
+import { checkKeys } from "../../engine/state/terms.js";
 import { NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import { SEP, shardOfSpace } from "../../redis/keys.js";
 import { pieceByPiece } from "../../redis/pieces.js";
 import { defineScript, fromPairs } from "../../redis/script.js";
-import type { Store } from "../../redis/store.js";
 import { toUsd } from "../../usage/cost.js";
+import type { Archived } from "../archive/anywhere.js";
+import { archivedUsage, isLedgers, MAX_USAGE_ROWS, tooManyRows } from "../archive/usage.js";
 import readLedgerLua from "./read-ledger.lua";
 
 const readLedger = defineScript(readLedgerLua, {
@@ -40,7 +42,6 @@ type Amount = (typeof AMOUNTS)[number];
 
 const DAY_MS = 86_400_000;
 const DEFAULT_DAYS = 30;
-const MAX_ROWS = 200_000;
 
 const dayOf = (date: string) => Date.parse(date) / DAY_MS;
 const dateOf = (day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10);
@@ -67,7 +68,7 @@ function rowOf(labels: Partial<UsageRow>, sums: bigint[]): UsageRow {
 
 /** `within` has the spaces and the agents that the reader is limited to, if it is. */
 export async function readUsage(
-  store: Store,
+  store: Archived,
   { groupBy: given, ...rest }: UsageQuery = {},
   within: { spaces?: string[]; agents?: string[] } = {},
 ): Promise<{ rows: UsageRow[] }> {
@@ -83,6 +84,19 @@ export async function readUsage(
   const { space: asked } = query;
   const spaces =
     asked === undefined ? within.spaces : [asked].filter((each) => within.spaces?.includes(each) ?? true);
+  const others = [...new Set(query.groupBy?.split(","))].filter((name) => name && !isLedgers(name));
+  if (others.length > 0) {
+    checkKeys(store);
+    const days = { from: dateOf(Math.max(from, 0)), to: dateOf(Math.max(to, 0)) };
+    return {
+      rows: await archivedUsage(store, {
+        ...days,
+        groupBy: [...groupBy, ...others],
+        spaces,
+        agents: within.agents,
+      }),
+    };
+  }
 
   const rows = new Map<string, { labels: Partial<UsageRow>; sums: bigint[] }>();
   function add(day: number, space: string, field: string, amounts: string) {
@@ -102,8 +116,7 @@ export async function readUsage(
     };
     for (const [at, amount] of amounts.split(" ").entries())
       row.sums[at] = (row.sums[at] ?? 0n) + BigInt(amount);
-    if (rows.set(key, row).size > MAX_ROWS)
-      throw invalid(`groupBy: that makes over ${MAX_ROWS} rows. Ask for fewer days, or group by less.`);
+    if (rows.set(key, row).size > MAX_USAGE_ROWS) throw tooManyRows();
   }
 
   const shards = await store.shards();

@@ -54,7 +54,12 @@ export class RedisGroupsClient implements GroupsClient {
   }
 
   async *results(group: string, options?: InSpace): AsyncGenerator<RunRecord> {
-    const { space } = await this.get(group, options);
-    for await (const runs of allRuns(this.#store, { space, group })) yield* runs.map(({ record }) => record);
+    const { space, id } = ownedName(group, options);
+    let isEmpty = true;
+    for await (const runs of allRuns(this.#store, { space, group: id }, this.#store.archive)) {
+      isEmpty &&= runs.length === 0;
+      yield* runs.map(({ record }) => record);
+    }
+    if (isEmpty) await this.get(group, options);
   }
 }

@@ -1,7 +1,7 @@
-import type { RunRecord, RunState } from "@runlease/contract";
+import type { RunRecord } from "@runlease/contract";
 import { isTerminal } from "@runlease/contract";
 import type { RunWithJournal } from "../../engine/runs/read-runs.js";
-import { readField, readRun } from "../../engine/runs/read-runs.js";
+import { readState } from "../../engine/runs/read-runs.js";
 import type { CallText, Watcher } from "../../engine/runs/run-watch.js";
 import { RunWatch } from "../../engine/runs/run-watch.js";
 import { subscribeToFinish } from "../../engine/runs/watching.js";
@@ -9,18 +9,19 @@ import { Bell } from "../../logging/bell.js";
 import { pause } from "../../logging/promises.js";
 import { UnreadableError } from "../../redis/codec.js";
 import { isUnavailable } from "../../redis/redis-link.js";
-import type { Store } from "../../redis/store.js";
+import type { Archived } from "../archive/anywhere.js";
+import { readAnywhere } from "../archive/anywhere.js";
 
 /** Pushes do the waking. This is for the one that gets lost. */
 const RECHECK_MS = 5000;
 const OUTAGE_PAUSE_MS = 1000;
 
 /** Whoever waits outlasts an outage. */
-function ignoreOutage(store: Store, error: unknown): undefined {
+function ignoreOutage(store: Archived, error: unknown): undefined {
   if (!isUnavailable(error) || error instanceof UnreadableError || store.isClosed) throw error;
 }
 
-export async function outlasting<Read>(store: Store, read: () => Promise<Read>, signal?: AbortSignal) {
+export async function outlasting<Read>(store: Archived, read: () => Promise<Read>, signal?: AbortSignal) {
   for (;;) {
     try {
       return await read();
@@ -34,7 +35,7 @@ export async function outlasting<Read>(store: Store, read: () => Promise<Read>, 
 
 /** The terminal record, or the record as it stands after `timeoutMs`. */
 export async function waitForRun(
-  store: Store,
+  store: Archived,
   runRef: string,
   { signal, timeoutMs = Infinity }: { signal?: AbortSignal; timeoutMs?: number } = {},
 ): Promise<RunRecord> {
@@ -51,10 +52,12 @@ export async function waitForRun(
       signal?.throwIfAborted();
       await bell.next(Math.min(RECHECK_MS, endMs - performance.now()));
       signal?.throwIfAborted();
-      if (performance.now() >= endMs) return (await readRun(store, runRef)).record;
+      if (performance.now() >= endMs) return (await readAnywhere(store, runRef)).record;
       try {
-        hasFinished ||= isTerminal((await readField(store, runRef, "state")) as RunState);
-        if (hasFinished) return (await readRun(store, runRef)).record;
+        const state = await readState(store, runRef);
+        // One that Redis lacks has finished, if it ever was.
+        hasFinished ||= !state || isTerminal(state);
+        if (hasFinished) return (await readAnywhere(store, runRef)).record;
       } catch (error) {
         ignoreOutage(store, error);
       }
@@ -79,12 +82,12 @@ interface FollowOptions {
  * consumer holds up nothing and stores nothing.
  */
 export async function* followRun(
-  store: Store,
+  store: Archived,
   runRef: string,
   { signal, onText, wantsPrompt, isUnderWay }: FollowOptions,
 ): AsyncGenerator<RunWithJournal | undefined> {
   const shard = await store.shardOfRun(runRef);
-  const readWhole = () => readRun(store, runRef, { journalFrom: 0, wantsPrompt });
+  const readWhole = () => readAnywhere(store, runRef, { journalFrom: 0, wantsPrompt });
   let run = await (isUnderWay ? outlasting(store, readWhole, signal) : readWhole());
   if (isTerminal(run.fields.state)) return yield run;
 
@@ -113,7 +116,7 @@ export async function* followRun(
         await watch.renew();
         if (!hasChanged) continue;
         hasChanged = false;
-        run = await readRun(store, runRef, { journalFrom });
+        run = await readAnywhere(store, runRef, { journalFrom });
       } catch (error) {
         ignoreOutage(store, error);
         continue;

@@ -1,16 +1,17 @@
 import type { RunEvent, RunEventLine } from "@runlease/contract";
 import { isTerminal } from "@runlease/contract";
-import { findRun, readRun, WHOLE_RUN } from "../../engine/runs/read-runs.js";
+import { WHOLE_RUN } from "../../engine/runs/read-runs.js";
 import type { ChildFinished } from "../../journal/events.js";
 import { EventProjection } from "../../journal/events.js";
 import { SESSION_SOURCE, sessionEvent } from "../../journal/session-event.js";
-import type { Store } from "../../redis/store.js";
+import type { Archived } from "../archive/anywhere.js";
+import { findAnywhere, readAnywhere } from "../archive/anywhere.js";
 import { followRun } from "./following.js";
 import { transcriptOf } from "./transcripts.js";
 
-async function resolved(store: Store, event: RunEvent | ChildFinished): Promise<RunEvent> {
+async function resolved(store: Archived, event: RunEvent | ChildFinished): Promise<RunEvent> {
   if (event.kind !== "Child") return event;
-  const child = await findRun(store, event.childRef, WHOLE_RUN);
+  const child = await findAnywhere(store, event.childRef, WHOLE_RUN);
   if (!child) {
     return {
       kind: "Session",
@@ -24,13 +25,13 @@ async function resolved(store: Store, event: RunEvent | ChildFinished): Promise<
 
 /** The events so far, or with `follow` up to and including the Terminal. */
 export async function* runEvents(
-  store: Store,
+  store: Archived,
   runRef: string,
   { follow, signal }: { follow?: boolean; signal?: AbortSignal } = {},
 ): AsyncGenerator<RunEventLine> {
   const updates = follow
     ? followRun(store, runRef, { signal })
-    : [await readRun(store, runRef, { journalFrom: 0 })];
+    : [await readAnywhere(store, runRef, { journalFrom: 0 })];
   let projection: EventProjection | undefined;
   for await (const run of updates) {
     if (!run) continue;

@@ -8,7 +8,7 @@ while workLeft > 0 do
     releaseExchange(exchange)
   elseif id then
     local run = openRun(id)
-    if not run or eraseTree(run) then call("ZREM", runs, id) end
+    if not run or deleteTree(run) then call("ZREM", runs, id) end
     workLeft = workLeft - 0.1
   else
     unschedule("discard:" .. args.id)

@@ -1,4 +1,4 @@
--- @include redis/content features/sessions/discarding
+-- @include redis/content engine/state/sessions features/sessions/discarding
 -- Replaces a conversation with an imported one, or with none, which erases its runs too. The old is only set aside.
 -- Out: "replaced", "missing", "busy" or "lapsed". Bound: a few keys, and 50 runs looked at.
 local function key(kind) return ownedKey("session:" .. kind, args.space, args.session) end
@@ -25,11 +25,13 @@ local hadRuns = not imported and setAside(ownedKey("index:session", args.space, 
 call("DEL", key("label"))
 -- Whoever has a token for the old conversation must not reach the next one of its name.
 local hadTokens = call("UNLINK", base .. "chat:" .. args.digest) == 1
+if not imported then unlistIfEmpty(args.space, args.session) end
 if not (imported or hadExchanges or hadRuns or hadTokens) then return "missing" end
 discardAfter(args.id, args.delayMs)
 if imported then
   call("RENAME", asideKey(imported.id, "exchanges"), key("exchanges"))
   unschedule("discard:" .. imported.id)
+  listSession(args.space, args.session, imported.user)
   if imported.label then call("SET", key("label"), contentAt(imported.label)) end
 end
 return "replaced"

@@ -2,9 +2,11 @@ import { randomUUID } from "node:crypto";
 import type { Label, Message } from "@runlease/contract";
 import { RunleaseError } from "@runlease/contract";
 import type { DueHandlers } from "../../engine/due/reconciler.js";
+import { SEEN_TO } from "../../engine/due/reconciler.js";
 import { redisFull } from "../../engine/runs/submit-runs.js";
 import type { SessionName } from "../../engine/state/stored-run.js";
 import { encodeEntry, encodeSessionLabel } from "../../engine/state/stored-run.js";
+import { userTerms } from "../../engine/state/terms.js";
 import { Content } from "../../redis/content.js";
 import { NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import { inBatches, pieceByPiece } from "../../redis/pieces.js";
@@ -12,6 +14,7 @@ import { defineScript } from "../../redis/script.js";
 import { isFull } from "../../redis/server-info.js";
 import type { Store } from "../../redis/store.js";
 import discardLua from "./discard.lua";
+import expireSessionsLua from "./expire-sessions.lua";
 import replaceSessionLua from "./replace-session.lua";
 import stageImportLua from "./stage-import.lua";
 import { sessionDigest } from "./stored-sessions.js";
@@ -29,7 +32,9 @@ const replace = defineScript(replaceSessionLua, {
     digest: TEXT,
     id: TEXT,
     delayMs: NUMBER,
-    imported: optional(shaped<{ id: string; count: number; label?: number }>("id", "count", "label")),
+    imported: optional(
+      shaped<{ id: string; count: number; label?: number; user?: string }>("id", "count", "label", "user"),
+    ),
   },
   reply: shaped<"replaced" | "missing" | "busy" | "lapsed">(),
 });
@@ -38,6 +43,8 @@ const discardSome = defineScript(discardLua, {
   args: { id: TEXT, delayMs: NUMBER },
   reply: shaped<number>(),
 });
+
+const expire = defineScript(expireSessionsLua, { args: { space: TEXT, id: TEXT }, reply: shaped<null>() });
 
 const EXCHANGES_PER_SCRIPT = 200;
 /** How long the reconciler leaves the erasing to whoever began it. */
@@ -48,6 +55,10 @@ const discard = (store: Store, shard: number, id: string) =>
 
 export const sessionHandlers = (store: Store): DueHandlers => ({
   discard: (id, { shard }) => discard(store, shard, id),
+  async expire(space, { shard }) {
+    await store.run(shard, expire, { space, id: randomUUID() });
+    return SEEN_TO;
+  },
 });
 
 async function stageImport(store: Store, shard: number, imported: Message[][]): Promise<string> {
@@ -78,13 +89,14 @@ async function stageImport(store: Store, shard: number, imported: Message[][]): 
 export async function replaceSession(
   store: Store,
   name: SessionName,
-  from?: { exchanges: Message[][]; label?: Label },
+  from?: { exchanges: Message[][]; label?: Label; userId?: string },
 ) {
   const shard = await store.shardOfSpace(name.space);
   const content = new Content();
   const imported = from && {
     id: await stageImport(store, shard, from.exchanges),
     count: from.exchanges.length,
+    user: from.userId && userTerms(store.codec, from.userId)[0],
     label: from.label && content.add(encodeSessionLabel(store.codec, name, from.label)),
   };
   const id = randomUUID();

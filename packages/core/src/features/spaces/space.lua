@@ -1,7 +1,10 @@
 -- @include engine/budgets/spending
 -- Replaces a space's settings if `settings` is given. Out: its fields as JSON.
 -- Bound: 50 runs let in.
-local SETTINGS = { "maxConcurrent", "maxQueued", "maxCostPerDay", "retentionMs", "paused", "ceiling" }
+local SETTINGS = {
+  "maxConcurrent", "maxQueued", "maxCostPerDay", "retentionMs", "sessionRetentionMs", "archiveRetentionMs", "paused",
+  "ceiling",
+}
 local space = openSpace(args.space)
 
 if args.settings then
@@ -10,6 +13,8 @@ if args.settings then
   -- The first runs go at once, and the reconciler takes the rest in batches.
   admitHeld(args.space, 50)
   if capChanged then schedule("budget:" .. args.space, now) end
+  if space.sessionRetentionMs then schedule("expire:" .. args.space, now) end
+  if space.archiveRetentionMs then call("ZADD", base .. "archive:pruning", now, args.space) end
 end
 
 local shown = { spent = space.day == math.floor(now / DAY_MS) and space.spent or 0 }

@@ -10,6 +10,7 @@ import {
   retrySchema,
 } from "@runlease/contract";
 import type { PinnedAgent } from "../../agent/ports.js";
+import { isToRetool } from "../../agent/setup.js";
 import { withAgent, withoutAgent } from "../../engine/runs/agent-runs.js";
 import { cancelRun } from "../../engine/runs/control-runs.js";
 import type { NewRun } from "../../engine/runs/new-run.js";
@@ -19,7 +20,9 @@ import { readRun, WHOLE_RUN } from "../../engine/runs/read-runs.js";
 import type { Submitted } from "../../engine/runs/submit-runs.js";
 import { submitRun } from "../../engine/runs/submit-runs.js";
 import { submitterTrace } from "../../engine/runs/traceparent.js";
+import { replay } from "../../journal/state.js";
 import { findAgent } from "../agents/stored-agents.js";
+import { unlessArchived } from "../archive/anywhere.js";
 import type { Deployment } from "../callbacks/deployment.js";
 import { waitForRun } from "../reading/following.js";
 import { checkConfidentiality } from "./submitting.js";
@@ -73,6 +76,22 @@ async function underAgent(
   );
 }
 
+/** An older worker would not leave out the other model's thinking, so the run goes where none looks. */
+function withModel(run: NewRun, model: string): NewRun {
+  const { body, journal = [], retryOf } = run;
+  const agent = body.agent && { ...body.agent, given: { ...body.agent.given, model } };
+  const next = { ...run, body: { ...body, agent, request: { ...body.request, model } } };
+  const state = replay(journal);
+  if ((state.model ?? model) === model) return next;
+  const switched = { thread: `${retryOf}:${model}` };
+  const atMs = journal.at(-1)?.atMs ?? 0;
+  return {
+    ...next,
+    form: CURRENT_FORM,
+    journal: [...journal, { type: "start", model, form: state.form, switched, atMs }],
+  };
+}
+
 export async function retry(
   store: Deployment,
   runRef: string,
@@ -80,8 +99,9 @@ export async function retry(
   { trace = submitterTrace(), group, reach }: { trace?: string; group?: string; reach?: string[] } = {},
 ): Promise<Submitted> {
   const options = parseInput(retrySchema, input);
-  const { limits, deadline, lane, toolVersions, fresh = false } = options;
-  let old = await readRun(store, runRef, WHOLE_RUN);
+  const { limits, deadline, lane, model, toolVersions, fresh = false } = options;
+  if (reach) checkOverrides({ model });
+  let old = await readRun(store, runRef, WHOLE_RUN).catch(unlessArchived(store, runRef));
   // A run that waits for a version which is gone would otherwise have to be cancelled by hand first.
   const isToCancel = toolVersions && old.fields.waiting === "worker" && !old.fields.parent;
   if (!isToCancel) checkRetriable(old, fresh);
@@ -102,7 +122,8 @@ export async function retry(
       ...old.body,
       request: { ...request, ...changed },
       reach,
-      takesCurrentTools: toolVersions && true,
+      takesCurrentTools:
+        toolVersions || (!fresh && isToRetool({ ...old.body, journal: old.journal })) ? true : undefined,
     },
     files: old.files,
     origin: { task, taskVersion, source, trace: trace ?? old.fields.trace },
@@ -122,5 +143,6 @@ export async function retry(
     old = await readRun(store, runRef, WHOLE_RUN);
     checkRetriable(old, fresh);
   }
-  return submitRun(store, succeeding(old, run, fresh));
+  const next = succeeding(old, run, fresh);
+  return submitRun(store, model === undefined ? next : withModel(next, model));
 }
