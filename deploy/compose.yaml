@@ -12,6 +12,7 @@ x-runlease: &runlease
 x-settings: &settings
   REDIS_URL: redis://redis:6379
   RUNLEASE_ENCRYPTION_KEYS: ${RUNLEASE_ENCRYPTION_KEYS:-}
+  RUNLEASE_ARCHIVE_URL: ${POSTGRES_PASSWORD:+postgresql://runlease:${POSTGRES_PASSWORD}@postgres:5432/runlease}
   RUNLEASE_CALLBACK_HOSTS: ${RUNLEASE_CALLBACK_HOSTS:-}
   RUNLEASE_WEBHOOK_SECRET: ${RUNLEASE_WEBHOOK_SECRET:-}
 
@@ -25,6 +26,16 @@ services:
       test: redis-cli ping | grep -q PONG
       interval: 2s
       start_period: 2m
+
+  # Nothing waits for it, since runs go on without it.
+  postgres:
+    profiles: [archive]
+    image: postgres:15
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: runlease
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
+    volumes: [postgres:/var/lib/postgresql/data]
 
   producer:
     <<: *runlease
@@ -94,6 +105,7 @@ services:
 
 volumes:
   redis:
+  postgres:
   keys:
   prometheus:
   grafana:

@@ -256,6 +256,14 @@ const fleet = () => [
   chart("Redis memory", "percentunit", "Of maxmemory, or 0 without one. Submissions stop at 80%.", {
     "shard {{shard}}": "runlease_redis_memory_ratio",
   }).max(1),
+  chart(
+    "Archive lag",
+    "s",
+    "How long the oldest finished run has waited to be copied. 0 without an archive.",
+    {
+      lag: "runlease_archive_lag_seconds",
+    },
+  ),
   chart("Process memory", "bytes", "Resident.", {
     "{{instance}}": `process_resident_memory_bytes{${PROCESSES}}`,
   }),

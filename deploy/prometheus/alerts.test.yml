@@ -348,3 +348,17 @@ tests:
         values: 0+5x5 25x55
     alert_rule_test:
       - { alertname: RunleaseBackgroundErrors, eval_time: 15m, exp_alerts: [] }
+
+  - interval: 1m
+    input_series:
+      - series: runlease_archive_lag_seconds
+        values: 0+60x20
+    alert_rule_test:
+      - { alertname: RunleaseArchiveBehind, eval_time: 8m, exp_alerts: [] }
+      - alertname: RunleaseArchiveBehind
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: Finished runs are not reaching the archive, and stay in Redis.
+              runbook: docs/runbook.md#runleasearchivebehind

@@ -121,6 +121,14 @@ groups:
           summary: Redis has used over 70% of maxmemory. At 80%, submissions are refused.
           runbook: docs/runbook.md#runleaseredisfilling
 
+      - alert: RunleaseArchiveBehind
+        expr: max(runlease_archive_lag_seconds) > 300
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Finished runs are not reaching the archive, and stay in Redis.
+          runbook: docs/runbook.md#runleasearchivebehind
+
       - alert: RunleaseApiErrors
         expr: |
           sum(rate(runlease_http_request_duration_seconds_count{route=~"/v1/.*",status=~"5.."}[5m]))

@@ -163,7 +163,7 @@ export function* fleetTotals(evidence: Evidence, audit: ReturnType<typeof auditU
   const ever = [...records, ...evidence.superseded.map(({ record }) => record), ...evidence.ticks];
   const erased = new Set(evidence.erased);
   const inState = (state: string, among = ever) => among.filter((record) => record.state === state).length;
-  const stored = ever.filter(({ runRef }) => !erased.has(runRef));
+  const stored = ever.filter(({ runRef, isArchived }) => !erased.has(runRef) && !isArchived);
   const outcomes = ["completed", "failed", "refused", "cancelled"];
   const { live, batch } = dueByLane(evidence);
   // A counter cannot take back a lost batch's turn, as a live run's record does once its cost is known.

@@ -39,6 +39,7 @@ function cleanEvidence(): any {
     schedule: { firstMs: 0, everyMs: 1000, untilMs: 2500 },
     ticks: [tick(0), tick(2000)],
     superseded: [],
+    archived: [{ runRef: "ref", state: "completed", tokens: 220 }],
     calls: [call(0, 1), call(1, 2, prompt), call(2, 2, prompt)],
     effects: [
       { receipt: 0, run: "a", serial: 0, callId: "c", tool: "refund", idempotencyKey: "k", sentAtMs: 0 },
@@ -50,7 +51,9 @@ function cleanEvidence(): any {
     groupCap: { usd: 0.0009, runs: ["a"], untilSerial: 3 },
     batches: { made: 0, uncollected: 0 },
     ledger: [{ lane: "live", ...usage }],
-    records: [{ runRef: "ref", task: "a", state: "completed", result: "a is done", usage }],
+    records: [
+      { runRef: "ref", task: "a", state: "completed", outcome: "completed", result: "a is done", usage },
+    ],
     journals: {
       ref: [
         turn(0),
@@ -81,6 +84,11 @@ const supersede = (e: any, journal: object[]) =>
   e.superseded.push({ record: { runRef: "old", task: "a" }, journal });
 
 const DOCTORED: [finding: string, doctor: (evidence: any) => unknown][] = [
+  ["its rows say []", (e) => e.archived.pop()],
+  ["its rows say [completed,completed]", (e) => e.archived.push(e.archived[0])],
+  ["not to be kept", (e) => e.erased.push("ref")],
+  ["its rows give 440", (e) => Object.assign(e.archived[0], { tokens: 440 })],
+  ["archived, and is no run", (e) => e.archived.push({ runRef: "other" })],
   ["acknowledged and is gone", (e) => e.records.pop()],
   ["stranded: queued, waiting for nothing", (e) => change(e, { state: "queued" })],
   ["waiting for children", (e) => change(e, { state: "queued", waitingFor: { kind: "children" } })],

@@ -1,3 +1,4 @@
+import { archivedOnce } from "./check-archive.js";
 import {
   callbacksArrive,
   conversationsInOrder,
@@ -35,6 +36,7 @@ const CHECKS = [
   timersNeverEarly,
   versionsHold,
   nothingLeftToRead,
+  archivedOnce,
 ];
 
 /** Holds what runlease says against what the world saw. It imports nothing from runlease but types. */

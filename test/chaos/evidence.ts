@@ -59,6 +59,8 @@ export interface Observed {
   /** The runs whose delete was answered, and the keys in Redis that name one of them at the end. */
   erased: string[];
   leftovers: string[];
+  /** The archive's rows at the end, each with the tokens that it gives for that run alone. */
+  archived: { runRef: string; state: string; tokens: number }[];
   /** Content that was found as plain text in Redis's files. */
   inTheClear: string[];
   /** When the schedule was saved and deleted, by Redis's clock. */

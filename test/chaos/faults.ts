@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { TestPostgres } from "../support/postgres.js";
+import { query } from "../support/postgres.js";
 import type { TestRedis } from "../support/redis.js";
 import type { RedisProxy } from "../support/redis-proxy.js";
 import { until } from "../support/until.js";
@@ -15,6 +17,7 @@ interface Stage {
   dice: Dice;
   crew: Crew;
   redis: TestRedis;
+  postgres: TestPostgres;
   /** In front of the client that submits, cancels and decides. */
   clientProxy: RedisProxy;
   leaseMs: number;
@@ -67,7 +70,7 @@ const WORKER_FAULTS: Record<string, Fault> = {
   },
 };
 
-const REDIS_FAULTS: Record<string, Fault> = {
+const STORE_FAULTS: Record<string, Fault> = {
   async "Redis restart"(_, { redis, dice, leaseMs }, purpose) {
     await redis.kill();
     // Some outlast every lease.
@@ -80,9 +83,20 @@ const REDIS_FAULTS: Record<string, Fault> = {
     await redis.client.config("SET", "maxmemory", 0);
   },
   "flushed scripts": (_, { redis }) => redis.client.script("FLUSH"),
+  async "PostgreSQL crash"(_, { postgres, dice, leaseMs }, purpose) {
+    // In the middle of a copy, if one comes soon.
+    const writing = "SELECT FROM pg_stat_activity WHERE backend_xid IS NOT NULL";
+    await until(async () => (await query(postgres.url, writing)).length, {
+      timeoutMs: 1000,
+      intervalMs: 0,
+    }).catch(() => {});
+    await postgres.kill();
+    await sleep(dice.pick(purpose, [0, leaseMs / 2, leaseMs * 1.5]));
+    await postgres.start();
+  },
 };
 
-const NAMES = [...Object.keys(WORKER_FAULTS), ...Object.keys(REDIS_FAULTS)];
+const NAMES = [...Object.keys(WORKER_FAULTS), ...Object.keys(STORE_FAULTS)];
 const LEAVES_FOR_GOOD = ["SIGKILL", "SIGTERM", "skewed clock"];
 
 /** Deals faults in shuffled rounds of one of each kind. Those on workers overlap. */
@@ -103,7 +117,7 @@ export function faultDealer(stage: Stage) {
     const dealt = { name, inFlight: victim?.caller.inFlight() ?? 0 };
     strikes.push(dealt);
     if (!victim) return;
-    if (name in REDIS_FAULTS) return void (await REDIS_FAULTS[name](victim, stage, purpose));
+    if (name in STORE_FAULTS) return void (await STORE_FAULTS[name](victim, stage, purpose));
     crew.healthy.delete(victim);
     const recovery = WORKER_FAULTS[name](victim, stage, purpose).then((outcome) => {
       if (outcome === MISSED) dealt.inFlight = 0;

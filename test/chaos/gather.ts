@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Client, JournalLine, RunRecord } from "runlease";
+import { query } from "../support/postgres.js";
 import type { TestRedis } from "../support/redis.js";
 import type { Claimed } from "./evidence.js";
 import { insist } from "./people.js";
@@ -44,6 +45,14 @@ export async function readRuns(client: Client, erased: Copy[]): Promise<Omit<Cla
   };
 }
 
+/** Through the archive's public views. */
+export const readArchive = (url: string) =>
+  query(
+    url,
+    `SELECT run_ref AS "runRef", state, coalesce(tokens, 0)::int AS tokens FROM runlease.runs LEFT JOIN
+       (SELECT run_ref, sum(input_tokens + output_tokens) AS tokens FROM runlease.usage GROUP BY 1) spent USING (run_ref)`,
+  );
+
 /** What Redis itself holds that it should not. */
 export async function searchRedis({ client, dir }: TestRedis, erased: string[]) {
   const gone = new Set(erased);
@@ -62,6 +71,8 @@ export async function searchRedis({ client, dir }: TestRedis, erased: string[]) 
     "receipt#",
     "steer#",
     "outcome#",
+    "user#",
+    "tag#",
     "rlc_",
     "Edition ",
     " is done",

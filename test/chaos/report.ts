@@ -44,6 +44,7 @@ export function figures(storm: Awaited<ReturnType<typeof runStorm>>, audit: Retu
     Cancels: `${cancels.length} sent, ${cancels.filter(({ wasLive }) => wasLive).length} to a live run`,
     Retries: `${evidence.superseded.length} runs and children were gone on from`,
     Erased: evidence.erased.length,
+    Archived: `${evidence.archived.length}, of which ${records.filter(({ isArchived }) => isArchived).length} had left Redis`,
     Conversations: `${Object.keys(evidence.conversations).length}, with ${Object.values(evidence.conversations).flat().length} runs; ${evidence.steering.length} posts of steering`,
     Callbacks: `${evidence.callbacks.length} received; ${evidence.ticks.length} ticks of the schedule`,
     Waits: `${evidence.outcomes.filter(({ isAccepted }) => isAccepted).length} outcomes and answers accepted, ${evidence.outcomes.filter(({ isAccepted }) => !isAccepted).length} refused; ${entries.filter((entry) => entry.type === "intent" && entry.awaits?.kind === "timer").length} sleeps, ${submissions.filter(({ startAtMs }) => startAtMs).length} later starts`,

@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pino } from "pino";
+import type { RunRecord } from "runlease";
 import { createClient, createProducer } from "runlease";
 import { onCleanup } from "../support/cleanup.js";
+import { startPostgres } from "../support/postgres.js";
 import { CLI } from "../support/process.js";
 import { CALLBACKS } from "../support/receiver.js";
 import { startRedis } from "../support/redis.js";
@@ -13,10 +15,11 @@ import { seededDice } from "./dice.js";
 import type { Evidence } from "./evidence.js";
 import { sum } from "./evidence.js";
 import { faultDealer } from "./faults.js";
-import { allRecords, readRuns, searchRedis } from "./gather.js";
+import { allRecords, readArchive, readRuns, searchRedis } from "./gather.js";
 import { insist, people } from "./people.js";
 import { unfencedCli } from "./unfenced.js";
 import {
+  BRIEF,
   CAPPED_GROUP,
   CAPPED_SPACE,
   CLOCK,
@@ -60,19 +63,22 @@ const activeRuns = (metrics: string) =>
 export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence, onProgress }: StormOptions) {
   const dice = seededDice(seed);
   const cli = hasFence ? CLI : unfencedCli();
-  const [redis, world] = await Promise.all([
+  const [redis, postgres, world] = await Promise.all([
     startRedis({ persistent: true, args: ["--aof-use-rdb-preamble", "no"] }),
+    startPostgres(),
     startWorld(dice),
   ]);
   const clientProxy = await startRedisProxy(redis);
   const store = {
     ...CALLBACKS,
     shards: SHARDS,
+    archiveUrl: postgres.url,
     encryptionKeys: `chaos:${randomBytes(32).toString("base64")}`,
   };
   const env = {
     RUNLEASE_SHARDS: `${SHARDS}`,
     RUNLEASE_ENCRYPTION_KEYS: store.encryptionKeys,
+    RUNLEASE_ARCHIVE_URL: store.archiveUrl,
     RUNLEASE_CALLBACK_HOSTS: store.callbackHosts,
     RUNLEASE_WEBHOOK_SECRET: store.webhookSecret,
   };
@@ -86,7 +92,7 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
   });
   onCleanup(producer.close);
   const crew = await startCrew(world, redis, { cli, workers, leaseMs, env });
-  const dealer = faultDealer({ dice, crew, redis, clientProxy, leaseMs });
+  const dealer = faultDealer({ dice, crew, redis, postgres, clientProxy, leaseMs });
   const users = people(client, dice, world.callbackUrl);
 
   const completing: Promise<void>[] = [];
@@ -98,6 +104,7 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
   const capUsd = Math.max(capped.length, 5) * CAP_USD_PER_RUN;
   const today = () => Math.floor(Date.now() / 86_400_000);
   const firstDay = today();
+  await insist(() => client.spaces.put(BRIEF.space, { retentionMs: BRIEF.retentionMs }));
   await insist(() => client.spaces.put(NARROW_SPACE, { maxConcurrent: 10 }));
   await insist(() => client.spaces.put(CAPPED_SPACE, { maxCostUsdPerDay: capUsd }));
   const grouped = requests.filter(({ group }) => group).map(({ task }) => task);
@@ -180,10 +187,18 @@ export async function runStorm({ seed, runs, faults, workers, leaseMs, hasFence,
   // And the batches that were never collected.
   await until(() => world.uncollected() === 0, { timeoutMs: 60_000, intervalMs: 200 }).catch(() => {});
 
+  // And the runs that were never archived.
+  const hasMoved = ({ parentRef, outcome, isArchived }: RunRecord) => parentRef || !outcome || isArchived;
+  const isCopied = async () =>
+    /^runlease_archive_backlog 0/m.test(await fleetMetrics()) &&
+    (await allRecords(client, { space: BRIEF.space })).every(hasMoved);
+  await until(isCopied, { timeoutMs: 90_000, intervalMs: 1000 }).catch(() => {});
+
   const evidence: Evidence = {
     ...users.notes,
     ...(await readRuns(client, users.copies)),
     ...(await searchRedis(redis, users.notes.erased)),
+    archived: await readArchive(postgres.url),
     schedule,
     ...world.books(),
     fleetMetrics: await fleetMetrics(),

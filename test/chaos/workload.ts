@@ -8,6 +8,8 @@ export const PRICES = { input: 2, cacheRead: 0.1, cacheWrite: 2.5, output: 10 };
 
 /** One space lets few runs in at once, and one has too little money for its runs. */
 export const NARROW_SPACE = "narrow";
+/** Its runs leave Redis for the archive during the storm. */
+export const BRIEF = { space: "tenant-4", retentionMs: 20_000 };
 export const CAPPED_SPACE = "capped";
 /** So has this group, whose runs are in both lanes. */
 export const CAPPED_GROUP = { space: "tenant-0", group: "capped" };
@@ -140,5 +142,6 @@ export function requestFor(dice: Dice, index: number): RunRequest & { agent?: st
     };
   const space = [NARROW_SPACE, CAPPED_SPACE][dice.between(`space ${index}`, 0, 19)] ?? `tenant-${index % 5}`;
   const group = space === CAPPED_GROUP.space && index % 2 ? CAPPED_GROUP.group : undefined;
-  return { task, tools: ALL_TOOLS, priority, lane, limits, space, group };
+  const found = index % 3 ? {} : { userId: `user#${index % 50};`, tags: { kind: `tag#${kind};` } };
+  return { task, tools: ALL_TOOLS, priority, lane, limits, space, group, ...found };
 }

@@ -120,7 +120,7 @@ const RULES: Record<string, Rule> = {
     stranger: 403,
     otherAgent: 403,
     status: 201,
-    body: (space) => ({ agent: "owner", sessionId: "thing", space }),
+    body: (space) => ({ agent: "owner", sessionId: "thing", userId: "thing", space }),
   }),
   "GET /v1/tasks": inSpace("read", { otherAgent: 200 }),
   "GET /v1/tasks/{id}": inSpace("read"),
@@ -205,7 +205,12 @@ test.each(Object.entries(RULES))("%s", async (pattern, rule) => {
   const before = await contents();
 
   const wrongSecret = owners[0].slice(0, -64) + "0".repeat(64);
-  const { token } = await client.tokens.create({ agent: "owner", sessionId: "thing", space });
+  const { token } = await client.tokens.create({
+    agent: "owner",
+    sessionId: "thing",
+    userId: "thing",
+    space,
+  });
   for (const key of ["", "nonsense", wrongSecret, expired, token]) {
     expect(await ask(key)).toMatchObject({
       status: 401,

@@ -59,7 +59,7 @@ test.each([1, 2, 3])("a fork at turn %i pays from there on, and runs no tool", a
   expect(calls.map((call) => [call.turn, says(call, "Be brief")])).toEqual(
     [1, 2, 3].slice(atTurn - 1).map((turn) => [turn, true]),
   );
-  expect(fork.usage.outputTokens).toBe(calls.reduce((sum, { usage }) => sum + usage.outputTokens, 0));
+  expect(fork.usage.outputTokens).toBe(calls.reduce((sum, { usage }) => sum + usage.output, 0));
   expect((await collect(client.events(fork.runRef))).at(-1).event.kind).toBe("Terminal");
 
   expect((await client.fork(original.runRef, { atTurn, system: "Be brief" })).runRef).toBe(fork.runRef);
@@ -142,7 +142,7 @@ test("a fork sees the conversation as its original did, and leaves it alone", as
   for (const task of ["one", "two", "three"]) runs.push(await run({ task, sessionId: "s" }));
   const before = await client.sessions.get("s");
   const fork = await forked(runs[1], { atTurn: 1, model: OTHER_MODEL });
-  const textsOf = ({ body }) => body.messages.map(({ content }) => content[0].text ?? content);
+  const textsOf = ({ body }) => body.messages.map(({ content }) => content.at(-1).text);
   expect(textsOf(api.requests[3])).toEqual(textsOf(api.requests[1]));
   expect([fork.model, fork.sessionId, fork.fork.lacksHistory]).toEqual([OTHER_MODEL, undefined, undefined]);
   expect(await client.sessions.get("s")).toEqual(before);
@@ -154,8 +154,8 @@ test("a fork sees the conversation as its original did, and leaves it alone", as
 test("a fork keeps the labels of its turns and of recorded results", async () => {
   const { run, forked } = await start({ tools: { look: { label: ["secret"] }, refund: {} } });
   const original = await run({ task: "t" });
-  expect(original.label).toEqual(["secret"]);
-  for (const atTurn of [1, 3]) expect((await forked(original, { atTurn })).label).toEqual(["secret"]);
+  expect(original.resultLabel).toEqual(["secret"]);
+  for (const atTurn of [1, 3]) expect((await forked(original, { atTurn })).resultLabel).toEqual(["secret"]);
 });
 
 test("a fork takes up an agent's new version, with thinking that the provider accepts", async () => {

@@ -17,6 +17,7 @@ test.each([
   ["stored --few 250 --many 500 --samples 2", 7],
   ["memory --streams 10 --seconds 0.2 --runs 20", 4],
   ["storage --runs 5", 3],
+  ["archive --rounds 1 --seconds 0.2 --warmup 0.1 --concurrency 2 --few 100 --many 300 --samples 2", 3],
   ["chats --streams 5 --seconds 0.2", 2],
   ["money --runs 6 --workers 2 --first-token-ms 50 --lane-runs 5", 5],
   ["rows --rows 10 --many 20", 4],

@@ -2,9 +2,15 @@ import { describe, it } from "vitest";
 import { outliveOutage } from "../faults/outage.js";
 import { runProcess } from "../support/process.js";
 
-/** Nine faults are one of each kind. */
+/** Ten faults are one of each kind. */
 const chaos = (...args: string[]) =>
-  runProcess(process.execPath, ["scripts/run-typescript.mjs", "test/chaos/run.ts", "--faults", "9", ...args]);
+  runProcess(process.execPath, [
+    "scripts/run-typescript.mjs",
+    "test/chaos/run.ts",
+    "--faults",
+    "10",
+    ...args,
+  ]);
 
 // The outage is nearly all waiting, so it shares its time with the chaos runs.
 it.concurrent("resumes unaided after Redis has been down for 30 s, at the default lease", () =>
@@ -15,7 +21,16 @@ describe.concurrent("the chaos run", { timeout: 900_000 }, () => {
     const { code, stdout, stderr } = await chaos("--runs", "400");
     expect(stdout, stderr).toMatch(/^PASSED/m);
     expect(stdout).toMatch(/^Runs +400 acknowledged/m);
-    for (const what of ["Takeovers", "Erased", "Conversations", "Callbacks", "Waits", "Agents", "Batches"])
+    for (const what of [
+      "Takeovers",
+      "Erased",
+      "Archived",
+      "Conversations",
+      "Callbacks",
+      "Waits",
+      "Agents",
+      "Batches",
+    ])
       expect(stdout).toMatch(new RegExp(`^${what} +[1-9]`, "m"));
     expect(code).toBe(0);
   });

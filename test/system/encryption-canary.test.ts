@@ -5,6 +5,7 @@ import { fault, reply } from "runlease/testing";
 import { expect, test } from "vitest";
 import { latch, startFleet } from "../support/fleet.js";
 import { collect } from "../support/fleets.js";
+import { pgDump, startPostgres } from "../support/postgres.js";
 import { spawnCli } from "../support/process.js";
 import { recordPublished } from "../support/published.js";
 import { CALLBACKS, startReceiver } from "../support/receiver.js";
@@ -15,7 +16,7 @@ import { until } from "../support/until.js";
 const PLACES = `task input context user system workerSystem schema metadata attachment fileName callbackUrl
   dedupeKey message steering thinking argument toolResult toolError reason decider childTask delta result
   providerError refusal definition parameter label agentSystem agentTask question answer completion
-  tokenContext tokenUser chatMessage chatId`.split(/\s+/);
+  tokenContext tokenUser chatMessage chatId tagName tagValue forkSystem`.split(/\s+/);
 const canary = Object.fromEntries(PLACES.map((place) => [place, `canary-${place}-end`]));
 
 /** Base64 hides nothing, so every run of it is searched decoded too. */
@@ -57,11 +58,12 @@ async function exercise(encryptionKeys) {
   const [rest, token] = [latch(), latch()];
   const redis = await startRedis({ args: ["--appendonly", "yes", "--appendfsync", "no"] });
   const published = await recordPublished(redis, "*");
+  const archiveUrl = (await startPostgres()).url;
   const commands = [];
   const proxy = await startRedisProxy(redis, ({ args }) => void commands.push(args.join(" ")));
   const fleet = await startFleet({
     redis,
-    store: { encryptionKeys },
+    store: { encryptionKeys, archiveUrl },
     config: {
       system: canary.workerSystem,
       agents: [
@@ -81,6 +83,7 @@ async function exercise(encryptionKeys) {
     LOG_LEVEL: "trace",
     REDIS_URL: proxy.url,
     RUNLEASE_ENCRYPTION_KEYS: encryptionKeys,
+    RUNLEASE_ARCHIVE_URL: archiveUrl,
     RUNLEASE_CALLBACK_HOSTS: CALLBACKS.callbackHosts,
     RUNLEASE_WEBHOOK_SECRET: CALLBACKS.webhookSecret,
   };
@@ -107,6 +110,7 @@ async function exercise(encryptionKeys) {
     system: canary.system,
     resultSchema: { type: "array", description: canary.schema },
     metadata: canary.metadata,
+    tags: { [canary.tagName]: canary.tagValue },
     attachments: [{ name: canary.fileName, mediaType: "application/pdf", data: btoa(canary.attachment) }],
     callbackUrl: `${receiver.url}/${canary.callbackUrl}`,
     dedupeKey: canary.dedupeKey,
@@ -124,6 +128,10 @@ async function exercise(encryptionKeys) {
   }
   expect((await fleet.client.get(runRef)).result).toEqual([canary.result]);
   await until(() => receiver.received.some(({ event }) => event.type === "run.finished"));
+
+  const forked = await send(`POST /v1/runs/${runRef}/fork`, { atTurn: 2, system: canary.forkSystem });
+  await fleet.client.wait(forked.runRef);
+  await send(`GET /v1/runs?tag=${canary.tagName}:${canary.tagValue}&userId=${canary.user}`);
 
   for (const [task, said] of [
     ["fails", canary.providerError],
@@ -156,6 +164,7 @@ async function exercise(encryptionKeys) {
   );
   await send("POST /v1/runs", { task: "t", [canary.input]: 1 }, 400);
 
+  await until(async () => (await redis.client.keys("*archive:backlog")).length === 0);
   for (const each of [producer, worker]) each.kill();
   await Promise.all([producer.exited, worker.exited]);
   const [producerLog, workerLog] = [producer, worker].map((each) => each.stdout() + each.stderr());
@@ -167,21 +176,23 @@ async function exercise(encryptionKeys) {
         .map((name) => readFileSync(join(folder, name), "latin1"))
         .join("\n"),
     ),
+    archive: found(await pgDump(archiveUrl)),
     commands: found(commands.join("\n")),
     published: found((await published()).join("\n")),
     logs: found(producerLog + workerLog),
   };
 }
 
-test("with a key, no content is in Redis's files, in what it is sent, in pub/sub or in the logs", async () => {
+test("with a key, no content is in Redis's files, in what it is sent, in pub/sub, in the archive or in the logs", async () => {
   const leaks = await exercise(`k1:${Buffer.alloc(32, 1).toString("base64")}`);
-  expect(leaks).toEqual({ files: [], commands: [], published: [], logs: [] });
+  expect(leaks).toEqual({ files: [], archive: [], commands: [], published: [], logs: [] });
 });
 
 test("without a key the same search finds every canary, and the logs still hold none", async () => {
   const leaks = await exercise(undefined);
   expect(leaks).toEqual({
     files: PLACES,
+    archive: expect.arrayContaining(["task", "user", "tagValue", "attachment", "toolResult", "workerSystem"]),
     commands: PLACES,
     published: expect.arrayContaining(["delta"]),
     logs: [],

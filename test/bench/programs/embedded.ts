@@ -9,6 +9,7 @@ export const startWorker = (config: WorkerConfig = {}) =>
   createWorker({
     redis: settings.store.url,
     encryptionKeys: settings.store.encryptionKeys,
+    archiveUrl: settings.store.archiveUrl,
     provider: settings.provider,
     concurrency: settings.concurrency,
     metricsPort: 0,
@@ -17,7 +18,7 @@ export const startWorker = (config: WorkerConfig = {}) =>
   });
 
 export function startClient() {
-  const client = createClient({ redis: settings.store.url });
+  const client = createClient({ redis: settings.store.url, archiveUrl: settings.store.archiveUrl });
   return async (task: string) => {
     const run = await client.wait((await client.submit({ task })).runRef);
     // A lost lease or a failed call would show as a second attempt.
