@@ -1,6 +1,7 @@
 import { fault, reply } from "runlease/testing";
 import { expect, test } from "vitest";
 import { redisDump } from "../support/archive.js";
+import { heldBatches, QUICK_BATCHES } from "../support/batches.js";
 import { startFleet, untilAborted } from "../support/fleet.js";
 import { collect, fleetsOnOneRedis } from "../support/fleets.js";
 import { CALLBACKS, startReceiver } from "../support/receiver.js";
@@ -98,4 +99,73 @@ test("it reaches runs in the clear and under each key, and is refused without th
   expect((await client.list({ userId: "ann" })).runs).toHaveLength(3);
   expect(await client.users.delete("ann")).toMatchObject({ runs: 3 });
   expect((await client.list()).runs).toEqual([]);
+});
+
+test("an import is its user's, and nobody else's", async () => {
+  const { client, run, worker } = await startShared({ script: "Done" });
+  await worker();
+  const put = (id, userId) =>
+    client.sessions.put(id, { userId, messages: [{ role: "user", content: `Of ${userId}` }] });
+  await put("hers", "ann");
+  await run({ task: "Bob joins", userId: "bob", sessionId: "hers" });
+  await put("his", "bob");
+  await run({ task: "Of ann", userId: "ann", sessionId: "his" });
+  await put("replaced", "ann");
+  await put("replaced", "bob");
+  expect((await client.sessions.list({ userId: "ann" })).sessions).toHaveLength(2);
+
+  expect(await client.users.delete("ann")).toMatchObject({ sessions: 0, sharedSessions: 2 });
+  const said = async (id) => JSON.stringify(await client.sessions.get(id)).match(/Of \w+|Bob joins/g);
+  expect(await Promise.all(["hers", "his", "replaced"].map(said))).toEqual([
+    ["Bob joins"],
+    ["Of bob"],
+    ["Of bob"],
+  ]);
+});
+
+test("runs with no user go with their forks, also once their conversation has expired", async () => {
+  const { client, run, worker } = await startShared({ script: "Done" });
+  await worker();
+  const ownless = await run({ task: "one", sessionId: "s" });
+  await run({ task: "two", userId: "ann", sessionId: "s" });
+  await client.fork(ownless.runRef, { atTurn: 1 });
+  const bobs = await run({ task: "one", userId: "bob", sessionId: "shared" });
+  const second = await run({ task: "two", userId: "bob", sessionId: "shared" });
+  await run({ task: "later", userId: "ann", sessionId: "shared" });
+  const kept = await client.fork(second.runRef, { atTurn: 1 });
+  await client.spaces.put("default", { sessionRetentionMs: 1 });
+  await until(async () => (await client.sessions.list()).sessions.length === 0);
+
+  await client.users.delete("ann");
+  expect((await client.list()).runs).toMatchObject([kept, second, bobs].map(({ runRef }) => ({ runRef })));
+});
+
+test("no receiver hears of the cancels", async () => {
+  const { client, worker } = await startShared({ store: CALLBACKS });
+  await worker();
+  const receiver = await startReceiver();
+  const request = { callbackUrl: receiver.url, pool: "nobody" };
+  await client.submitBulk(
+    Array.from({ length: 60 }, (_, at) => ({ ...request, task: `${at}`, userId: "ann" })),
+  );
+  expect(await client.users.delete("ann")).toMatchObject({ runs: 60, callbacks: 0 });
+  const { runRef } = await client.cancel((await client.submit({ ...request, task: "last" })).runRef);
+  expect((await receiver.got(1)).map(({ event }) => event.data.runRef)).toEqual([runRef]);
+});
+
+test("it reaches turns that wait for a batch, or are in one", async () => {
+  const held = heldBatches();
+  const { client, worker, api, redis, waitingFor } = await startFleet({
+    batch: held,
+    config: { batch: QUICK_BATCHES },
+  });
+  const { close } = await worker();
+  const request = { task: `MARK ${"shared ".repeat(500)}`, userId: "ann", lane: "batch" };
+  await client.submit(request);
+  await until(() => api.batches.length === 1);
+  await close();
+  await worker({ config: { batch: { gatherMs: 600_000 } } });
+  await waitingFor((await client.submit({ ...request, dedupeKey: "second" })).runRef, "batch");
+  expect(await client.users.delete("ann")).toMatchObject({ runs: 2 });
+  expect(await redisDump(redis)).not.toContain("MARK");
 });

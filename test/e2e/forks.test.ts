@@ -91,7 +91,7 @@ test("a retry of a fork still asks, also a fresh one", async () => {
     await client.cancel(runRef);
     await client.wait(runRef);
     ({ runRef } = await client.retry(runRef, { fresh }));
-    await waitingFor(runRef, "approval");
+    expect((await waitingFor(runRef, "approval")).forkOf).toBe(fork.forkOf);
   }
   expect(effects).toHaveLength(2);
 });
@@ -174,6 +174,9 @@ test("a fork takes up an agent's new version, with thinking that the provider ac
   expect((await fleet.forked(original, { atTurn: 2 })).result).toBe("old");
   const fork = await fleet.forked(original, { atTurn: 2, agentVersion: "current" });
   expect([fork.result, fork.agentVersion === original.agentVersion]).toEqual(["new", false]);
+  const tried = await fleet.forked(original, { atTurn: 2, system: "TRY" });
+  expect((await fleet.forked(tried, { atTurn: 2, agentVersion: "current" })).result).toBe("new");
+  await fleet.forked(tried, { atTurn: 2 });
   expect(fleet.api.requests.filter(({ status }) => status !== 200)).toEqual([]);
 });
 
@@ -208,4 +211,57 @@ test("a retry goes on with another model, and the old record names it", async ()
   expect(retried).toMatchObject({ result: "receipt 1", model: OTHER_MODEL });
   expect([effects.length, api.requests.at(-1).turn]).toEqual([2, 3]);
   expect((await client.get(failed.runRef)).retriedAs).toBe(retried.runRef);
+});
+
+test("an expired conversation is rebuilt from its runs, without an earlier one of its name", async () => {
+  const { client, run, forked, api } = await start({ script: "Done" });
+  let last;
+  for (const tasks of [["Ann's secret"], ["Bob's first", "Bob's second"]]) {
+    await client.spaces.put("default", {});
+    for (const task of tasks) last = await run({ task, sessionId: "s" });
+    await client.spaces.put("default", { sessionRetentionMs: 1 });
+    await until(async () => (await client.sessions.list()).sessions.length === 0);
+  }
+  expect((await forked(last, { atTurn: 1 })).fork.lacksHistory).toBeUndefined();
+  expect(JSON.stringify(api.requests[3].body.messages).match(/(Ann|Bob)'s \w+/g)).toEqual([
+    "Bob's first",
+    "Bob's second",
+  ]);
+});
+
+test("a recorded result is only for exactly its arguments", async () => {
+  const { run, asked } = await start({
+    script: (request) =>
+      request.turn > 1
+        ? "Done"
+        : reply.toolCall("refund", { to: { [says(request, "NEW") ? "李四" : "张三"]: 5 } }),
+  });
+  const { call } = await asked(await run({ task: "t" }), { atTurn: 1, system: "NEW" });
+  expect(call.arguments).toEqual({ to: { 李四: 5 } });
+});
+
+test("a fork leaves a live original its deferred call", async () => {
+  const started = latch();
+  const { client, forked, effects, waitingFor } = await start({
+    tools: { look: {}, refund: { deferred: true, execute: (_, call) => started.open(call.completionToken) } },
+  });
+  const original = await waitingFor((await client.submit({ task: "t" })).runRef, "result");
+  expect((await forked(original, { atTurn: 1 })).result).toContain("was not made");
+  await client.complete(await started.opened, { result: "paid" });
+  expect([(await client.wait(original.runRef)).result, effects.length]).toEqual(["paid", 2]);
+});
+
+test("a live fork asks before it repeats what a live sub-agent has in flight", async () => {
+  const { client, effects } = await start({
+    tools: { refund: { execute: untilAborted } },
+    script: (request) =>
+      request.task === "t"
+        ? reply.toolCall("spawn_agent", { task: says(request, "NEW") ? "reworded" : "job" })
+        : reply.toolCall("refund"),
+  });
+  const { runRef } = await client.submit({ task: "t", tools: ["spawn_agent", "refund"] });
+  await until(() => effects.length === 1);
+  await client.fork(runRef, { atTurn: 1, system: "NEW", toolMode: "live", dedupeKey: "k" });
+  await until(async () => (await client.approvals()).approvals[0]?.name === "refund");
+  expect(effects).toHaveLength(1);
 });

@@ -63,6 +63,7 @@ test.each([
         "archive",
         expect.stringContaining("PostgreSQL"),
       ]);
+    await expect(client.wait(old.runRef)).rejects.toMatchObject({ reason: "archive" });
     for (const path of ["/readyz", "/v1/runs?state=queued", "/v1/usage"])
       expect((await call(`GET ${path}`)).status).toBe(200);
     expect((await call("GET /v1/diagnosis")).body.findings).toContainEqual(

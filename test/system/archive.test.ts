@@ -5,6 +5,7 @@ import { allRefs, untilArchived } from "../support/archive.js";
 import { collect, fleetsOnOneRedis } from "../support/fleets.js";
 import { startHttpApi } from "../support/http-api.js";
 import { pgDump, query, startPgBouncer, startPostgres } from "../support/postgres.js";
+import { startCluster } from "../support/redis.js";
 import { until } from "../support/until.js";
 
 const [startFleet, postgres] = await Promise.all([fleetsOnOneRedis(), startPostgres()]);
@@ -193,6 +194,49 @@ test.each([undefined, KEY])(
     else expect(named).toContainEqual({ user_id: "ann", name: "shop", value: "a'b" });
   },
 );
+
+test("usage by user names a key that is no longer listed", async () => {
+  const { run, store, sql } = await start({ store: { encryptionKeys: KEY } });
+  await run({ task: "t", userId: "ann" });
+  await until(async () => (await sql("SELECT FROM runlease.runs")).length === 1);
+  const { client } = await startFleet({
+    store: { ...store, encryptionKeys: `k2:${Buffer.alloc(32, 2).toString("base64")}` },
+  });
+  await expect(client.usage({ groupBy: "userId" })).rejects.toThrow('"k1"');
+});
+
+test("an erasure takes the runs with no user from an expired conversation, unless another user was in it", async () => {
+  const { client, run } = await start();
+  await client.spaces.put("default", { retentionMs: 1, sessionRetentionMs: 1000 });
+  const runs = [];
+  for (const [sessionId, userId] of [
+    ["own"],
+    ["own", "ann"],
+    ["shared", "ann"],
+    ["shared"],
+    ["shared", "bob"],
+  ])
+    runs.unshift((await run({ task: "t", sessionId, userId })).runRef);
+  await untilArchived(client, ...runs);
+  await until(async () => (await client.sessions.list()).sessions.length === 0);
+  expect(await client.users.delete("ann")).toMatchObject({ runs: 3, archivedRuns: 3 });
+  expect(await allRefs(client, {})).toEqual(runs.slice(0, 2));
+});
+
+test("on Redis Cluster, runs are archived, found, forked and erased", async () => {
+  const store = { redis: (await startCluster()).url, redisMode: "cluster", shards: 4 };
+  const { client, run, keepBriefly } = await start({ store });
+  const refs = [];
+  for (const space of ["a", "b", "c", "d"]) {
+    await keepBriefly(space);
+    refs.unshift((await run({ task: "t", space, sessionId: "s", userId: "ann", tags: { a: "b" } })).runRef);
+  }
+  await untilArchived(client, ...refs);
+  expect(await allRefs(client, { tag: "a:b", limit: 3 })).toEqual(refs);
+  await client.wait((await client.fork(refs[0], { atTurn: 1 })).runRef);
+  expect(await client.users.delete("ann", { space: "d" })).toMatchObject({ runs: 2, sessions: 1 });
+  expect(await allRefs(client, { userId: "ann" })).toEqual(refs.slice(1));
+});
 
 test("archiveRetentionMs drops a space's old trees, and no other's", async () => {
   const { client, run, keepBriefly, archiveUrl } = await start();

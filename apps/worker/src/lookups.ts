@@ -3,7 +3,14 @@ import { poolOf } from "@runlease/contract";
 import type { Lookups } from "@runlease/core/agent";
 import { newRunRef } from "@runlease/core/agent";
 import { findRun, journalOf, listWorkers, shardTimeMs } from "@runlease/core/engine";
-import { findAgent, readCompletion, readSession, spaceCeiling, tokenFor } from "@runlease/core/features";
+import {
+  awaitedBy,
+  findAgent,
+  readCompletion,
+  readSession,
+  spaceCeiling,
+  tokenFor,
+} from "@runlease/core/features";
 import type { Store } from "@runlease/core/redis";
 import { isFull } from "@runlease/core/redis";
 import type { RunLease } from "./lease/lease.js";
@@ -42,6 +49,8 @@ export class RunLookups {
       nowMs: () => lease.patiently(() => shardTimeMs(store, shard)),
       isRedisFull: () => lease.patiently(() => isFull(store, shard)),
       newRef: () => newRunRef(shard),
+      isAwaitedElsewhere: async (key) =>
+        ((await lease.patiently(() => awaitedBy(store, shard, key))) ?? runRef) !== runRef,
       tokenFor: (key) => lease.patiently(() => tokenFor(store, shard, key)),
     };
   }

@@ -304,6 +304,7 @@ export interface EndEntry {
 export interface ImportEntry {
   type: "import";
   messages: Message[];
+  userId?: string;
 }
 
 export type Entry =

@@ -56,13 +56,14 @@ function differenceOf(original: RunRecord, fork: RunRecord): string | undefined 
 /** `waitsFor` says why a fork that has not ended will not end by itself. */
 export function compare(original: RunRecord, fork: RunRecord, waitsFor?: string): Comparison {
   const difference = waitsFor ?? differenceOf(original, fork);
+  const caveat = fork.fork?.lacksHistory ? "(part of the conversation before it is gone)" : undefined;
   return {
     verdict: waitsFor ? "waiting" : difference ? "changed" : "same",
     original: original.runRef,
     fork: fork.runRef,
     costUsd: original.usage?.estimatedCostUsd,
     forkCostUsd: fork.usage?.estimatedCostUsd,
-    difference,
+    difference: [difference, caveat].filter(Boolean).join(" ") || undefined,
   };
 }
 

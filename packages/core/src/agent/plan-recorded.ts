@@ -1,6 +1,7 @@
 import type { CallState } from "../journal/agent-state.js";
 import { isUntouched } from "../journal/calls.js";
-import { digestOf, repeatedKey } from "../journal/unresolved.js";
+import { exactDigest } from "../journal/forked.js";
+import { repeatedKey } from "../journal/unresolved.js";
 import type { Activation } from "./activation.js";
 import { screened } from "./inbox.js";
 import type { ToolPlan } from "./tool-plan.js";
@@ -11,7 +12,7 @@ export async function planRecorded(agent: Activation, calls: CallState[]): Promi
   const given = new Set(agent.state.replayed);
   const plans: ToolPlan[] = [];
   for (const call of calls.filter((each) => isUntouched(each) && !each.asked && !each.approved)) {
-    const wanted = digestOf(call);
+    const wanted = exactDigest(call);
     const at = recorded.findIndex(({ digest }, place) => digest === wanted && !given.has(place));
     if (!recorded[at]) continue;
     given.add(at);

@@ -35,6 +35,12 @@ async function planOwnTool(agent: Activation, call: CallState): Promise<ToolPlan
     return "busy" in check ? { type: "crowded", call, share: check.busy } : refuse(call, check.problem);
   // Asking again for a call of unknown outcome is a repeat of it, under its key and its tool's rule.
   const repeated = repeatedKey(agent.state, call);
+  // There is one token for a key, which a fork must not take from a run that waits for its result.
+  if (repeated && tool.deferred && agent.run.fork && (await agent.lookups.isAwaitedElsewhere(repeated)))
+    return refuse(
+      call,
+      "This call was not made: the run that this one is a fork of is waiting for its result.",
+    );
   const needsApproval =
     check.needsApproval ||
     call.isRetooled ||

@@ -209,6 +209,8 @@ export interface Lookups {
   newRef(): string;
   /** The token that a deferred call has had under this idempotency key, or else a new one. */
   tokenFor(idempotencyKey: string): Promise<string>;
+  /** Whether another run that is live has that token. */
+  isAwaitedElsewhere(idempotencyKey: string): Promise<boolean>;
 }
 
 /** A run as it was when claimed. */

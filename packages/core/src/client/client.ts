@@ -176,7 +176,7 @@ export class RedisClient implements Client {
   }
 
   decide(runRef: string, callId: string, decision: Decision): Promise<RunRecord> {
-    return decide(this.#store, runRef, callId, decision);
+    return decide(this.#store, runRef, callId, decision).catch(unlessArchived(this.#store, runRef));
   }
 
   complete(token: string, completion: Completion): Promise<Completed> {

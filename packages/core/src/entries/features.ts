@@ -19,7 +19,7 @@ export { type Chunks, resumeChat } from "../features/chat/following.js";
 export { chatMessages } from "../features/chat/history.js";
 export { cancelChat, sendChat } from "../features/chat/sending.js";
 export { type Chat, isChatToken, openChat } from "../features/chat/stored-tokens.js";
-export { complete, readCompletion, tokenFor } from "../features/completions/completing.js";
+export { awaitedBy, complete, readCompletion, tokenFor } from "../features/completions/completing.js";
 export { readUsage } from "../features/fleet/ledger.js";
 export { countProbe, type PoolLoad, readTotals, type Total } from "../features/fleet/totals.js";
 export { fork } from "../features/forks/forking.js";

@@ -1,10 +1,14 @@
 import type { Entry, ResultEntry, ToolResultBlock } from "@runlease/contract";
-import type { AgentState } from "./agent-state.js";
+import { canonicalJson } from "@runlease/contract";
+import { sha256 } from "../request/request-hash.js";
+import type { AgentState, CallState } from "./agent-state.js";
 import { apply } from "./state.js";
-import { digestOf } from "./unresolved.js";
 
 /** A result that a fork can be given in place of making the call. The digest is of the call's name and arguments. */
 export type Recorded = { digest: string } & Pick<ResultEntry, "content" | "isError" | "label">;
+
+export const exactDigest = (call: CallState) =>
+  sha256(canonicalJson([call.name, call.arguments])).slice(0, 32);
 
 /** A journal before its `atTurn`th turn, and from there on. */
 export function splitAtTurn<Each extends Entry>(journal: Each[], atTurn: number): [Each[], Each[]] {
@@ -35,7 +39,7 @@ export function recordedResults(from: AgentState, entries: Entry[]): Recorded[] 
         : entry.decision === "resolve" || !call?.idempotencyKey;
     if (call && result && isKnown)
       recorded.push({
-        digest: digestOf(call),
+        digest: exactDigest(call),
         content: result.content,
         isError: result.is_error,
         label: entry.label,

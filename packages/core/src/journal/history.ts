@@ -97,6 +97,10 @@ function countDropped(sizes: number[], maxBytes: number) {
 export const setupText = (model: string | undefined, system: string | undefined, setup: Setup) =>
   JSON.stringify([model, system ?? setup.system, setup.tools, ...(setup.serverTools ?? [])]);
 
+/** What a run notes of the conversation that it saw. */
+export const historyPrefix = (setup: string, ids: string[], isLaterForm: boolean) =>
+  sha256(JSON.stringify([setup, ids, ...(isLaterForm ? [true] : [])])).slice(0, 32);
+
 type Past = Exchange & { state: AgentState };
 
 /** The runs' messages as the last of them saw them, so that the cache and the thinking last into the next. */
@@ -133,7 +137,7 @@ export function planHistory(
   // A release that knows only form 1 words the others' openings wrongly. It must not take their thread for its own.
   const prefixOf = (past: Past[], { form }: AgentState) => {
     const isLaterForm = form || covered.length > 0 || past.some(({ state }) => state.form);
-    return sha256(JSON.stringify([setup, idsOf(past), ...(isLaterForm ? [true] : [])])).slice(0, 32);
+    return historyPrefix(setup, idsOf(past), Boolean(isLaterForm));
   };
   const read = exchanges.map((exchange) => ({ ...exchange, state: replay(exchange.entries) }));
   const listed = idsOf(read);

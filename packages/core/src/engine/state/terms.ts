@@ -21,8 +21,8 @@ export function checkKeys({ agreement }: Store): void {
   );
 }
 
-/** For a fork whose copy of a conversation has that user's words. It serves only erasure. */
-export const heardTerm = (userTerm: string) => `heard:${userTerm}`;
+/** For a fork that holds the words of a user, or of a conversation, by its digest. It serves only erasure. */
+export const heardTerm = (digest: string) => `heard:${digest}`;
 
 // Bound to no run, since a script adds a tag to an equal one.
 export const encodeTag = (codec: Codec, term: string, tag: Tag) => codec.encode(tag, `${term}:tag`);

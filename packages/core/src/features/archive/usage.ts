@@ -43,6 +43,18 @@ export async function archivedUsage(
   const { from, to, groupBy, spaces, agents } = query;
   const values: unknown[] = [];
   const bind = binder(values);
+  const where = `WHERE day BETWEEN ${bind(from)} AND ${bind(to)}
+    ${spaces ? `AND space = ANY(${bind(spaces)})` : ""} ${agents ? `AND root_agent = ANY(${bind(agents)})` : ""}`;
+  if (codec.keyId) {
+    // A term under a key that this process lacks would count as no user's. Opening one of each key's names that key.
+    const samples = await archive.db.read<{ sample: [term: string, content: string] }>(
+      `SELECT min(ARRAY[term, content]) AS sample FROM $s.stored_spend JOIN $s.stored_terms t ON t.run_ref = root_ref
+       ${where} AND content IS NOT NULL AND name IS NULL GROUP BY substring(content FROM '^(.*):')`,
+      [...values],
+      WORK_MS,
+    );
+    for (const { sample } of samples) decodeTag(codec, ...sample);
+  }
   const joins = groupBy.flatMap((name, at) => {
     if (isLedgers(name)) return [];
     const terms = bind(nameTerms(codec, name === "userId" ? USER : name.slice("tag:".length)));
@@ -55,9 +67,7 @@ export async function archivedUsage(
   const found = await archive.db.read<Sums & Record<"keys" | "contents", (string | null)[]>>(
     `SELECT ARRAY[${keys}]::text[] AS keys, ARRAY[${contents}]::text[] AS contents,
        ${AMOUNTS.map((name) => `sum(${name})::float8 AS ${name}`)}
-     FROM $s.stored_spend ${joins.join(" ")}
-     WHERE day BETWEEN ${bind(from)} AND ${bind(to)}
-       ${spaces ? `AND space = ANY(${bind(spaces)})` : ""} ${agents ? `AND root_agent = ANY(${bind(agents)})` : ""}
+     FROM $s.stored_spend ${joins.join(" ")} ${where}
      GROUP BY ${keys} LIMIT ${MAX_USAGE_ROWS + 1}`,
     values,
     WORK_MS,

@@ -3,12 +3,14 @@ import {
   canonicalJson,
   completionSchema,
   invalid,
+  isTerminal,
   MAX_SMALL_BODY_BYTES,
   parseInput,
   RunleaseError,
   withinSize,
 } from "@runlease/contract";
 import type { StoredCompletion } from "../../agent/ports.js";
+import { readState } from "../../engine/runs/read-runs.js";
 import { outcomePlace, tokenPlace } from "../../engine/state/stored-run.js";
 import { Content } from "../../redis/content.js";
 import { CONTENT_INDEX, shaped, TEXT } from "../../redis/field-types.js";
@@ -68,11 +70,19 @@ async function storedToken(store: Store, shard: number, digest: string): Promise
 }
 
 export async function tokenFor(store: Store, shard: number, idempotencyKey: string): Promise<string> {
-  const digest = await store.command(shard, (redis) =>
-    redis.get(store.key(shard, `completion-for:${idempotencyKey}`)),
-  );
+  const digest = await digestFor(store, shard, idempotencyKey);
   return (digest && (await storedToken(store, shard, digest))) || newCompletionToken(shard);
 }
+
+/** The live run that has the token of this key, if any. */
+export async function awaitedBy(store: Store, shard: number, idempotencyKey: string) {
+  const key = store.key(shard, `completion:${await digestFor(store, shard, idempotencyKey)}`);
+  const [id, isClosed] = await store.command(shard, (redis) => redis.hmget(key, "run", "closed"));
+  return id && !isClosed && !isTerminal((await readState(store, id)) ?? "cancelled") ? id : undefined;
+}
+
+const digestFor = (store: Store, shard: number, idempotencyKey: string) =>
+  store.command(shard, (redis) => redis.get(store.key(shard, `completion-for:${idempotencyKey}`)));
 
 function outcomeOf({
   result,

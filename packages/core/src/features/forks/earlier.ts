@@ -3,53 +3,43 @@ import type { Fork } from "../../agent/ports.js";
 import { allRunRefs } from "../../engine/runs/list-runs.js";
 import type { RunWithJournal } from "../../engine/runs/read-runs.js";
 import { WHOLE_RUN } from "../../engine/runs/read-runs.js";
+import type { SessionName } from "../../engine/state/stored-run.js";
 import { userTerms } from "../../engine/state/terms.js";
-import { failedUnanswered, planHistory, setupText } from "../../journal/history.js";
+import { failedUnanswered, historyPrefix, planHistory, setupText } from "../../journal/history.js";
 import { replay } from "../../journal/state.js";
 import type { Exchange } from "../../journal/transcript.js";
-import { owned } from "../../redis/keys.js";
 import type { Archived } from "../archive/anywhere.js";
 import { findAnywhere } from "../archive/anywhere.js";
-import { LIST_STALE_MS } from "../sessions/listing.js";
-import { indexOlder } from "../sessions/older-sessions.js";
-import { readSession } from "../sessions/stored-sessions.js";
+import { ownersOf } from "../sessions/owners.js";
+import { readSession, sessionDigest } from "../sessions/stored-sessions.js";
 
-type Past = { exchanges: Exchange[]; users: string[] };
-type Name = { space: string; session: string };
+type Owned = Exchange & { userId?: string };
 
-async function fromConversation(store: Archived, name: Name): Promise<Past> {
-  const shard = await store.shardOfSpace(name.space);
-  await indexOlder(store, shard, LIST_STALE_MS);
+async function fromConversation(store: Archived, name: SessionName): Promise<Owned[]> {
   const { exchanges } = await readSession(store, name, { isWhole: true });
-  const key = store.key(shard, owned("session:users", name.space, name.session));
-  const members = await store.command(shard, (redis) => redis.smembers(key));
-  return { exchanges, users: members.filter((member) => !member.startsWith("=")) };
+  const owners = await ownersOf(
+    store,
+    name.space,
+    exchanges.map(({ id }) => id),
+  );
+  return exchanges.map((exchange) => ({ ...exchange, userId: owners.get(exchange.id) }));
 }
 
-/** For a conversation that has expired, or has since dropped its first runs. */
-async function fromRuns(store: Archived, { space, session }: Name, untilMs: number): Promise<Past> {
+/** For a conversation that has expired, or has since dropped its first runs. Earlier ones of its name are among them. */
+async function fromRuns(store: Archived, { space, session }: SessionName, untilMs: number): Promise<Owned[]> {
   const runs: RunWithJournal[] = [];
   for (const id of await allRunRefs(store, { space, sessionId: session, untilMs }, store.archive)) {
     const run = await findAnywhere(store, id, WHOLE_RUN);
     if (run?.journal.some(({ type }) => type === "history") && run.fields.since <= untilMs) runs.push(run);
   }
   const replaced = new Set(runs.flatMap(({ journal }) => replay(journal).retried ?? []));
-  const kept = runs
+  return runs
     .filter(({ runRef }) => !replaced.has(runRef))
-    .sort((a, b) => a.fields.since - b.fields.since);
-  return {
-    exchanges: kept
-      .map(({ runRef, body, files, journal }) => ({
-        id: runRef,
-        request: body.request,
-        attachments: files,
-        entries: journal,
-      }))
-      .filter((exchange) => !failedUnanswered(exchange)),
-    users: kept.flatMap(({ record: { userId } }) =>
-      userId === undefined ? [] : userTerms(store.codec, userId)[0],
-    ),
-  };
+    .sort((a, b) => a.fields.since - b.fields.since)
+    .map(({ runRef: id, body: { request }, files: attachments, journal: entries }) => ({
+      ...{ id, request, attachments, entries, userId: request.userId },
+    }))
+    .filter((exchange) => !failedUnanswered(exchange));
 }
 
 /** A copy of the conversation as a run saw it, or of as much as is still stored. */
@@ -57,35 +47,40 @@ export async function earlierOf(
   store: Archived,
   { runRef, body, journal, setup }: RunWithJournal,
 ): Promise<Pick<Fork, "earlier" | "heard"> & { lacksHistory?: boolean }> {
-  const { space, sessionId: session, system } = body.request;
+  const { space, sessionId: session, system, userId } = body.request;
   const { earlier, heard, asked } = body.fork ?? {};
   if (session === undefined) return { earlier, heard, lacksHistory: asked?.lacksHistory };
-  const own = replay(journal);
+  const [name, own] = [{ space, session }, replay(journal)];
+  const text = setup ? setupText(own.model, system, setup) : "";
   const seenAtMs = journal.findLast(({ type }) => type === "history")?.atMs ?? store.agreement.nowMs;
   const isBefore = ({ id, entries }: Exchange) =>
     id !== runRef && !own.retried?.includes(id) && (entries.at(-1) as TimedEntry).atMs <= seenAtMs;
 
-  function planned({ exchanges, users }: Past) {
-    const conversation = {
-      covered: [],
-      unwanted: [],
-      agents: [],
-      label: [],
-      exchanges: exchanges.filter(isBefore),
-    };
-    const text = setup ? setupText(own.model, system, setup) : "";
-    const { ids, parts, prefix } = planHistory(conversation, { setup: text, own, newThread: "" });
-    // The run noted a digest of what it saw.
-    const lacksHistory = (own.history && own.history.prefix !== prefix) || undefined;
-    return {
-      earlier: { ids, parts, agents: [] },
-      heard: ids.length > 0 ? [...new Set(users)] : [],
-      lacksHistory,
-    };
+  /** The latest of these, if they are just those of which the run noted a digest. */
+  function seenAmong(all: Owned[]) {
+    const ids = all.map(({ id }) => id);
+    for (let from = 0; from <= ids.length; from++)
+      if (
+        [true, false].some((isLater) => historyPrefix(text, ids.slice(from), isLater) === own.history?.prefix)
+      )
+        return all.slice(from);
   }
 
-  const kept = planned(await fromConversation(store, { space, session }));
-  if (!kept.lacksHistory) return kept;
-  const rebuilt = planned(await fromRuns(store, { space, session }, seenAtMs));
-  return !rebuilt.lacksHistory || rebuilt.earlier.ids.length > kept.earlier.ids.length ? rebuilt : kept;
+  const kept = (await fromConversation(store, name)).filter(isBefore);
+  const seen = own.history
+    ? (seenAmong(kept) ?? seenAmong((await fromRuns(store, name, seenAtMs)).filter(isBefore)))
+    : kept;
+  const exchanges = seen ?? kept;
+  const conversation = { covered: [], unwanted: [], agents: [], label: [], exchanges };
+  const { ids, parts } = planHistory(conversation, { setup: text, own, newThread: "" });
+  const users = [...new Set(exchanges.flatMap((exchange) => exchange.userId ?? []))];
+  return {
+    earlier: { ids, parts, agents: [] },
+    // A run with no user is erased with its conversation, and so is its fork.
+    heard: [
+      ...users.map((user) => userTerms(store.codec, user)[0]),
+      ...(userId === undefined ? [sessionDigest(name)] : []),
+    ],
+    lacksHistory: seen ? undefined : true,
+  };
 }

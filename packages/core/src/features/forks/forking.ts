@@ -1,4 +1,4 @@
-import type { ForkOptions, TimedEntry } from "@runlease/contract";
+import type { Doubt, ForkOptions, TimedEntry } from "@runlease/contract";
 import {
   CURRENT_FORM,
   canonicalJson,
@@ -24,7 +24,7 @@ import { replay } from "../../journal/state.js";
 import { turnKind } from "../../journal/turns.js";
 import { asDoubts, joinDoubts, unresolvedCalls } from "../../journal/unresolved.js";
 import { sha256 } from "../../request/request-hash.js";
-import { readAnywhere } from "../archive/anywhere.js";
+import { findAnywhere, readAnywhere } from "../archive/anywhere.js";
 import type { Deployment } from "../callbacks/deployment.js";
 import { readSessionLabel } from "../sessions/stored-sessions.js";
 import { spaceCeiling } from "../spaces/stored-spaces.js";
@@ -43,27 +43,37 @@ function checkTurn({ runRef, journal }: RunWithJournal, atTurn: number) {
     throw invalid(`atTurn: must be from 1 to ${last}, since ${runRef} has had ${turns} turn(s).`);
 }
 
-/** All that the original started, and cannot say the outcome of. A sub-agent that has not ended counts as that. */
-function doubtsOf({ journal, record }: RunWithJournal) {
+/** All that a run and its sub-agents started, and cannot say the outcome of. One that has not ended counts as that. */
+async function doubtsOf(
+  store: Deployment,
+  { journal, record }: RunWithJournal,
+): Promise<Doubt[] | undefined> {
   const state = replay(journal);
   const children = state.calls.flatMap((call) =>
     call.childRef && !call.result ? { ...call, idempotencyKey: call.childRef } : [],
   );
-  return joinDoubts(
+  let doubts = joinDoubts(
     state.doubts,
     asDoubts([...unresolvedCalls(state), ...(record.unresolvedCalls ?? []), ...children]),
   );
+  for (const { idempotencyKey: childRef } of children) {
+    const child = await findAnywhere(store, childRef, { journalFrom: 0 });
+    doubts = joinDoubts(doubts, child && (await doubtsOf(store, child)));
+  }
+  return doubts;
 }
 
 /** The original's request, less what ties it to a time, a conversation, a group or a receiver. */
 function changedRequest(
   { body }: RunWithJournal,
-  { system, model, effort, dedupeKey, group, lane }: Options,
+  { system, model, effort, agentVersion, dedupeKey, group, lane }: Options,
 ) {
   const { sessionId, callbackUrl, deadline, startAt, reuse, ...kept } = body.request;
   return withoutUndefined({
     ...kept,
-    ...withoutUndefined({ system, model, effort }),
+    ...withoutUndefined({ model, effort }),
+    // An agent's run has one only from an earlier fork.
+    system: system ?? (agentVersion === undefined ? kept.system : undefined),
     dedupeKey,
     group,
     lane,
@@ -110,7 +120,7 @@ export async function fork(
     );
 
   const { agent, options: agentOptions } = old.body;
-  const doubts = doubtsOf(old);
+  const doubts = await doubtsOf(store, old);
   const plain: NewRun = {
     hash: "",
     form: CURRENT_FORM,
@@ -145,7 +155,10 @@ export async function fork(
 
   // A new version of an agent brings its own model, if it names one.
   const next = model ?? (agentVersion && run.body.request.model) ?? replay(old.journal).model ?? state.model;
-  const isSamePrompt = next === state.model && !(system ?? agentVersion ?? lacksHistory);
+  const changedLater = later.some(
+    (entry) => entry.type === "start" && (entry.switched ?? entry.retooled)?.thread,
+  );
+  const isSamePrompt = next === state.model && !(system ?? agentVersion ?? lacksHistory ?? changedLater);
   const switched = {
     isFork: true as const,
     thread: isSamePrompt ? undefined : `${runRef}:${run.hash.slice(0, 16)}`,

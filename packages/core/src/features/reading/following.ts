@@ -59,6 +59,8 @@ export async function waitForRun(
         hasFinished ||= !state || isTerminal(state);
         if (hasFinished) return (await readAnywhere(store, runRef)).record;
       } catch (error) {
+        // There is no run to wait for here, and the id may be wrong.
+        if (Object(error).reason === "archive") throw error;
         ignoreOutage(store, error);
       }
     }

@@ -25,7 +25,8 @@ local hadRuns = not imported and setAside(ownedKey("index:session", args.space, 
 call("DEL", key("label"))
 -- Whoever has a token for the old conversation must not reach the next one of its name.
 local hadTokens = call("UNLINK", base .. "chat:" .. args.digest) == 1
-if not imported then unlistIfEmpty(args.space, args.session) end
+-- An import that names no user is still of those who spoke before it.
+if not imported or imported.user then unlistIfEmpty(args.space, args.session) end
 if not (imported or hadExchanges or hadRuns or hadTokens) then return "missing" end
 discardAfter(args.id, args.delayMs)
 if imported then

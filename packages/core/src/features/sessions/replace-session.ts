@@ -46,6 +46,8 @@ const discardSome = defineScript(discardLua, {
 
 const expire = defineScript(expireSessionsLua, { args: { space: TEXT, id: TEXT }, reply: shaped<null>() });
 
+type Import = { exchanges: Message[][]; label?: Label; userId?: string };
+
 const EXCHANGES_PER_SCRIPT = 200;
 /** How long the reconciler leaves the erasing to whoever began it. */
 const CALLER_MS = 5000;
@@ -61,10 +63,10 @@ export const sessionHandlers = (store: Store): DueHandlers => ({
   },
 });
 
-async function stageImport(store: Store, shard: number, imported: Message[][]): Promise<string> {
-  const encoded = imported.map((messages) => {
+async function stageImport(store: Store, shard: number, { exchanges, userId }: Import): Promise<string> {
+  const encoded = exchanges.map((messages) => {
     const id = `import_${randomUUID()}`;
-    return { id, entry: encodeEntry(store.codec, id, { type: "import", messages }) };
+    return { id, entry: encodeEntry(store.codec, id, { type: "import", messages, userId }) };
   });
   if (
     await isFull(
@@ -78,23 +80,19 @@ async function stageImport(store: Store, shard: number, imported: Message[][]): 
   let offset = 0;
   for (const batch of inBatches(encoded, ({ entry }) => entry.length, EXCHANGES_PER_SCRIPT)) {
     const content = new Content();
-    const exchanges = batch.map((exchange) => ({ id: exchange.id, entry: content.add(exchange.entry) }));
-    await store.run(shard, stage, { id, offset, exchanges }, content);
+    const staged = batch.map((exchange) => ({ id: exchange.id, entry: content.add(exchange.entry) }));
+    await store.run(shard, stage, { id, offset, exchanges: staged }, content);
     offset += batch.length;
   }
   return id;
 }
 
 /** With nothing to import, the conversation and its runs are erased. What is replaced is gone once this resolves. */
-export async function replaceSession(
-  store: Store,
-  name: SessionName,
-  from?: { exchanges: Message[][]; label?: Label; userId?: string },
-) {
+export async function replaceSession(store: Store, name: SessionName, from?: Import) {
   const shard = await store.shardOfSpace(name.space);
   const content = new Content();
   const imported = from && {
-    id: await stageImport(store, shard, from.exchanges),
+    id: await stageImport(store, shard, from),
     count: from.exchanges.length,
     user: from.userId && userTerms(store.codec, from.userId)[0],
     label: from.label && content.add(encodeSessionLabel(store.codec, name, from.label)),

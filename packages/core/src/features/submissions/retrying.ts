@@ -114,7 +114,7 @@ export async function retry(
     deadline: deadline ?? (isDeadlineAhead ? request.deadline : undefined),
     lane: lane ?? (request.lane && old.record.lane),
   };
-  const { hash, task, taskVersion, source } = old.fields;
+  const { hash, task, taskVersion, source, forkOf } = old.fields;
   const plain: NewRun = {
     hash,
     form: CURRENT_FORM,
@@ -126,7 +126,7 @@ export async function retry(
         toolVersions || (!fresh && isToRetool({ ...old.body, journal: old.journal })) ? true : undefined,
     },
     files: old.files,
-    origin: { task, taskVersion, source, trace: trace ?? old.fields.trace },
+    origin: { task, taskVersion, source, forkOf, trace: trace ?? old.fields.trace },
   };
   const run = agent ? await underAgent(store, plain, agent, options) : plain;
   await checkSessionReach(store, run.body);

@@ -3,6 +3,7 @@ import { isTerminal, ownedName, RunleaseError } from "@runlease/contract";
 import { cancelRun, dropExchanges, eraseRun } from "../../engine/runs/control-runs.js";
 import { allRunRefs } from "../../engine/runs/list-runs.js";
 import { findPlace, readState } from "../../engine/runs/read-runs.js";
+import type { RunFilter } from "../../engine/runs/run-filter.js";
 import { isNotFound } from "../../engine/runs/snapshots.js";
 import { checkKeys, nameTerms, USER, userTerms } from "../../engine/state/terms.js";
 import { pause } from "../../logging/promises.js";
@@ -16,7 +17,7 @@ import { endTokensOf } from "../chat/stored-tokens.js";
 import { indexOlder } from "../sessions/older-sessions.js";
 import { replaceSession } from "../sessions/replace-session.js";
 import type { Conversation, User } from "./belongings.js";
-import { conversationOf, listsOf, runsOf, sessionNamesOf } from "./belongings.js";
+import { conversationOf, listsOf, ownlessForksOf, runsOf, sessionNamesOf } from "./belongings.js";
 
 /** Longer than the lease of a worker that has died. */
 const STOPPING_MS = 30_000;
@@ -59,22 +60,26 @@ class UserErasure {
   async #round(): Promise<boolean> {
     const { store, shard, user } = this;
     await indexOlder(store, shard, 0);
+    const listed = await allRunRefs(store, runsOf(store, user));
     const conversations: Conversation[] = [];
-    for (const name of await sessionNamesOf(store, user)) {
+    for (const name of await sessionNamesOf(store, user, listed)) {
       this.#counts.tokens += await endTokensOf(store, name, user.userId);
       conversations.push(await conversationOf(store, name, user.userId));
     }
-    const listed = await allRunRefs(store, runsOf(store, user));
     const roots = await this.#rootsAmong([...listed, ...conversations.flatMap(({ runs }) => runs)]);
     if (roots.length + conversations.length === 0) return this.#forgetLists(listed).then(() => false);
 
     await this.#stop(roots);
     // A callback of an older release says only which run it is of.
     await this.#dropCallbacks(roots);
-    this.#note(await eraseArchived(store, runsOf(store, user)));
     for (const conversation of conversations) await this.#eraseConversation(conversation);
-    await inOrder(roots, (id) => eraseRun(store, id).catch(unlessGone));
+    await this.#eraseRuns(roots, runsOf(store, user));
     return true;
+  }
+
+  async #eraseRuns(roots: string[], archived: RunFilter) {
+    this.#note(await eraseArchived(this.store, archived));
+    await inOrder(roots, (id) => eraseRun(this.store, id).catch(unlessGone));
   }
 
   async #rootsAmong(ids: string[]): Promise<string[]> {
@@ -89,12 +94,14 @@ class UserErasure {
 
   /** The newest first, so that no run of a conversation gets its turn meanwhile. */
   async #stop(roots: string[]) {
-    const { store } = this;
+    const { store, shard } = this;
     const isLive = async (id: string) => !isTerminal((await readState(store, id)) ?? "cancelled");
     const live: string[] = [];
     await inOrder(roots.toReversed(), async (id) => {
       if (!(await isLive(id))) return;
       live.push(id);
+      // Or else the cancel would send its record out once more.
+      await store.command(shard, (redis) => redis.unlink(store.key(shard, `callbacks:${id}`)));
       // The cancel is stored even if its record cannot be read.
       await cancelRun(store, id).catch((error) => error instanceof UnreadableError || unlessGone(error));
     });
@@ -123,6 +130,9 @@ class UserErasure {
     const { store, shard, user } = this;
     if (isShared) await dropExchanges(store, name, exchanges);
     else {
+      const forks = await this.#rootsAmong(await allRunRefs(store, ownlessForksOf(name)));
+      await this.#stop(forks);
+      await this.#eraseRuns(forks, ownlessForksOf(name));
       this.#note(await eraseOwnless(store, name, nameTerms(store.codec, USER)));
       // If a run has joined it since, the next round sees to it.
       if ((await replaceSession(store, name)) === "busy") return;
