@@ -9,6 +9,7 @@ import { tempDir } from "../support/cleanup.js";
 import { latch, metric, startFleet } from "../support/fleet.js";
 import { startHttpApi } from "../support/http-api.js";
 import { filler } from "../support/long-runs.js";
+import { freePort } from "../support/ports.js";
 import { ROOT, runProcess } from "../support/process.js";
 import { PROMETHEUS_DIR, promtool, startPrometheus } from "../support/prometheus.js";
 import { startRedis } from "../support/redis.js";
@@ -86,7 +87,8 @@ const mishaps = () => ({
 test("Prometheus scrapes a live fleet, and every panel has something to show", async () => {
   const fleet = await startFleet({
     redis: await startRedis({ args: ["--maxmemory", "200mb"] }),
-    store: { shards: 2 },
+    // Nothing listens there, so the archive lags.
+    store: { shards: 2, archiveUrl: `postgresql://127.0.0.1:${await freePort()}/none` },
     config: { agents: [{ name: "finder", tools: ["find"] }, READER], batch: QUICK_BATCHES },
     tools: {
       find: {},
