@@ -7,6 +7,7 @@ import { apply } from "./state.js";
 /** A result that a fork can be given in place of making the call. The digest is of the call's name and arguments. */
 export type Recorded = { digest: string } & Pick<ResultEntry, "content" | "isError" | "label">;
 
+/** Unlike `digestOf`, it overlooks no respelt name and no JSON in a string. */
 export const exactDigest = (call: CallState) =>
   sha256(canonicalJson([call.name, call.arguments])).slice(0, 32);
 

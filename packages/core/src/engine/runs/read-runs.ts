@@ -1,5 +1,5 @@
 import type { Block, RunState, Setup, TimedEntry } from "@runlease/contract";
-import { runNotFound } from "@runlease/contract";
+import { isTerminal, runNotFound } from "@runlease/contract";
 import { BOOLEAN, NUMBER, optional, shaped, TEXT } from "../../redis/field-types.js";
 import type { TextOrLength } from "../../redis/pieces.js";
 import { defineScript } from "../../redis/script.js";
@@ -80,4 +80,10 @@ export async function readState(store: Store, id: string): Promise<RunState | nu
   return store.command(shard, (redis) =>
     redis.hget(store.key(shard, `run:${id}`), "state"),
   ) as Promise<RunState | null>;
+}
+
+/** Whether a run is in Redis, and has not ended. */
+export async function isLiveRun(store: Store, id: string): Promise<boolean> {
+  const state = await readState(store, id);
+  return state !== null && !isTerminal(state);
 }

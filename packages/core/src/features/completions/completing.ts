@@ -3,14 +3,13 @@ import {
   canonicalJson,
   completionSchema,
   invalid,
-  isTerminal,
   MAX_SMALL_BODY_BYTES,
   parseInput,
   RunleaseError,
   withinSize,
 } from "@runlease/contract";
 import type { StoredCompletion } from "../../agent/ports.js";
-import { readState } from "../../engine/runs/read-runs.js";
+import { isLiveRun } from "../../engine/runs/read-runs.js";
 import { outcomePlace, tokenPlace } from "../../engine/state/stored-run.js";
 import { Content } from "../../redis/content.js";
 import { CONTENT_INDEX, shaped, TEXT } from "../../redis/field-types.js";
@@ -76,9 +75,11 @@ export async function tokenFor(store: Store, shard: number, idempotencyKey: stri
 
 /** The live run that has the token of this key, if any. */
 export async function awaitedBy(store: Store, shard: number, idempotencyKey: string) {
-  const key = store.key(shard, `completion:${await digestFor(store, shard, idempotencyKey)}`);
+  const digest = await digestFor(store, shard, idempotencyKey);
+  if (!digest) return undefined;
+  const key = store.key(shard, `completion:${digest}`);
   const [id, isClosed] = await store.command(shard, (redis) => redis.hmget(key, "run", "closed"));
-  return id && !isClosed && !isTerminal((await readState(store, id)) ?? "cancelled") ? id : undefined;
+  return id && !isClosed && (await isLiveRun(store, id)) ? id : undefined;
 }
 
 const digestFor = (store: Store, shard: number, idempotencyKey: string) =>

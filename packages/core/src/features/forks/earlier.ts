@@ -36,8 +36,12 @@ async function fromRuns(store: Archived, { space, session }: SessionName, untilM
   return runs
     .filter(({ runRef }) => !replaced.has(runRef))
     .sort((a, b) => a.fields.since - b.fields.since)
-    .map(({ runRef: id, body: { request }, files: attachments, journal: entries }) => ({
-      ...{ id, request, attachments, entries, userId: request.userId },
+    .map(({ runRef, body: { request }, files, journal }) => ({
+      id: runRef,
+      request,
+      attachments: files,
+      entries: journal,
+      userId: request.userId,
     }))
     .filter((exchange) => !failedUnanswered(exchange));
 }

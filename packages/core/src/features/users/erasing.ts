@@ -1,8 +1,8 @@
 import type { Erasure, InSpace, UsersClient } from "@runlease/contract";
-import { isTerminal, ownedName, RunleaseError } from "@runlease/contract";
+import { ownedName, RunleaseError } from "@runlease/contract";
 import { cancelRun, dropExchanges, eraseRun } from "../../engine/runs/control-runs.js";
 import { allRunRefs } from "../../engine/runs/list-runs.js";
-import { findPlace, readState } from "../../engine/runs/read-runs.js";
+import { findPlace, isLiveRun } from "../../engine/runs/read-runs.js";
 import type { RunFilter } from "../../engine/runs/run-filter.js";
 import { isNotFound } from "../../engine/runs/snapshots.js";
 import { checkKeys, nameTerms, USER, userTerms } from "../../engine/state/terms.js";
@@ -95,10 +95,9 @@ class UserErasure {
   /** The newest first, so that no run of a conversation gets its turn meanwhile. */
   async #stop(roots: string[]) {
     const { store, shard } = this;
-    const isLive = async (id: string) => !isTerminal((await readState(store, id)) ?? "cancelled");
     const live: string[] = [];
     await inOrder(roots.toReversed(), async (id) => {
-      if (!(await isLive(id))) return;
+      if (!(await isLiveRun(store, id))) return;
       live.push(id);
       // Or else the cancel would send its record out once more.
       await store.command(shard, (redis) => redis.unlink(store.key(shard, `callbacks:${id}`)));
@@ -107,7 +106,7 @@ class UserErasure {
     });
     const endMs = performance.now() + STOPPING_MS;
     for (const id of live) {
-      while (await isLive(id)) {
+      while (await isLiveRun(store, id)) {
         if (performance.now() > endMs)
           throw unfinished(`${id} is cancelled, and its worker is still stopping.`);
         await pause(LOOK_EVERY_MS);
